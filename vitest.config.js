@@ -1,0 +1,13 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    include: ["test/**/*.test.ts"],
+    globalSetup: ["test/support/compile.ts"],
+    // Most tests wait for a child process, so there are more workers than cores.
+    maxWorkers: 3,
+    testTimeout: 120_000,
+    hookTimeout: 300_000,
+    expect: { requireAssertions: true },
+  },
+});
