@@ -1,0 +1,27 @@
+import { defineProblems } from "./problems.ts";
+
+export const problem = defineProblems({
+  usage: ["usage", "The command line or an action input cannot be used."],
+  cancelled: ["cancelled", "A signal or the runner cancelled the command."],
+  internal_error: ["check", "A fault in benchlock itself."],
+  file_missing: ["usage", "A file or folder named in the call does not exist."],
+  file_unreadable: ["usage", "The operating system refused access to a path."],
+  file_not_regular: ["usage", "A path names a folder, link, device or pipe where a regular file is needed."],
+  file_too_large: ["usage", "A file is larger than its stated limit."],
+  file_changed: ["check", "A file changed while it was being read."],
+  text_encoding: ["usage", "A text file is not UTF-8."],
+  disk_full: ["machine", "The disk has too little free space."],
+  output_not_empty: ["usage", "The output folder already holds something."],
+  json_syntax: ["usage", "A document is not JSON."],
+  json_too_deep: ["usage", "A JSON document nests deeper than the limit."],
+  json_duplicate_field: ["usage", "A JSON object has the same field twice."],
+  json_bad_number: ["usage", "A JSON number is not finite, or is an integer too large to hold exactly."],
+  json_bad_string: ["usage", "A JSON string holds a lone surrogate or a NUL character."],
+  unknown_field: ["usage", "A document has a field that its schema does not know."],
+  missing_field: ["usage", "A document lacks a required field."],
+  invalid_value: ["usage", "A field has a value that its schema does not allow."],
+  malformed_hash: ["usage", "A hash is absent or is not 64 lower-case hexadecimal digits."],
+  string_command: ["usage", "A command is one string where an argv array is needed."],
+  digest_not_approved: ["check", "The plan's digest is not the approved one."],
+  record_corrupt: ["check", "A stored record no longer matches its schema."],
+});

@@ -1,0 +1,66 @@
+import { realpathSync, statSync } from "node:fs";
+import stringify from "json-stringify-pretty-compact";
+import type * as z from "zod";
+import { decodeText, type OpenOptions, readBounded, writeAtomic } from "./files.ts";
+import { type JsonPath, type ParsedJson, parseJson } from "./json.ts";
+import { MAX_DOCUMENT_BYTES } from "./limits.ts";
+import { failIfAny, type Problem } from "./problems.ts";
+import { checkSchema } from "./schema-problems.ts";
+
+/** A user's JSON file, read strictly. */
+export interface Document<Value> {
+  file: string;
+  text: string;
+  value: Value;
+  /** The value as written, before the schema's defaults. */
+  written: unknown;
+  locate: ParsedJson["locate"];
+}
+
+export interface DocumentOptions<Value> extends OpenOptions {
+  maxBytes?: number;
+  /**
+   * Rules beyond the schema. They run on the value as written even when the schema found mistakes, so that every
+   * problem is reported at once; `sound` tells which parts have the promised types.
+   */
+  rules?(written: Value, locate: ParsedJson["locate"], sound: (...path: JsonPath) => boolean): Problem[];
+}
+
+export function readDocument<Value>(
+  file: string,
+  schema: z.ZodType<Value>,
+  options: DocumentOptions<Value> = {},
+): Document<Value> {
+  const bytes = readBounded(file, options.maxBytes ?? MAX_DOCUMENT_BYTES, options);
+  return parseDocument(decodeText(bytes, file), file, schema, options);
+}
+
+export function parseDocument<Value>(
+  text: string,
+  file: string,
+  schema: z.ZodType<Value>,
+  { rules }: DocumentOptions<Value> = {},
+): Document<Value> {
+  const json = parseJson(text, file);
+  const { value, problems, misshapen } = checkSchema(json, schema);
+  const sound = (...path: JsonPath) =>
+    !misshapen.some((bad) => bad.slice(0, path.length).every((key, index) => key === path[index]));
+  const isObject = !misshapen.some((bad) => bad.length === 0);
+  const broken = isObject && rules ? rules(json.value as Value, json.locate, sound) : [];
+  failIfAny([...json.problems, ...problems, ...broken].sort((a, b) => (a.line ?? 0) - (b.line ?? 0)));
+  return { file, text, value: value as Value, written: json.value, locate: json.locate };
+}
+
+/** JSON for people to read and review: indented, with short lists and objects on one line. */
+export function formatDocument(value: unknown, indent = "  "): string {
+  return `${stringify(value, { indent, maxLength: 120 })}\n`;
+}
+
+/** Replaces a document's value, and keeps its indentation, line ends and mode. */
+export function rewriteDocument({ file, text }: Pick<Document<unknown>, "file" | "text">, value: unknown): void {
+  const formatted = formatDocument(value, /^[ \t]+(?=")/m.exec(text)?.[0]);
+  const target = realpathSync(file);
+  writeAtomic(target, text.includes("\r\n") ? formatted.replaceAll("\n", "\r\n") : formatted, {
+    mode: statSync(target).mode,
+  });
+}

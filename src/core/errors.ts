@@ -1,0 +1,36 @@
+import { problem } from "./codes.ts";
+import { Failure, type Problem } from "./problems.ts";
+
+/** The `code` of a Node system error, such as `ENOENT`. */
+export function errorCode(error: unknown): string | undefined {
+  return error instanceof Error ? (error as NodeJS.ErrnoException).code : undefined;
+}
+
+/** Turns anything thrown into problems, so that no user sees a stack trace. */
+export function problemsOf(error: unknown): readonly Problem[] {
+  if (error instanceof Failure) return error.problems;
+  if (error instanceof Error && error.name === "AbortError") return [problem("cancelled", "Cancelled.")];
+  const file = error instanceof Error ? (error as NodeJS.ErrnoException).path : undefined;
+  switch (errorCode(error)) {
+    case "ENOENT":
+    case "ENOTDIR":
+      return [problem("file_missing", "There is no such file or folder.", { file })];
+    case "EACCES":
+    case "EPERM":
+    case "EROFS":
+      return [problem("file_unreadable", "Permission denied.", { file, hint: "Check its owner and mode." })];
+    case "EISDIR":
+      return [problem("file_not_regular", "This is a folder, not a file.", { file })];
+    case "ELOOP":
+      return [problem("file_not_regular", "This is a symbolic link that cannot be followed here.", { file })];
+    case "ENOSPC":
+    case "EDQUOT":
+      return [problem("disk_full", "The disk is full.", { file, hint: "Free some space, or write to another disk." })];
+    default:
+      return [
+        problem("internal_error", `Unexpected error: ${error instanceof Error ? error.message : String(error)}`, {
+          hint: "Run again with BENCHLOCK_DEBUG=1 for the stack trace, and report it.",
+        }),
+      ];
+  }
+}

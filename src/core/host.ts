@@ -1,0 +1,46 @@
+import type { Pool } from "./pool.ts";
+
+export interface Meter {
+  advance(bytes: number): void;
+  done(): void;
+}
+
+export interface GitResult {
+  exitCode: number;
+  stdout: Buffer;
+  stderr: string;
+}
+
+/** Everything that a command may know of the process that runs it. Only frontends make one. */
+export interface Host {
+  env: Readonly<Record<string, string | undefined>>;
+  /** Whose runs and drafts these are: the repository in CI, the user elsewhere. */
+  owner: string;
+  /** Random for each invocation. Labels whatever the invocation starts, so that clean-up finds only its own. */
+  token: string;
+  ci: boolean;
+  /** The folder that holds benchlock's own `bundles/`, `fixtures/` and `runtime/`. */
+  installRoot: string;
+  signal: AbortSignal;
+  pool: Pool;
+  /** Shows that something is under way: a bar when the total is known, else the time taken. */
+  progress(label: string, totalBytes?: number): Meter;
+  /** Relays a tool's output. Call it only for public data. */
+  toolOutput(text: string): void;
+  git(args: string[], options?: { cwd?: string; input?: Buffer; env?: Record<string, string> }): Promise<GitResult>;
+}
+
+/** Runs `work` under a progress meter that ends with it. */
+export async function withProgress<Result>(
+  host: Host,
+  label: string,
+  totalBytes: number | undefined,
+  work: (advance: (bytes: number) => void) => Promise<Result>,
+): Promise<Result> {
+  const meter = host.progress(label, totalBytes);
+  try {
+    return await work(meter.advance);
+  } finally {
+    meter.done();
+  }
+}

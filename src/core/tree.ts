@@ -1,0 +1,69 @@
+import * as fs from "node:fs";
+import { join } from "node:path";
+import { problem } from "./codes.ts";
+import { errorCode } from "./errors.ts";
+import { fail } from "./problems.ts";
+import { compareText, formatBytes, some } from "./text.ts";
+
+export interface TreeEntry {
+  /** Relative to the root, with forward slashes. */
+  path: string;
+  kind: "file" | "folder" | "symlink" | "special";
+  stats: fs.Stats;
+}
+
+/** Every entry under a folder, parents first, in a fixed order. Links are listed and never followed. */
+export function* walkTree(root: string, under = ""): Generator<TreeEntry> {
+  for (const name of fs.readdirSync(join(root, under)).sort(compareText)) {
+    const path = under ? `${under}/${name}` : name;
+    const stats = fs.lstatSync(join(root, path));
+    yield { path, kind: kindOf(stats), stats };
+    if (stats.isDirectory()) yield* walkTree(root, path);
+  }
+}
+
+function kindOf(stats: fs.Stats): TreeEntry["kind"] {
+  if (stats.isFile()) return "file";
+  if (stats.isDirectory()) return "folder";
+  return stats.isSymbolicLink() ? "symlink" : "special";
+}
+
+/** Removes a tree, even where a tool took the permissions off its folders. */
+export function removeTree(root: string): void {
+  try {
+    fs.rmSync(root, { recursive: true, force: true });
+  } catch {
+    fs.chmodSync(root, 0o700);
+    for (const { path, kind } of walkTree(root)) if (kind === "folder") fs.chmodSync(join(root, path), 0o700);
+    fs.rmSync(root, { recursive: true, force: true });
+  }
+}
+
+/** An output folder must be absent or empty, so that nothing stale is mistaken for this run's. */
+export function requireEmptyFolder(path: string): void {
+  const stats = fs.statSync(path, { throwIfNoEntry: false });
+  if (!stats) return;
+  const names = stats.isDirectory() ? fs.readdirSync(path) : undefined;
+  if (names?.length === 0) return;
+  const message = names
+    ? `The output folder already holds ${some(names, 3)}.`
+    : "The output folder's name is taken by a file.";
+  fail(problem("output_not_empty", message, { file: path, hint: "Name a new folder, or move the old results away." }));
+}
+
+export function requireFreeSpace(folder: string, bytes: number, hint: string): void {
+  const { bavail, bsize } = fs.statfsSync(folder);
+  if (bavail * bsize >= bytes) return;
+  const message = `The run needs ${formatBytes(bytes)} of free disk, and ${formatBytes(bavail * bsize)} is free.`;
+  fail(problem("disk_full", message, { file: folder, hint }));
+}
+
+/** The names in a folder, in a fixed order; none when it does not exist. */
+export function listFolder(path: string): string[] {
+  try {
+    return fs.readdirSync(path).sort(compareText);
+  } catch (error) {
+    if (errorCode(error) === "ENOENT") return [];
+    throw error;
+  }
+}
