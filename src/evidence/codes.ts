@@ -1,0 +1,18 @@
+import { defineProblems } from "../core/problems.ts";
+
+export const problem = defineProblems({
+  manifest_missing: ["check", "The folder holds no manifest, so it is not finished evidence."],
+  manifest_invalid: ["check", "The manifest is not the canonical form of a benchlock manifest."],
+  manifest_unexpected: ["check", "The manifest's digest is not the expected one."],
+  evidence_changed: ["check", "A file's bytes differ from the manifest's record."],
+  evidence_missing: ["check", "A file that the manifest lists is absent."],
+  evidence_unexpected: ["check", "The folder holds an entry that the manifest does not list."],
+  evidence_partial: ["check", "Restricted files were withheld, and whole evidence was required."],
+  run_failed: ["check", "The evidence is intact, and records a run that failed."],
+  output_missing: ["check", "A tool did not write a declared output."],
+  output_undeclared: ["check", "A tool wrote an entry that the plan does not declare."],
+  output_symlink: ["check", "An output is a symbolic link."],
+  output_hard_link: ["check", "An output has a second hard link."],
+  output_special: ["check", "An output is a folder, pipe, socket or device."],
+  protected_file_changed: ["check", "An input, tool or earlier output changed during the run."],
+});

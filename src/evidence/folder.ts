@@ -1,0 +1,115 @@
+import { mkdirSync, realpathSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { canonicalJson, type Digest, type Sha256, sha256 } from "../core/digest.ts";
+import { writeAtomic, writeNew } from "../core/files.ts";
+import { hashFiles } from "../core/hash-files.ts";
+import type { Host } from "../core/host.ts";
+import { Pool } from "../core/pool.ts";
+import type { Problem } from "../core/problems.ts";
+import { compareText } from "../core/text.ts";
+import { removeTree, requireEmptyFolder } from "../core/tree.ts";
+import { VERSION } from "../core/version.ts";
+import { outputProblems } from "./inventory.ts";
+import {
+  CHECKSUMS,
+  type Disclosure,
+  type EvidenceFile,
+  formatChecksums,
+  type Manifest,
+  manifestName,
+  WORK,
+} from "./manifest.ts";
+import { type Evidence, integrityProblems } from "./verify.ts";
+
+/** A manifest's own fields. The envelope and the fixed claims are added to them. */
+export interface ManifestFields extends Record<string, unknown> {
+  kind: Manifest["kind"];
+  plan_digest: Digest;
+  status: string;
+  os_sandbox_established: boolean;
+}
+
+/** An evidence folder while a run fills it. */
+export class EvidenceFolder {
+  /** Absolute, with links resolved. */
+  readonly root: string;
+  /** Private room on the same disk, for staging and scratch. */
+  readonly work: string;
+  readonly #host: Host;
+  readonly #files = new Map<string, EvidenceFile>();
+
+  constructor(host: Host, out: string) {
+    requireEmptyFolder(out);
+    mkdirSync(out, { recursive: true });
+    this.#host = host;
+    this.root = realpathSync(out);
+    this.work = join(this.root, WORK);
+    // Not recursive: of two runs that race for one folder, one stops here.
+    mkdirSync(this.work, { mode: 0o700 });
+  }
+
+  /** Where a payload file goes, with its folders made. */
+  place(path: string): string {
+    mkdirSync(dirname(join(this.root, path)), { recursive: true });
+    return join(this.root, path);
+  }
+
+  write(path: string, data: string | Uint8Array, disclosure: Disclosure): EvidenceFile {
+    writeNew(join(this.root, path), data);
+    return this.record(path, { sha256: sha256(data), size: Buffer.byteLength(data) }, disclosure);
+  }
+
+  /** Lists a file that is in place and has been hashed. */
+  record(path: string, { sha256, size }: { sha256: Sha256; size: number }, disclosure: Disclosure): EvidenceFile {
+    const file = { path, size, sha256, disclosure };
+    this.#files.set(path, file);
+    return file;
+  }
+
+  /** Hashes and lists files that are in place. It works after a cancellation too, so that logs are kept. */
+  async adopt(paths: readonly string[], disclosure: Disclosure): Promise<void> {
+    const requests = paths.map((path) => ({ path: join(this.root, path), noFollow: true }));
+    const hashes = await hashFiles(this.#finishingHost(), "Hashing outputs", requests);
+    for (const [index, hashed] of hashes.entries()) this.record(paths[index] as string, hashed, disclosure);
+  }
+
+  /**
+   * Removes the private folder, checks the inventory, writes the manifest last, and verifies the result. `describe`
+   * gets every problem, the inventory's included; with any, the evidence records a failure.
+   */
+  async finish(
+    earlier: readonly Problem[],
+    describe: (problems: readonly Problem[]) => ManifestFields,
+  ): Promise<{ evidence: Evidence; problems: Problem[] }> {
+    removeTree(this.work);
+    const problems = [...earlier, ...outputProblems(this.root, [...this.#files.keys()], "The run")];
+    const evidence = this.#seal(describe(problems), problems);
+    if (problems.length > 0) return { evidence, problems };
+    const late = await integrityProblems(this.#finishingHost(), evidence);
+    return { evidence: late.length > 0 ? this.#seal(describe(late), late) : evidence, problems: late };
+  }
+
+  #seal(fields: ManifestFields, problems: readonly Problem[]): Evidence {
+    const manifest: Manifest = {
+      ...fields,
+      schema: "benchlock.evidence.v1",
+      benchlock_version: VERSION,
+      succeeded: problems.length === 0,
+      // A problem's place is a host path, and its excerpt may be patient data.
+      problems: problems.map(({ code, message }) => ({ code, message: message.replaceAll(this.root, ".") })),
+      scientific_pass_fail: "NOT_COMPUTED",
+      scientific_independence_established: false,
+      clinical_validation_established: false,
+      files: [...this.#files.values()].sort((a, b) => compareText(a.path, b.path)),
+    };
+    const text = canonicalJson(manifest);
+    const own = { path: manifestName(manifest.kind), sha256: sha256(text) };
+    writeAtomic(join(this.root, own.path), text);
+    writeAtomic(join(this.root, CHECKSUMS), formatChecksums([...manifest.files, own]));
+    return { root: this.root, manifest, digest: `sha256:${own.sha256}`, whole: true };
+  }
+
+  #finishingHost(): Host {
+    return this.#host.signal.aborted ? { ...this.#host, pool: new Pool(1, new AbortController().signal) } : this.#host;
+  }
+}

@@ -1,0 +1,58 @@
+import * as z from "zod";
+import { confinedPathSchema, countSchema, digestSchema, problemSchema, sha256Schema } from "../core/schemas.ts";
+import { compareText } from "../core/text.ts";
+
+export const COMPARISON_MANIFEST = "external-validation.manifest.json";
+export const MANIFEST = "manifest.json";
+export const CHECKSUMS = "SHA256SUMS";
+export const SIGNATURE = "manifest.dsse.json";
+/** Marks a copy from which every restricted file was left out on purpose. */
+export const WITHHELD = "WITHHELD";
+/** The run's private folder. It is gone before the manifest is written. */
+export const WORK = ".work";
+export const RESERVED_NAMES = [COMPARISON_MANIFEST, MANIFEST, CHECKSUMS, SIGNATURE, WITHHELD, WORK];
+
+const evidenceFileSchema = z.strictObject({
+  path: confinedPathSchema,
+  size: countSchema,
+  sha256: sha256Schema,
+  disclosure: z.enum(["open", "restricted"]).describe("Restricted files may hold patient data, and are not uploaded."),
+});
+
+/** What every manifest has. Each kind adds its own fields beside these. */
+export const manifestSchema = z.looseObject({
+  schema: z.literal("benchlock.evidence.v1"),
+  kind: z.enum(["comparison", "freeze", "lockbox", "wdl-test", "wdl-run"]),
+  benchlock_version: z.string(),
+  plan_digest: digestSchema,
+  status: z.string(),
+  succeeded: z.boolean(),
+  problems: z.array(problemSchema),
+  scientific_pass_fail: z.literal("NOT_COMPUTED"),
+  scientific_independence_established: z.literal(false),
+  clinical_validation_established: z.literal(false),
+  os_sandbox_established: z.boolean(),
+  files: z.array(evidenceFileSchema),
+});
+
+export type Manifest = z.output<typeof manifestSchema>;
+export type EvidenceFile = z.output<typeof evidenceFileSchema>;
+export type Disclosure = EvidenceFile["disclosure"];
+
+/** The specification fixes a comparison's file name. */
+export function manifestName(kind: Manifest["kind"]): string {
+  return kind === "comparison" ? COMPARISON_MANIFEST : MANIFEST;
+}
+
+/** The format of `sha256sum`. Confined paths need none of its escapes. */
+export function formatChecksums(files: readonly { path: string; sha256: string }[]): string {
+  return files
+    .toSorted((a, b) => compareText(a.path, b.path))
+    .map(({ path, sha256 }) => `${sha256}  ${path}\n`)
+    .join("");
+}
+
+export function formatWithheld({ files }: Manifest): string {
+  const withheld = files.filter(({ disclosure }) => disclosure === "restricted").map(({ path }) => `${path}\n`);
+  return `This copy is partial. These files may hold patient data and were left out:\n${withheld.join("")}`;
+}

@@ -1,0 +1,145 @@
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { canonicalJson, type Digest, sha256 } from "../core/digest.ts";
+import { readBounded } from "../core/files.ts";
+import { hashFiles } from "../core/hash-files.ts";
+import type { Host } from "../core/host.ts";
+import { MAX_RECORD_BYTES } from "../core/limits.ts";
+import { fail, failIfAny, type Problem } from "../core/problems.ts";
+import { quote } from "../core/text.ts";
+import { problem } from "./codes.ts";
+import { takeInventory } from "./inventory.ts";
+import {
+  CHECKSUMS,
+  COMPARISON_MANIFEST,
+  formatChecksums,
+  formatWithheld,
+  MANIFEST,
+  type Manifest,
+  manifestName,
+  manifestSchema,
+  SIGNATURE,
+  WITHHELD,
+} from "./manifest.ts";
+
+export interface Evidence {
+  root: string;
+  manifest: Manifest;
+  digest: Digest;
+  /** False for a copy from which the restricted files were withheld. */
+  whole: boolean;
+}
+
+export interface Expectation {
+  digest?: Digest;
+  whole?: boolean;
+}
+
+/** Evidence that is intact and records a run that succeeded. */
+export async function verifyEvidence(host: Host, root: string, expect: Expectation = {}): Promise<Evidence> {
+  const evidence = readEvidence(root);
+  failIfAny(await evidenceProblems(host, evidence, expect));
+  return evidence;
+}
+
+export async function evidenceProblems(host: Host, evidence: Evidence, expect: Expectation): Promise<Problem[]> {
+  return [
+    // It is the evidence that the caller means, and not another folder that is consistent in itself.
+    ...expectationProblems(evidence, expect),
+    // The folder holds exactly the listed bytes.
+    ...(await integrityProblems(host, evidence)),
+    // The run that it records did not fail.
+    ...outcomeProblems(evidence),
+  ];
+}
+
+/** Reads a manifest. Nothing else in the folder has been checked yet. */
+export function readEvidence(root: string): Evidence {
+  const names = readdirSync(root);
+  const name = [COMPARISON_MANIFEST, MANIFEST].find((candidate) => names.includes(candidate));
+  if (!name) {
+    const hint = "Name the folder that was given as --out. A run that was killed writes no manifest.";
+    fail(problem("manifest_missing", "The folder holds no manifest.", { file: root, hint }));
+  }
+  const bytes = readBounded(join(root, name), MAX_RECORD_BYTES, { noFollow: true });
+  const manifest = parseCanonical(bytes);
+  if (!manifest || manifestName(manifest.kind) !== name) {
+    const details = { file: join(root, name), hint: "It was edited, or a newer benchlock wrote it." };
+    fail(problem("manifest_invalid", "The manifest is not in the form that benchlock writes.", details));
+  }
+  const withheld = existsSync(join(root, WITHHELD)) && manifest.files.some((file) => file.disclosure === "restricted");
+  return { root, manifest, digest: `sha256:${sha256(bytes)}`, whole: !withheld };
+}
+
+/** The bytes of a listed file, checked again as they are read. Undefined when it is not listed or was withheld. */
+export function readEvidenceFile(evidence: Evidence, path: string, maxBytes = MAX_RECORD_BYTES): Buffer | undefined {
+  const listed = expectedPayload(evidence).find((file) => file.path === path);
+  if (!listed) return undefined;
+  const bytes = readBounded(join(evidence.root, path), maxBytes, { noFollow: true });
+  return sha256(bytes) === listed.sha256 ? bytes : fail(changed(evidence.root, path));
+}
+
+function parseCanonical(bytes: Buffer): Manifest | undefined {
+  try {
+    const manifest = manifestSchema.parse(JSON.parse(bytes.toString()), { jitless: true });
+    return bytes.equals(Buffer.from(canonicalJson(manifest))) ? manifest : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function expectationProblems({ root, digest, whole }: Evidence, expect: Expectation): Problem[] {
+  const problems: Problem[] = [];
+  if (expect.digest && expect.digest !== digest) {
+    const message = `The manifest's digest is ${digest}, not the expected ${expect.digest}.`;
+    problems.push(problem("manifest_unexpected", message, { file: root, hint: "This is not that run's evidence." }));
+  }
+  if (expect.whole && !whole) {
+    const hint = 'Use the folder that the run wrote, or declare `"data": "public"` in the plan.';
+    problems.push(problem("evidence_partial", "Restricted files were withheld from this copy.", { file: root, hint }));
+  }
+  return problems;
+}
+
+function expectedPayload({ manifest, whole }: Evidence): Manifest["files"] {
+  return manifest.files.filter(({ disclosure }) => whole || disclosure === "open");
+}
+
+export async function integrityProblems(host: Host, evidence: Evidence): Promise<Problem[]> {
+  const { root, manifest, digest, whole } = evidence;
+  const own = { path: manifestName(manifest.kind), sha256: digest.slice("sha256:".length) };
+  const expected = new Map<string, string>([
+    ...[...expectedPayload(evidence), own].map(({ path, sha256 }) => [path, sha256] as const),
+    [CHECKSUMS, sha256(formatChecksums([...manifest.files, own]))],
+    ...(whole ? [] : [[WITHHELD, sha256(formatWithheld(manifest))] as const]),
+  ]);
+  const { present, missing, unexpected } = takeInventory(root, [...expected.keys()]);
+  const files = present.filter(({ kind }) => kind === "file");
+  const hashes = await hashFiles(
+    host,
+    "Verifying",
+    files.map(({ path }) => ({ path: join(root, path), noFollow: true })),
+  );
+  const intact = new Set(files.filter(({ path }, index) => hashes[index]?.sha256 === expected.get(path)));
+  return [
+    ...present.filter((entry) => !intact.has(entry)).map(({ path }) => changed(root, path)),
+    ...missing.map((path) => problem("evidence_missing", `${quote(path)} is missing.`, { file: join(root, path) })),
+    ...unexpected
+      .filter(({ path, kind }) => path !== SIGNATURE || kind !== "file")
+      .map(({ path }) =>
+        problem("evidence_unexpected", `${quote(path)} is not in the manifest.`, { file: join(root, path) }),
+      ),
+  ];
+}
+
+function changed(root: string, path: string): Problem {
+  return problem("evidence_changed", `${quote(path)} has changed since the run.`, { file: join(root, path) });
+}
+
+function outcomeProblems({ root, manifest }: Evidence): Problem[] {
+  if (manifest.succeeded) return [];
+  const causes = manifest.problems.map(({ code, message }) => `\n${code}: ${message}`).join("");
+  return [
+    problem("run_failed", `The evidence records a run that failed (${manifest.status}).${causes}`, { file: root }),
+  ];
+}

@@ -1,0 +1,116 @@
+import type { Duplex } from "node:stream";
+import * as z from "zod";
+import type { Problem } from "../core/problems.ts";
+
+export const DRIVERS = ["docker", "podman", "bubblewrap", "none"] as const;
+export type DriverName = (typeof DRIVERS)[number];
+
+export interface SandboxRequest {
+  isolation: DriverName | "auto";
+  /** `strict` demands cgroup v2, AppArmor and a non-root controller; `standard` uses them where present. */
+  profile: "standard" | "strict";
+  /** A private, existing folder on the disk that holds the run's outputs. Its owner removes it. */
+  workFolder: string;
+  /** Goes into the labels of containers and volumes. */
+  planDigest: string;
+  /** Every image that a step will name. With any, `auto` considers only Docker and Podman. */
+  images: readonly string[];
+}
+
+export interface Limits {
+  wall_seconds: number;
+  /** Standard error and, unless it is redirected, standard output. */
+  log_bytes: number;
+  /** The redirected standard output, and the default bound of the folder for declared outputs. */
+  output_bytes: number;
+  /** The step's temporary folder, which is also its home. */
+  scratch_bytes: number;
+  /** Clamped to the machine's. */
+  cpus: number;
+  /** Clamped to the machine's. */
+  memory_bytes: number;
+  processes: number;
+}
+
+export interface Mount {
+  /** A file or folder on the host, with every link resolved. */
+  source: string;
+  /** Where the tool sees it: relative to `Sandbox.base`, or absolute. `none` can place only relative ones. */
+  target: string;
+}
+
+export interface WritableMount extends Mount {
+  maxBytes: number;
+  /** `memory` starts as an empty size-capped tmpfs, and is copied to `source` when the step ends. */
+  backing: "disk" | "memory";
+}
+
+/** One command, and everything that it may touch. */
+export interface Step {
+  /** Names the step in messages, as in "Step 2 of mutect2". */
+  label: string;
+  /** A digest reference or an image ID. Without one, the root is the host's system folders, read-only. */
+  image?: string;
+  /** Paths as the tool sees them. No shell reads it, and an image's entrypoint does not run. */
+  argv: readonly string[];
+  /** Added to the fixed environment, or to the image's own. */
+  env: Readonly<Record<string, string>>;
+  /** The target of one of the writable mounts. */
+  cwd: string;
+  /** A private host folder, the same for steps that share files. `none` lays the mounts out under it. */
+  stage: string;
+  readOnly: readonly Mount[];
+  writable: readonly WritableMount[];
+  /** Resolved host files and folders that stay unreadable even where they lie under a mounted folder. */
+  hidden: readonly string[];
+  limits: Limits;
+  logFile: string;
+  stdoutFile?: string;
+  /** Pass the log to `Host.toolOutput` as it comes. */
+  relay?: boolean;
+  /** Connects the caller to standard input and output. Without it, there is no standard input. */
+  channel?: (stream: Duplex) => void;
+  /** Cancels this step alone. */
+  signal?: AbortSignal;
+}
+
+export interface StepResult {
+  /** Null when the step was stopped. */
+  exitCode: number | null;
+  seconds: number;
+  /** Why the step did not succeed, with the log's tail as its excerpt. Absent only after exit 0 within every limit. */
+  problem?: Problem;
+}
+
+export const isolationSchema = z.object({
+  driver: z.enum(DRIVERS),
+  version: z.string().nullable(),
+  profile: z.enum(["standard", "strict"]),
+  /** True when every probe that applies passed. Always false for `none`. */
+  established: z.boolean(),
+  controls: z.record(z.string(), z.enum(["enforced", "absent"])),
+  probes: z.array(
+    z.object({
+      id: z.string(),
+      expected: z.string(),
+      observed: z.string(),
+      result: z.enum(["pass", "fail", "not_applicable"]),
+    }),
+  ),
+});
+
+/** What the evidence says of a sandbox. It holds no host path. */
+export type IsolationRecord = z.output<typeof isolationSchema>;
+
+/** Opening one starts its probes, which run while the caller hashes. No step starts before they pass. */
+export interface Sandbox {
+  driver: DriverName;
+  /** The folder under which a tool sees relative targets: `/benchlock`, or the stage itself with `none`. */
+  base(stage: string): string;
+  /** Waits for the probes, and throws when one failed. */
+  proof(): Promise<IsolationRecord>;
+  /** Resolves when every process of the step is gone. Steps may run side by side. */
+  run(step: Step): Promise<StepResult>;
+  /** Removes whatever the sandbox made, and checks that it is gone. */
+  close(): Promise<void>;
+}
