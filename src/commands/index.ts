@@ -1,0 +1,29 @@
+import type { Command } from "./define.ts";
+
+/** Every command by its name, in the order of `--help`. Each loads only when it is called. */
+export const COMMANDS: Record<string, () => Promise<{ default: Command }>> = {
+  // Comparisons
+  verify: () => import("./verify.ts"),
+
+  // Scores
+
+  // The lockbox
+
+  // WDL checks and tests
+
+  // Bundles and approved runs
+
+  // Authoring
+
+  // The machine
+};
+
+/** What `--help` says of the first word of two-word commands. */
+export const GROUPS: Record<string, string> = {
+  wdl: "Check, draw, test, plan and run WDL",
+  bundle: "Make, find, install and promote WDL bundles",
+  runs: "List, inspect, cancel and prune approved runs",
+  draft: "Keep revisions of WDL that is being written",
+  mission: "Repair a draft within approved budgets",
+  images: "Pin and fetch container images",
+};

@@ -1,0 +1,19 @@
+import * as z from "zod";
+import { DRIVERS } from "../sandbox/spec.ts";
+import { described } from "./define.ts";
+
+export const pathSchema = z.string().min(1);
+
+export const outOption = described(pathSchema, "DIR", "The evidence folder to write. It must be absent or empty.");
+
+/** Taken by whatever starts a tool. */
+export const sandboxOptions = {
+  isolation: z
+    .enum(["auto", ...DRIVERS])
+    .default("auto")
+    .describe("The sandbox. `auto` tries Docker, Podman, then bubblewrap, and never falls to `none`."),
+  profile: z
+    .enum(["standard", "strict"])
+    .default("standard")
+    .describe("`strict` demands cgroup v2, AppArmor and a non-root user; `standard` uses them where present."),
+};

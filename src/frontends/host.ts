@@ -1,0 +1,36 @@
+import { randomBytes } from "node:crypto";
+import { setMaxListeners } from "node:events";
+import { availableParallelism } from "node:os";
+import { Worker } from "node:worker_threads";
+import type { Host } from "../core/host.ts";
+import { Pool } from "../core/pool.ts";
+import { runGit } from "./git.ts";
+
+/** Where this copy of benchlock lies. Only the entry knows, since the bundler moves every other file. */
+export interface Installation {
+  root: string;
+  entry: string;
+}
+
+/** The host of this process. The first SIGINT, SIGTERM or SIGHUP cancels its command, which then cleans up. */
+export function createHost(installation: Installation, output: Pick<Host, "progress" | "toolOutput">): Host {
+  const { env } = process;
+  const cancellation = new AbortController();
+  setMaxListeners(0, cancellation.signal);
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => cancellation.abort());
+  return {
+    ...output,
+    env,
+    owner: env.GITHUB_REPOSITORY || `uid-${process.getuid?.() ?? env.USERNAME}`,
+    token: randomBytes(12).toString("hex"),
+    ci: [env.CI, env.GITHUB_ACTIONS].some((value) => value && value !== "false" && value !== "0"),
+    installRoot: installation.root,
+    signal: cancellation.signal,
+    pool: new Pool(
+      availableParallelism(),
+      cancellation.signal,
+      () => new Worker(installation.entry, { workerData: "benchlock" }),
+    ),
+    git: runGit,
+  };
+}

@@ -1,0 +1,12 @@
+import type { Task } from "../../core/pool.ts";
+
+/** Every task by its name. A thread loads only those that it is given. */
+export const TASKS: Record<string, () => Promise<Task<never, unknown>>> = {
+  hash: async () => (await import("../../core/hashing.ts")).hashTask,
+
+  // Formats
+
+  // Scoring
+
+  // The lockbox
+};

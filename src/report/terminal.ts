@@ -1,0 +1,60 @@
+import type { PublishedProblem } from "../core/problems.ts";
+import { type Block, type Column, formatPlace, type Report, visibleBlocks } from "./model.ts";
+
+export type Paint = (style: "bold" | "dim" | "red" | "green" | "yellow", text: string) => string;
+
+export const unpainted: Paint = (_, text) => text;
+
+/** Users' text can neither move the cursor nor, in a runner's log, start a workflow command. */
+export function inert(text: string): string {
+  return text
+    .replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, (control) => (control === "\r" ? "" : "\ufffd"))
+    .replace(/^([\s\u0085]*):(?=:)/gm, "$1\\:")
+    .replaceAll("##[", "##\\[");
+}
+
+const cell = (text: string): string => inert(text).replace(/[\n\t]/g, " ");
+
+export function renderTerminal(report: Report, paint: Paint): string {
+  if (report.plain !== undefined) return report.plain;
+  const mark = { pass: paint("green", "✔ "), fail: paint("red", "✘ "), neutral: "" }[report.outcome];
+  const blocks = visibleBlocks(report).map((block) => {
+    const title = "title" in block && block.title ? [paint("bold", cell(block.title))] : [];
+    return [...title, ...blockLines(block, paint)].join("\n");
+  });
+  return `${[mark + paint("bold", cell(report.title)), ...blocks].join("\n\n")}\n`;
+}
+
+function blockLines(block: Block, paint: Paint): string[] {
+  switch (block.kind) {
+    case "text":
+    case "code":
+      return [inert(block.text.trimEnd())];
+    case "list":
+      return block.items.map((item) => `  - ${cell(item)}`);
+    case "facts":
+      return align(block.facts, []);
+    case "table": {
+      const [head = "", ...rows] = align([block.columns.map(({ label }) => label), ...block.rows], block.columns);
+      return [paint("dim", head), ...rows];
+    }
+  }
+}
+
+function align(table: string[][], columns: Column[]): string[] {
+  const rows = table.map((row) => row.map(cell));
+  const widths = (rows[0] ?? []).map((_, at) => rows.reduce((width, row) => Math.max(width, row[at]?.length ?? 0), 0));
+  const pad = (text: string, at: number) => text[columns[at]?.numeric ? "padStart" : "padEnd"](widths[at] ?? 0);
+  return rows.map((row) => `  ${row.map(pad).join("  ")}`.trimEnd());
+}
+
+export function renderProblem(problem: PublishedProblem, level: "error" | "warning", paint: Paint): string {
+  const place = formatPlace(problem);
+  const [first = "", ...rest] = inert(problem.message).trimEnd().split("\n");
+  return [
+    `${paint(level === "error" ? "red" : "yellow", level)} ${place && `${cell(place)}: `}${first} ${paint("dim", `[${problem.code}]`)}`,
+    ...rest.map((line) => `  | ${line}`),
+    ...(problem.hint ? [`  ${paint("dim", "hint:")} ${cell(problem.hint)}`] : []),
+    "",
+  ].join("\n");
+}

@@ -1,0 +1,5 @@
+import { execa } from "execa";
+
+export default async function compile() {
+  await execa({ preferLocal: true, stdio: "inherit" })`tsc --noCheck`;
+}

@@ -1,0 +1,3 @@
+import { cli } from "../../build/frontends/main.js";
+
+await cli();
