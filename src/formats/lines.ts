@@ -1,0 +1,54 @@
+import { MiB } from "../core/limits.ts";
+import { fail } from "../core/problems.ts";
+import { formatBytes } from "../core/text.ts";
+import { type ReadOptions, readChunks, type Scanned } from "./chunks.ts";
+import { problem } from "./codes.ts";
+
+export const TAB = 0x09;
+export const LF = 0x0a;
+export const CR = 0x0d;
+export const SPACE = 0x20;
+
+/** A VCF record of 100,000 samples is about 5 MiB. */
+export const MAX_LINE_BYTES = 16 * MiB;
+
+/**
+ * Like `readChunks`, but each block is one or more whole lines, and its last byte is always a line feed. A line may
+ * have a carriage return before that. The consumer counts lines, since it walks them anyway.
+ */
+export function readLines(path: string, options: ReadOptions, consume: (block: Buffer) => void): Promise<Scanned> {
+  let open: Buffer[] = [];
+  let openBytes = 0;
+  const extend = (part: Buffer) => {
+    open.push(Buffer.from(part));
+    openBytes += part.length;
+    if (openBytes <= MAX_LINE_BYTES) return;
+    refuseBareReturn(Buffer.concat(open));
+    const hint = "Check that this is the right file.";
+    fail(problem("line_too_long", `A line is longer than ${formatBytes(MAX_LINE_BYTES)}.`, { hint }));
+  };
+  const close = (part: Buffer) => {
+    extend(part);
+    const line = Buffer.concat(open);
+    open = [];
+    openBytes = 0;
+    refuseBareReturn(line);
+    consume(line);
+  };
+  const split = (chunk: Buffer) => {
+    const firstEnd = chunk.indexOf(LF) + 1;
+    const lastEnd = chunk.lastIndexOf(LF) + 1;
+    if (firstEnd > 0) close(chunk.subarray(0, firstEnd));
+    if (lastEnd > firstEnd) consume(chunk.subarray(firstEnd, lastEnd));
+    if (lastEnd < chunk.length) extend(chunk.subarray(lastEnd));
+  };
+  return readChunks(path, options, split, () => openBytes > 0 && close(Buffer.of(LF)));
+}
+
+/** Such a file is one long line, whose later records would pass for extra columns of its first. */
+export function refuseBareReturn(line: Buffer): void {
+  const at = line.indexOf(CR);
+  if (at < 0 || line.subarray(at).every((byte) => byte === CR || byte === LF)) return;
+  const hint = "Convert it: tr '\\r' '\\n' < OLD > NEW";
+  fail(problem("line_endings", "Lines end with a carriage return alone.", { hint }));
+}
