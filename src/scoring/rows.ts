@@ -1,0 +1,34 @@
+import * as z from "zod";
+import { countSchema } from "../core/schemas.ts";
+
+export const VARIANT_TYPES = ["snv", "indel", "all"] as const;
+export type VariantType = (typeof VARIANT_TYPES)[number];
+
+const ratioSchema = z.number().min(0).max(1).nullable();
+
+/** One callset's accuracy for one type of variant in one stratum. An undefined ratio is null. */
+export const rowSchema = z.strictObject({
+  callset: z.string(),
+  type: z.enum(VARIANT_TYPES),
+  stratum: z.string().describe("`all`, a bin such as `size:1-5` or `af:0.1-0.2`, or a stratification's name."),
+  tp: countSchema,
+  fp: countSchema.nullable().describe("Null in allele-fraction bins, which only truth variants have."),
+  fn: countSchema,
+  query_tp: countSchema.optional().describe("True calls, where an evaluator counts them apart from truth variants."),
+  recall: ratioSchema,
+  precision: ratioSchema,
+  f1: ratioSchema,
+  recall_low: ratioSchema,
+  recall_high: ratioSchema,
+  precision_low: ratioSchema,
+  precision_high: ratioSchema,
+});
+
+export type Row = z.output<typeof rowSchema>;
+export type RowKey = Pick<Row, "callset" | "type" | "stratum">;
+/** What an evaluator counts. Every ratio follows from it. */
+export type Counts = Pick<Row, "type" | "stratum" | "tp" | "fp" | "fn" | "query_tp">;
+
+export function findRow(rows: readonly Row[], { callset, type, stratum }: RowKey): Row | undefined {
+  return rows.find((row) => row.callset === callset && row.type === type && row.stratum === stratum);
+}

@@ -1,0 +1,22 @@
+import * as z from "zod";
+import { VARIANT_TYPES } from "./rows.ts";
+
+const fractionSchema = z.number().min(0).max(1, "must be a fraction from 0 to 1, such as 0.99");
+
+export const thresholdSchema = z
+  .strictObject({
+    type: z.enum(VARIANT_TYPES),
+    metric: z.enum(["recall", "precision", "f1"]),
+    min: fractionSchema.optional().describe("The lowest value that passes."),
+    max_drop: fractionSchema.optional().describe("The largest allowed fall from the baseline's value."),
+    callset: z.string().min(1).optional().describe("A comparator's id. Without it, every callset is held to this."),
+    stratum: z.string().min(1).optional().describe("A bin or a stratification's name. The default is `all`."),
+    bound: z
+      .enum(["point", "lower"])
+      .optional()
+      .describe("Judge the point estimate, which is the default, or the lower end of its 95% interval."),
+  })
+  .refine(({ min, max_drop }) => min !== undefined || max_drop !== undefined, "must have `min`, `max_drop` or both")
+  .refine(({ metric, bound }) => metric !== "f1" || bound !== "lower", "cannot bound F1, which has no interval");
+
+export type Threshold = z.output<typeof thresholdSchema>;
