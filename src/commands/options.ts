@@ -17,3 +17,10 @@ export const sandboxOptions = {
     .default("standard")
     .describe("`strict` demands cgroup v2, AppArmor and a non-root user; `standard` uses them where present."),
 };
+
+/** Give its value to `loadSettings`. */
+export const configOption = described(
+  pathSchema.optional(),
+  "FILE",
+  "The operator's settings. Without it, `./benchlock.json` is read when it exists.",
+);

@@ -1,0 +1,16 @@
+import { defineProblems } from "../../core/problems.ts";
+
+export const problem = defineProblems({
+  root_not_configured: ["usage", "The settings do not name a folder that the command needs."],
+  root_not_private: ["machine", "Another user owns a private root, or may write to it."],
+  root_replaceable: ["machine", "Another user could replace a folder above a private root."],
+  root_replaced: ["check", "A private root was replaced while the command ran."],
+  bundle_not_found: ["usage", "No bundle has that name and version, or the folder holds no `bundle.json`."],
+  bundle_file_changed: ["check", "A bundle's file differs from its manifest."],
+  bundle_file_missing: ["check", "A file that a bundle's manifest lists is absent."],
+  bundle_symlink: ["check", "A bundle's file is, or lies under, a symbolic link."],
+  bundle_file_repeated: ["usage", "A bundle lists one path twice, or lists its own manifest."],
+  bundle_file_unlisted: ["usage", "A bundle's entrypoint or one of its imports is not among its files."],
+  bundle_too_large: ["usage", "A bundle's files together pass the size limit."],
+  bundle_misplaced: ["check", "A stored bundle's folder and manifest disagree on its name or version."],
+});

@@ -1,0 +1,87 @@
+import { existsSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import * as z from "zod";
+import { type Document, parseDocument, readDocument } from "../core/document.ts";
+import { digestSchema, sha256Schema } from "../core/schemas.ts";
+import { exactNameSchema } from "./bundles/manifest.ts";
+
+export const SETTINGS_FILE = "benchlock.json";
+
+const path = z.string().min(1);
+const amount = z.int().positive();
+
+/** An image whose bytes are fixed: a reference by digest, or a local image ID. */
+export const PINNED_IMAGE = /^(?:[A-Za-z0-9][^\s@]*@)?sha256:[0-9a-f]{64}$/;
+const pinnedImageSchema = z.string().regex(PINNED_IMAGE, "must be a reference by digest or a local image ID");
+
+/** From the image that a task names to the one that runs. */
+export const imageMapSchema = z.record(z.string().min(1), pinnedImageSchema);
+
+export const budgetsSchema = z.strictObject({
+  cpus: z.number().positive().describe("The most CPUs for one task."),
+  memory_bytes: amount.describe("The most memory for one task."),
+  processes: amount.describe("The most processes and threads in one task."),
+  task_seconds: amount.describe("The longest that one task may take."),
+  wall_seconds: amount.describe("The longest that the whole workflow may take."),
+  log_bytes: amount.describe("The most that one task may log."),
+  tasks: amount.describe("The most tasks in one workflow, scattered ones included."),
+  artifacts: amount.describe("The most output files."),
+  artifact_bytes: amount.describe("The largest output file."),
+  output_bytes: amount.describe("The most bytes of all output files together."),
+  input_bytes: amount.describe("The most bytes of all input files together."),
+});
+
+export const allowlistEntrySchema = z.strictObject({
+  bundle: exactNameSchema,
+  digest: digestSchema.describe("The bundle's digest."),
+  images: z.array(pinnedImageSchema).describe("The images that its tasks may run."),
+  evidence: digestSchema.optional().describe("The manifest digest of the fixture test that it was promoted on."),
+});
+
+export const settingsSchema = z.strictObject({
+  $schema: z.string().optional(),
+  input_roots: z.array(path).default([]).describe("The folders that approved runs may read inputs from."),
+  runs_root: path.optional().describe("The private folder that holds approved runs."),
+  store_root: path.optional().describe("The private folder that holds installed bundles and drafts."),
+  allowlist: z.array(allowlistEntrySchema).default([]).describe("Bundles that may run, besides the built-in list."),
+  budgets: budgetsSchema.partial().default({}),
+  images: imageMapSchema.default({}).describe("From the image that a task names to a digest reference or image ID."),
+  default_image: z.string().min(1).optional().describe("The image of a task that names none."),
+  imports: z
+    .record(z.string().min(1), z.strictObject({ path, sha256: sha256Schema }))
+    .default({})
+    .describe("From an import's URL to its vendored copy. Nothing is ever fetched."),
+  import_paths: z.array(path).default([]).describe("Folders to look in for imports, as miniwdl's `--path`."),
+  quant_check: z.boolean().default(true).describe("False has the effect of miniwdl's `--no-quant-check`."),
+  draft_testing: z.boolean().default(false).describe("Lets drafts be tested against fixtures."),
+});
+
+export type Budgets = z.output<typeof budgetsSchema>;
+export type AllowlistEntry = z.output<typeof allowlistEntrySchema>;
+
+/** The operator's settings, with every path absolute. `file` is absent when there is no settings file. */
+export type Settings = z.output<typeof settingsSchema> & { file?: string };
+
+/** Reads the named file, or else `./benchlock.json` when that exists. */
+export function loadSettings(config?: string): Settings {
+  if (config === undefined && !existsSync(SETTINGS_FILE)) return settingsSchema.parse({}, { jitless: true });
+  return anchored(readDocument(config ?? SETTINGS_FILE, settingsSchema));
+}
+
+/** Settings from text that stands for `file`, such as its version in another commit. */
+export function parseSettings(text: string, file: string): Settings {
+  return anchored(parseDocument(text, file, settingsSchema));
+}
+
+function anchored({ file, value }: Document<z.output<typeof settingsSchema>>): Settings {
+  const at = (relative: string) => resolve(dirname(file), relative);
+  return {
+    ...value,
+    file,
+    input_roots: value.input_roots.map(at),
+    runs_root: value.runs_root && at(value.runs_root),
+    store_root: value.store_root && at(value.store_root),
+    imports: Object.fromEntries(Object.entries(value.imports).map(([url, it]) => [url, { ...it, path: at(it.path) }])),
+    import_paths: value.import_paths.map(at),
+  };
+}
