@@ -19,6 +19,8 @@ export interface Document<Value> {
 
 export interface DocumentOptions<Value> extends OpenOptions {
   maxBytes?: number;
+  /** Lets pins be absent or malformed, for the commands that fill them in. The value is then the one as written. */
+  draft?: boolean;
   /**
    * Rules beyond the schema. They run on the value as written even when the schema found mistakes, so that every
    * problem is reported at once; `sound` tells which parts have the promised types.
@@ -39,10 +41,10 @@ export function parseDocument<Value>(
   text: string,
   file: string,
   schema: z.ZodType<Value>,
-  { rules }: DocumentOptions<Value> = {},
+  { rules, draft }: DocumentOptions<Value> = {},
 ): Document<Value> {
   const json = parseJson(text, file);
-  const { value, problems, misshapen } = checkSchema(json, schema);
+  const { value, problems, misshapen } = checkSchema(json, schema, draft);
   const sound = (...path: JsonPath) =>
     !misshapen.some((bad) => bad.slice(0, path.length).every((key, index) => key === path[index]));
   const isObject = !misshapen.some((bad) => bad.length === 0);

@@ -15,11 +15,13 @@ export interface SchemaVerdict<Value> {
 }
 
 /** Holds parsed JSON against a schema, and words each mistake with its place and fix. */
-export function checkSchema<Value>(json: ParsedJson, schema: z.ZodType<Value>): SchemaVerdict<Value> {
+export function checkSchema<Value>(json: ParsedJson, schema: z.ZodType<Value>, draft = false): SchemaVerdict<Value> {
   const parsed = schema.safeParse(json.value, { reportInput: true, jitless: true, error: describeIssue });
-  const issues = (parsed.error?.issues ?? []).flatMap((issue) => nearestBranch(issue, []));
+  const issues = (parsed.error?.issues ?? [])
+    .flatMap((issue) => nearestBranch(issue, []))
+    .filter(({ path }) => !(draft && mistakeAt(schema, path)?.filled));
   return {
-    value: parsed.data,
+    value: draft ? (json.value as Value) : parsed.data,
     problems: issues.flatMap((issue) => toProblems(issue, json, mistakeAt(schema, issue.path))),
     misshapen: issues.filter(({ code }) => ["invalid_type", "invalid_union"].includes(code)).map(({ path }) => path),
   };

@@ -2,15 +2,15 @@ import * as z from "zod";
 import type { Digest, Sha256 } from "./digest.ts";
 import { isConfinedPath } from "./paths.ts";
 
-const PIN_HINT = "Run `benchlock pin` on this file to fill in its hashes.";
+/** Lets a schema name the code and hint of its mistakes. A `filled` value is one that a command writes for the user. */
+export const mistakes = z.registry<{ code?: "malformed_hash" | "string_command"; hint: string; filled?: true }>();
 
-/** Lets a schema name the code and hint that its mistakes are reported with. */
-export const mistakes = z.registry<{ code?: "malformed_hash" | "string_command"; hint: string }>();
+export const FILLED_BY_PIN = { hint: "Run `benchlock pin` on this file to fill it in.", filled: true } as const;
 
 export const sha256Schema = z
   .string("must be 64 lower-case hexadecimal digits")
   .regex(/^[0-9a-f]{64}$/)
-  .register(mistakes, { code: "malformed_hash", hint: PIN_HINT }) as unknown as z.ZodType<Sha256, string>;
+  .register(mistakes, { code: "malformed_hash", ...FILLED_BY_PIN }) as unknown as z.ZodType<Sha256, string>;
 
 export const digestSchema = z
   .string("must be `sha256:` and 64 lower-case hexadecimal digits")
