@@ -1,0 +1,97 @@
+import { basename } from "node:path";
+import { problem as coreProblem } from "../../core/codes.ts";
+import { formatPath, type JsonPath } from "../../core/json.ts";
+import { own, quote, some } from "../../core/text.ts";
+import { problem } from "../codes.ts";
+import { allJobs, boundInputs, callerJob, callsetInputs, callsetRoles, evaluatorJobs, jobWords } from "../jobs.ts";
+import type { Comparator, Plan } from "../schema.ts";
+import { isSlot } from "../tool-schema.ts";
+import { jobFindings, roleFindings, toolPinFindings } from "./commands.ts";
+import type { Finding } from "./finding.ts";
+import { outputFindings } from "./outputs.ts";
+import { truthAccessFindings } from "./truth-access.ts";
+
+type Sound = (...path: JsonPath) => boolean;
+
+/** Every rule that the schema cannot state. A part whose types are wrong is passed over; the schema reports it. */
+export function planFindings(plan: Plan, sound: Sound, draft: boolean): Finding[] {
+  if (!sound("inputs") || !sound("bindings")) return [];
+  const whole = sound("comparators") && sound("evaluation");
+  const comparators = Array.isArray(plan.comparators) ? plan.comparators : [];
+  const readable = { ...plan, comparators: comparators.filter((_, index) => sound("comparators", index)) };
+  return [
+    ...sidecarFindings(plan),
+    ...Object.keys(plan.bindings).flatMap((role) => inputFindings(plan, boundInputs(plan, role), ["bindings", role])),
+    ...comparators.flatMap((comparator, index) =>
+      sound("comparators", index) ? comparatorFindings(plan, comparator, ["comparators", index]) : [],
+    ),
+    ...(sound("evaluation") ? evaluatorJobs(plan).flatMap((job) => jobFindings(readable, job)) : []),
+    ...(whole ? [...idFindings(plan), ...outputFindings(plan)] : []),
+    ...(whole && !draft ? allJobs(plan).flatMap(toolPinFindings) : []),
+  ];
+}
+
+/** What is allowed, and is probably a mistake. */
+export function planWarnings(plan: Plan): Finding[] {
+  return evaluatorJobs(plan).flatMap((job) => {
+    const given = jobWords(job).map(({ text }) => text);
+    const lacks = (role: string) =>
+      !given.includes(`\${binding:${role}}`) &&
+      !boundInputs(plan, role).some((id) => given.includes(`\${input:${id}}`));
+    const absent = [
+      ...(given.includes("${comparator:callset}") ? [] : ["${comparator:callset}"]),
+      ...["truth_vcf", "effective_bed"].filter(lacks).map((role) => `\${binding:${role}}`),
+    ];
+    return absent.length > 0
+      ? [[job.at, problem("evaluator_blind", `The evaluator is never given ${absent.join(" or ")}.`)]]
+      : [];
+  });
+}
+
+function comparatorFindings(plan: Plan, comparator: Comparator, at: JsonPath): Finding[] {
+  const access = truthAccessFindings(plan, comparator, at);
+  if (comparator.mode === "execute") {
+    const job = callerJob(plan, comparator);
+    const roles = callsetRoles(comparator).flatMap((role) => roleFindings(job, role, [...at, "outputs"]));
+    return [...jobFindings(plan, job), ...roles, ...access];
+  }
+  const producer: Finding[] =
+    comparator.producer || isSlot(comparator.callset_input)
+      ? []
+      : [
+          [
+            at,
+            coreProblem("missing_field", `${formatPath([...at, "producer"])} is missing.`, {
+              hint: "Give the `name` and `version` of what made the callset.",
+            }),
+          ],
+        ];
+  return [...inputFindings(plan, callsetInputs(comparator), [...at, "callset_input"]), ...producer, ...access];
+}
+
+export function inputFindings(plan: Plan, ids: readonly string[], at: JsonPath): Finding[] {
+  const hint = `\`inputs\` has ${some(Object.keys(plan.inputs), 10) || "nothing"}.`;
+  return ids
+    .filter((id) => !own(plan.inputs, id))
+    .map((id) => [
+      at,
+      problem("input_unknown", `${formatPath(at)} names ${quote(id)}, which is not an input.`, { hint }),
+    ]);
+}
+
+function idFindings({ comparators }: Plan): Finding[] {
+  const ids = comparators.map(({ id }) => id.toLowerCase());
+  return comparators.flatMap(({ id }, index): Finding[] =>
+    ids.indexOf(id.toLowerCase()) < index
+      ? [[["comparators", index, "id"], problem("id_duplicate", `Two comparators are named ${quote(id)}.`)]]
+      : [],
+  );
+}
+
+function sidecarFindings({ inputs }: Plan): Finding[] {
+  return Object.entries(inputs).flatMap(([id, input]): Finding[] => {
+    const names = [input, ...(input.sidecars ?? [])].map(({ path }) => basename(path));
+    const message = `Input ${quote(id)} and its sidecars are placed in one folder, so their file names must differ.`;
+    return new Set(names).size < names.length ? [[["inputs", id, "sidecars"], problem("sidecar_clash", message)]] : [];
+  });
+}
