@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { createGunzip } from "node:zlib";
 import { problem as coreProblem } from "../core/codes.ts";
@@ -54,6 +55,11 @@ export async function readChunks(
     problems.push(...error.problems.map((it) => ({ file: path, ...it })));
   }
   return { hashed: reader.finish(), problems };
+}
+
+/** About how many bytes of text a file holds, which tells the pool how long it will take. */
+export function textBytes(path: string): number {
+  return (statSync(path, { throwIfNoEntry: false })?.size ?? 0) * (/\.b?gz$/.test(path) ? 4 : 1);
 }
 
 function withoutMark(chunk: Buffer): Buffer {

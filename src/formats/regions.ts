@@ -11,10 +11,10 @@ export function overlaps(intervals: Intervals | undefined, start: number, end: n
   let high = intervals.length >>> 1;
   while (low < high) {
     const middle = (low + high) >>> 1;
-    if ((intervals[2 * middle + 1] as number) <= start) low = middle + 1;
+    if (intervals[2 * middle + 1]! <= start) low = middle + 1;
     else high = middle;
   }
-  return 2 * low < intervals.length && (intervals[2 * low] as number) < end;
+  return 2 * low < intervals.length && intervals[2 * low]! < end;
 }
 
 /** The bases that every set covers, in the first set's order of contigs. */
@@ -28,10 +28,15 @@ export function subtract(a: Regions, b: Regions): Regions {
   return byContig(a, (ours, contig) => common(ours, gaps(b.get(contig) ?? NONE)));
 }
 
+export function sameRegions(a: Regions, b: Regions): boolean {
+  const bytesOf = ({ buffer, byteOffset, byteLength }: Intervals) => Buffer.from(buffer, byteOffset, byteLength);
+  return a.size === b.size && [...a].every(([contig, ours]) => bytesOf(ours).equals(bytesOf(b.get(contig) ?? NONE)));
+}
+
 export function countBases(regions: Regions): number {
   let bases = 0;
   for (const intervals of regions.values())
-    for (let at = 0; at < intervals.length; at += 2) bases += (intervals[at + 1] as number) - (intervals[at] as number);
+    for (let at = 0; at < intervals.length; at += 2) bases += intervals[at + 1]! - intervals[at]!;
   return bases;
 }
 
@@ -60,9 +65,9 @@ function common(a: Intervals, b: Intervals): Intervals {
   const shared = new Uint32Array(a.length + b.length);
   let length = 0;
   for (let i = 0, j = 0; i < a.length && j < b.length; ) {
-    const aEnd = a[i + 1] as number;
-    const bEnd = b[j + 1] as number;
-    const start = Math.max(a[i] as number, b[j] as number);
+    const aEnd = a[i + 1]!;
+    const bEnd = b[j + 1]!;
+    const start = Math.max(a[i]!, b[j]!);
     const end = Math.min(aEnd, bEnd);
     if (start < end) {
       shared[length++] = start;

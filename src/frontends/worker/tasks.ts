@@ -5,6 +5,8 @@ export const TASKS: Record<string, () => Promise<Task<never, unknown>>> = {
   hash: async () => (await import("../../core/hashing.ts")).hashTask,
 
   // Formats
+  fasta: async () => (await import("../../formats/fasta.ts")).fastaTask,
+  bed: async () => (await import("../../formats/bed.ts")).bedTask,
 
   // Scoring
 

@@ -1,0 +1,109 @@
+import { Failure, type Problem } from "../core/problems.ts";
+import { parseBedLine } from "./bed-line.ts";
+import { IntervalBuilder } from "./interval-builder.ts";
+import { CR, LF, refuseBareReturn, SPACE, TAB } from "./lines.ts";
+import { MAX_POSITION } from "./regions.ts";
+
+/** A file with this many bad lines is not a BED. */
+const MAX_PROBLEMS = 20;
+const COMMENT = 0x23;
+const ZERO = 0x30;
+
+export class Contig {
+  readonly bytes: Buffer;
+  readonly firstLine: number;
+  readonly covered = new IntervalBuilder();
+  /** The bases on either side of each zero-length interval. */
+  widened?: IntervalBuilder;
+  furthestEnd = 0;
+  furthestLine = 0;
+
+  constructor(name: string, line: number) {
+    this.bytes = Buffer.from(name);
+    this.firstLine = line;
+  }
+
+  add(start: number, end: number, line: number): void {
+    if (end > this.furthestEnd) {
+      this.furthestEnd = end;
+      this.furthestLine = line;
+    }
+    if (start < end) this.covered.add(start, end);
+    else {
+      this.widened ??= new IntervalBuilder();
+      this.widened.add(Math.max(0, start - 1), Math.min(MAX_POSITION, end + 1));
+    }
+  }
+
+  isNamed(block: Buffer, from: number, to: number): boolean {
+    const { bytes } = this;
+    if (bytes.length !== to - from) return false;
+    for (let at = from; at < to; at++) if (bytes[at - from] !== block[at]) return false;
+    return true;
+  }
+}
+
+/** Reads regular lines straight from their bytes, and leaves every other line to `parseBedLine`. */
+export class BedParser {
+  readonly contigs = new Map<string, Contig>();
+  readonly problems: Problem[] = [];
+  /** Contigs by a hash of their name's bytes, so that an unsorted file needs no string for each line. */
+  readonly #recent = new Array<Contig | undefined>(1 << 14).fill(undefined);
+  #line = 0;
+
+  read(block: Buffer): void {
+    for (let at = 0; at < block.length; ) {
+      this.#line++;
+      at = this.#readRegular(block, at) || this.#readIrregular(block, at);
+    }
+  }
+
+  /** Returns where the next line starts, or 0 when this one is not regular. */
+  #readRegular(block: Buffer, from: number): number {
+    let at = from;
+    let byte = block[at]!;
+    let hash = 0;
+    if (byte === COMMENT) return 0;
+    for (; byte > SPACE && byte < 0x7f; byte = block[++at]!) hash = (Math.imul(hash, 31) + byte) | 0;
+    const nameEnd = at;
+    const separator = byte;
+    if (at === from || (separator !== TAB && separator !== SPACE)) return 0;
+
+    let start = 0;
+    for (byte = block[++at]!; byte >= ZERO && byte <= ZERO + 9; byte = block[++at]!) start = start * 10 + (byte - ZERO);
+    if (byte !== separator || at === nameEnd + 1) return 0;
+    const startEnd = at;
+    let end = 0;
+    for (byte = block[++at]!; byte >= ZERO && byte <= ZERO + 9; byte = block[++at]!) end = end * 10 + (byte - ZERO);
+    if (at === startEnd + 1 || start > end || end > MAX_POSITION) return 0;
+
+    if (byte === separator) while (byte !== LF && byte !== CR) byte = block[++at]!;
+    if (byte === CR) byte = block[++at]!;
+    if (byte !== LF) return 0;
+
+    const slot = hash & (this.#recent.length - 1);
+    let contig = this.#recent[slot];
+    if (!contig?.isNamed(block, from, nameEnd)) {
+      contig = this.#contig(block.toString("latin1", from, nameEnd));
+      this.#recent[slot] = contig;
+    }
+    contig.add(start, end, this.#line);
+    return at + 1;
+  }
+
+  #readIrregular(block: Buffer, from: number): number {
+    const line = block.subarray(from, block.indexOf(LF, from) + 1);
+    refuseBareReturn(line);
+    const parsed = parseBedLine(line.toString());
+    if (parsed && "contig" in parsed) this.#contig(parsed.contig).add(parsed.start, parsed.end, this.#line);
+    else if (parsed) this.problems.push({ ...parsed, line: this.#line });
+    if (this.problems.length >= MAX_PROBLEMS) throw new Failure(this.problems.splice(0));
+    return from + line.length;
+  }
+
+  #contig(name: string): Contig {
+    const contig = this.contigs.get(name) ?? new Contig(name, this.#line);
+    this.contigs.set(name, contig);
+    return contig;
+  }
+}
