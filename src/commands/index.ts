@@ -4,6 +4,7 @@ import type { Command } from "./define.ts";
 export const COMMANDS: Record<string, () => Promise<{ default: Command }>> = {
   // Comparisons
   verify: () => import("./verify.ts"),
+  regions: () => import("./regions.ts"),
 
   // Scores
 

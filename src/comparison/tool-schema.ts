@@ -23,12 +23,10 @@ const tokenSchema = z.union([
   z.strictObject({ join: z.array(z.union([z.string(), literalSchema])).min(1) }).describe("One token made of parts."),
 ]);
 
-const argvSchema = z
-  .array(tokenSchema, "must be an array with one item for each argument")
-  .register(mistakes, {
-    code: "string_command",
-    hint: 'No shell splits it. Write ["call", "-o", "${output:callset}"].',
-  });
+const argvSchema = z.array(tokenSchema, "must be an array with one item for each argument").register(mistakes, {
+  code: "string_command",
+  hint: 'No shell splits it. Write ["call", "-o", "${output:callset}"].',
+});
 
 const imageSchema = z
   .string()

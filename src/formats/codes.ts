@@ -10,6 +10,7 @@ export const problem = defineProblems({
   bed_syntax: ["check", "A BED line is not a contig, a start and an end."],
   bed_start_after_end: ["check", "A BED interval starts after it ends."],
   bed_unknown_contig: ["check", "A BED file names a contig that the reference lacks."],
+  bed_contig_naming: ["check", "Two BED files spell one contig differently."],
   bed_past_contig_end: ["check", "A BED interval reaches past the end of its contig."],
   bed_empty_intersection: ["check", "The BED files have no base in common."],
   bed_not_intersection: ["check", "The effective BED is not the intersection of the other BEDs."],
