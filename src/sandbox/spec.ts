@@ -41,7 +41,7 @@ export interface Mount {
 
 export interface WritableMount extends Mount {
   maxBytes: number;
-  /** `memory` starts as an empty size-capped tmpfs, and is copied to `source` when the step ends. */
+  /** `memory` is a size-capped tmpfs, filled from `source` and copied back when the step ends. It needs `/bin/sh`. */
   backing: "disk" | "memory";
 }
 

@@ -1,0 +1,25 @@
+import { defineProblems } from "../core/problems.ts";
+
+export const problem = defineProblems({
+  sandbox_unavailable: ["machine", "No sandbox of the kind asked for works on this machine."],
+  image_needs_engine: ["machine", "A step names an image, and the chosen isolation cannot run images."],
+  profile_unmet: ["machine", "The strict profile demands a control that this machine lacks."],
+  probe_failed: ["machine", "A probe showed that the sandbox does not hold, so no tool was started."],
+  container_mismatch: ["machine", "The engine made a container that differs from the one asked for."],
+  engine_lost: ["machine", "The container engine stopped answering."],
+  engine_refused: ["machine", "The container engine refused a request."],
+  image_missing: ["machine", "An image is not on this machine, and runs never pull."],
+  image_unpinned: ["usage", "An image is named by a tag where a digest or an image ID is needed."],
+  image_unresolved: ["check", "A registry did not give the digest of a tag."],
+  image_pull_failed: ["check", "An image could not be fetched by its digest."],
+  cleanup_incomplete: ["machine", "Something that a run started could not be removed."],
+  step_failed: ["check", "A tool ended with a status other than 0."],
+  program_not_started: ["check", "A step's program is absent from its sandbox, or cannot be executed there."],
+  program_under_root: ["check", "An image keeps its program under /root, which a non-root user cannot enter."],
+  timeout: ["check", "A step ran past its time limit."],
+  log_overflow: ["check", "A step printed more than its log limit."],
+  output_overflow: ["check", "A step wrote more than its output limit."],
+  scratch_overflow: ["check", "A step's temporary folder grew past its limit."],
+  out_of_memory: ["check", "A process of a step was killed at the memory limit."],
+  process_limit: ["check", "A step reached its limit of processes and threads."],
+});

@@ -1,0 +1,88 @@
+import type { Readable, Writable } from "node:stream";
+import type { DriverName, Limits, Mount } from "./spec.ts";
+
+export const CONTROLS = [
+  "no_network",
+  "confined_files",
+  "read_only_root",
+  "no_capabilities",
+  "no_new_privileges",
+  "non_root_user",
+  "private_processes",
+  "seccomp",
+  "apparmor",
+  "cpu_limit",
+  "memory_limit",
+  "swap_limit",
+  "process_limit",
+  "ulimits",
+  "tmpfs_limit",
+  "cgroup_v2",
+  "non_root_controller",
+] as const;
+export type Control = (typeof CONTROLS)[number];
+
+export interface User {
+  uid: number;
+  gid: number;
+}
+
+/** A mount of a job. Its target is absolute, and one without a source is a tmpfs. */
+export type JobMount =
+  (Mount & { kind: "read_only" | "writable" }) | { kind: "tmpfs"; target: string; bytes: number; source?: undefined };
+
+/** A step with every decision made. A driver carries it out and adds nothing. */
+export interface Job {
+  image?: string;
+  argv: readonly string[];
+  env: Readonly<Record<string, string>>;
+  cwd: string;
+  /** Parents come before what is mounted inside them. */
+  mounts: readonly JobMount[];
+  /** Links that the host's root has in place of folders, such as `/bin`, by their path. */
+  links: Readonly<Record<string, string>>;
+  limits: Limits;
+  /** The size that no file can pass. */
+  fileBytes: number;
+  stdin: boolean;
+  /** A private host folder that lasts as long as the step. */
+  folder: string;
+}
+
+export interface Exit {
+  /** 128 plus the signal's number after a signal. */
+  code: number;
+  outOfMemory?: boolean;
+  /** Why the program never ran. */
+  notStarted?: string;
+  /** The program lies where only root may go. */
+  underRoot?: boolean;
+}
+
+export interface Running {
+  stdout: Readable;
+  stderr: Readable;
+  stdin?: Writable;
+  /** The host's ID of a process inside the sandbox. */
+  pid(): Promise<number | undefined>;
+  /** Settles when every process of the job is gone. */
+  exited: Promise<Exit>;
+  kill(): void;
+}
+
+export interface Driver {
+  name: DriverName;
+  version: string | null;
+  enforces: readonly Control[];
+  /** Who tools are, as they see it. */
+  user: User;
+  launch(job: Job): Promise<Running>;
+  close(): Promise<void>;
+}
+
+export const isRoot = (): boolean => process.getuid?.() === 0;
+
+/** Tools run as whoever runs benchlock, so that what they write is that user's. Root lends an ID that nobody has. */
+export function toolUser(): User {
+  return isRoot() ? { uid: 65532, gid: 65532 } : { uid: process.getuid?.() ?? 0, gid: process.getgid?.() ?? 0 };
+}

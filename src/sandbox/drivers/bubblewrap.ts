@@ -1,0 +1,107 @@
+import { text } from "node:stream/consumers";
+import { execa } from "execa";
+import type { Host } from "../../core/host.ts";
+import { fail } from "../../core/problems.ts";
+import { livingPid, processIdentity } from "../../core/process-identity.ts";
+import { problem } from "../codes.ts";
+import { FIXED_ENVIRONMENT } from "../defaults.ts";
+import { type Driver, isRoot, type Job, type JobMount, toolUser } from "../driver.ts";
+import { kill, settles } from "../processes.ts";
+import { startChild } from "./child.ts";
+
+const NAMESPACES = ["--unshare-net", "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"];
+
+export async function openBubblewrap(host: Host): Promise<Driver> {
+  const PATH = host.env.PATH ?? (FIXED_ENVIRONMENT.PATH as string);
+  const bwrap = (...args: string[]) => execa("bwrap", args, { env: { PATH }, extendEnv: false, reject: false });
+  const [version, trial] = await Promise.all([
+    bwrap("--version"),
+    bwrap(...NAMESPACES, "--ro-bind", "/", "/", "--proc", "/proc", "/bin/true"),
+  ]);
+  if (version.failed) {
+    fail(problem("sandbox_unavailable", "bubblewrap is not installed.", { hint: "Install the package `bubblewrap`." }));
+  }
+  if (trial.failed) {
+    const hint =
+      "Allow user namespaces. On Ubuntu 24.04: `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`.";
+    fail(problem("sandbox_unavailable", `bubblewrap cannot make a sandbox here: ${trial.stderr}`, { hint }));
+  }
+  return {
+    name: "bubblewrap",
+    version: version.stdout.replace("bubblewrap ", ""),
+    enforces: [
+      "no_network",
+      "confined_files",
+      "read_only_root",
+      "no_capabilities",
+      "no_new_privileges",
+      "non_root_user",
+      "private_processes",
+      "ulimits",
+      "tmpfs_limit",
+    ],
+    user: toolUser(),
+    async launch(job) {
+      // `TMPDIR` marks bubblewrap's own processes as this run's. The tool never sees it.
+      const env = { PATH, TMPDIR: `${job.folder}/` };
+      const child = await startChild({ argv: bubblewrapArgv(job), env, cwd: "/", report: true }, job);
+      const init = text(child.report as NodeJS.ReadableStream).then(
+        (report) => processIdentity(Number(/"child-pid": (\d+)/.exec(report)?.[1])),
+        () => undefined,
+      );
+      const pid = async () => livingPid((await init) ?? "");
+      // The kernel ends a namespace's first process only after all the others.
+      const exited = child.exited.then(async (exit) => {
+        const first = await pid();
+        if (first) kill(first);
+        await settles(async () => (await pid()) === undefined, Number.POSITIVE_INFINITY);
+        return exit;
+      });
+      return { ...child, pid, exited };
+    },
+    async close() {},
+  };
+}
+
+export function bubblewrapArgv(job: Job): string[] {
+  const { uid, gid } = toolUser();
+  // In a user namespace of root's, a tool would still own root's files. So root really becomes another user.
+  const [privileges, becomeUser] = isRoot()
+    ? [
+        ["CAP_SETUID", "CAP_SETGID", "CAP_SETPCAP"].flatMap((name) => ["--cap-add", name]),
+        [
+          "/usr/bin/setpriv",
+          `--reuid=${uid}`,
+          `--regid=${gid}`,
+          "--clear-groups",
+          "--inh-caps=-all",
+          "--bounding-set=-all",
+        ],
+      ]
+    : [["--unshare-user"], []];
+  return [
+    ["bwrap", ...NAMESPACES, "--hostname", "benchlock", "--die-with-parent", "--new-session", "--info-fd", "3"],
+    ["--cap-drop", "ALL", ...privileges],
+    [
+      "--proc",
+      "/proc",
+      "--dev",
+      "/dev",
+      ...mountArguments({ kind: "tmpfs", target: "/dev/shm", bytes: job.limits.memory_bytes }),
+    ],
+    ...Object.entries(job.links).map(([path, target]) => ["--symlink", target, path]),
+    ...job.mounts.map(mountArguments),
+    ["--remount-ro", "/dev", "--remount-ro", "/", "--", ...becomeUser],
+    // The step's variables come after the change of user, so that `LD_PRELOAD` cannot reach a privileged process.
+    ["/usr/bin/env", "-i", "-C", job.cwd, "--", ...Object.entries(job.env).map((pair) => pair.join("="))],
+    ["/usr/bin/prlimit", "--core=0", `--fsize=${job.fileBytes}`, "--", ...job.argv],
+  ].flat();
+}
+
+function mountArguments(mount: JobMount): string[] {
+  // bubblewrap would make a file's parents closed to all but their owner.
+  const parent = ["--dir", mount.target.replace(/\/[^/]*$/, "") || "/"];
+  if (mount.kind === "tmpfs")
+    return [...parent, "--perms", "1777", "--size", `${mount.bytes}`, "--tmpfs", mount.target];
+  return [...parent, mount.kind === "writable" ? "--bind" : "--ro-bind", mount.source, mount.target];
+}

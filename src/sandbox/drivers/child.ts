@@ -1,0 +1,74 @@
+import * as fs from "node:fs";
+import { Socket } from "node:net";
+import { constants } from "node:os";
+import { join } from "node:path";
+import type { Readable } from "node:stream";
+import { execa } from "execa";
+import { FIXED_ENVIRONMENT } from "../defaults.ts";
+import type { Exit, Job, Running } from "../driver.ts";
+import { kill } from "../processes.ts";
+
+export interface Child extends Omit<Running, "pid"> {
+  pid: number | undefined;
+  /** What the child writes to descriptor 3. */
+  report?: Readable;
+}
+
+interface Command {
+  argv: readonly string[];
+  env: Readonly<Record<string, string>>;
+  cwd: string;
+  report?: boolean;
+}
+
+/** Starts a command as the leader of a new session. When it exits, the rest of its process group is killed. */
+export async function startChild({ argv, env, cwd, report }: Command, job: Job): Promise<Child> {
+  const [out, err] = await pipes(job.folder);
+  const [program = "", ...args] = argv;
+  const child = execa(program, args, {
+    cwd,
+    env,
+    extendEnv: false,
+    detached: true,
+    buffer: false,
+    reject: false,
+    stdio: [job.stdin ? "pipe" : "ignore", out.writer as 1, err.writer as 2, report ? "pipe" : "ignore"],
+  });
+  for (const { writer } of [out, err]) fs.closeSync(writer);
+  const { pid } = child;
+  let ended = false;
+  const killGroup = () => pid !== undefined && !ended && kill(-pid);
+  const exited = new Promise<Exit>((resolve) => {
+    child.once("exit", (code, signal) => {
+      killGroup();
+      ended = true;
+      resolve({ code: code ?? 128 + constants.signals[signal as NodeJS.Signals] });
+    });
+    if (pid === undefined) child.then(({ code }) => resolve({ code: 127, notStarted: `The system said ${code}.` }));
+  });
+  return {
+    pid,
+    exited,
+    kill: killGroup,
+    stdin: child.stdin ?? undefined,
+    stdout: out.reader,
+    stderr: err.reader,
+    report: (child.stdio[3] as Readable | null) ?? undefined,
+  };
+}
+
+/** Node's own pipes are sockets, through which a tool cannot open `/dev/stdout`. Named pipes are real ones. */
+async function pipes(folder: string) {
+  const paths = [join(folder, "stdout"), join(folder, "stderr")] as const;
+  await execa("mkfifo", ["-m", "666", ...paths], {
+    env: FIXED_ENVIRONMENT,
+    extendEnv: false,
+    stdio: "ignore",
+    detached: true,
+  });
+  const open = (path: string) => ({
+    reader: new Socket({ fd: fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK), writable: false }),
+    writer: fs.openSync(path, fs.constants.O_WRONLY),
+  });
+  return [open(paths[0]), open(paths[1])] as const;
+}

@@ -1,0 +1,127 @@
+import * as fs from "node:fs";
+import { availableParallelism, totalmem } from "node:os";
+import { dirname, isAbsolute, join, resolve } from "node:path";
+import { MiB } from "../core/limits.ts";
+import { isWithin } from "../core/paths.ts";
+import { fail } from "../core/problems.ts";
+import { quote } from "../core/text.ts";
+import { problem } from "./codes.ts";
+import { BASE, FIXED_ENVIRONMENT } from "./defaults.ts";
+import type { Job, JobMount } from "./driver.ts";
+import type { Lender } from "./lending.ts";
+import { covers, hardLinksTo, hostRoot, inMountOrder, makeMountPoints } from "./mounts.ts";
+import type { Mount, Step, WritableMount } from "./spec.ts";
+
+/** A tmpfs is this much larger than its bound, so that passing the bound can be told from reaching it. */
+const TMPFS_SLACK = MiB;
+
+/** What the steps of one sandbox share. */
+export interface Site {
+  folder: string;
+  /** Hidden from every step. */
+  hidden: readonly string[];
+  sharedFiles: readonly Mount[];
+  lender?: Lender;
+}
+
+/** A folder that a step may fill, with its target made absolute. */
+export interface Area extends WritableMount {
+  temporary?: boolean;
+}
+
+export interface Layout {
+  job: Job;
+  areas: Area[];
+  /** Undoes what the layout did to the step's folders. */
+  release(): void;
+}
+
+/** Decides everything that a sandboxed step sees. */
+export async function confinedLayout(step: Step, site: Site, folder: string): Promise<Layout> {
+  const placed = <Kind extends Mount>(mount: Kind): Kind => ({ ...mount, target: resolve(BASE, mount.target) });
+  const backing = step.writable.some((mount) => mount.backing === "memory") ? "memory" : "disk";
+  const areas = [{ ...temporaryArea(step, folder), target: "/tmp", backing } as Area, ...step.writable.map(placed)];
+  const root = step.image ? { mounts: [], links: {} } : hostRoot();
+  const declared = step.readOnly.map(placed).filter((mount) => step.image || !isShownBy(root.mounts, mount));
+  const sources = declared.map(({ source }) => source);
+  const hidden = [...step.hidden, ...site.hidden, ...hardLinksTo(step.hidden, sources)];
+  const readable = await Promise.all(declared.map((mount) => site.lender?.readable(mount, hidden) ?? [mount]));
+  const readOnly = ({ source, target }: Mount): JobMount => ({ kind: "read_only", source, target });
+  const mounts = inMountOrder([
+    ...[...root.mounts, ...site.sharedFiles, ...readable.flat()].map(readOnly),
+    ...areas.map(mountOf),
+    ...covers([...root.mounts, ...declared], hidden, site.folder).map(readOnly),
+    ...covers(areas, step.hidden, site.folder).map(readOnly),
+  ]);
+  makeMountPoints(mounts, site.folder);
+  const loans = areas.map(({ source }) => site.lender?.lend(source));
+  return {
+    job: { ...jobOf(step, areas, folder, "/tmp"), cwd: resolve(BASE, step.cwd), mounts, links: root.links },
+    areas,
+    release() {
+      for (const end of loans) end?.();
+    },
+  };
+}
+
+/** With no sandbox, mounts are links under the stage, and every bound is kept by watching the disk. */
+export function openLayout(step: Step, folder: string): Layout {
+  const temporary = temporaryArea(step, folder);
+  const areas = [temporary, ...step.writable.map((mount): Area => ({ ...mount, backing: "disk" }))];
+  const mounts = [...step.writable, ...step.readOnly].sort((a, b) => a.target.length - b.target.length);
+  const links = mounts.flatMap((mount) => link(mount, step.stage));
+  const inAreas = links.filter((path) => areas.some(({ source }) => isWithin(source, path)));
+  return {
+    job: { ...jobOf(step, areas, folder, temporary.source), cwd: resolve(step.stage, step.cwd), mounts: [], links: {} },
+    areas,
+    release() {
+      for (const path of inAreas) fs.rmSync(path, { force: true });
+    },
+  };
+}
+
+function link({ source, target }: Mount, stage: string): string[] {
+  const place = resolve(stage, target);
+  if (fs.existsSync(place) && fs.realpathSync.native(place) === source) return [];
+  if (isAbsolute(target) && !isWithin(stage, place)) {
+    const hint = "Choose another --isolation.";
+    fail(problem("sandbox_unavailable", `Without a sandbox, nothing can be placed at ${quote(target)}.`, { hint }));
+  }
+  fs.mkdirSync(dirname(place), { recursive: true });
+  fs.rmSync(place, { force: true });
+  fs.symlinkSync(source, place);
+  return [join(fs.realpathSync.native(dirname(place)), place.slice(dirname(place).length))];
+}
+
+function isShownBy(root: readonly Mount[], { source, target }: Mount): boolean {
+  const open = (fs.statSync(source).mode & 0o004) !== 0;
+  return open && source === target && root.some((it) => it.source === it.target && isWithin(it.source, source));
+}
+
+function temporaryArea(step: Step, folder: string): Area {
+  const source = join(folder, "tmp");
+  fs.mkdirSync(source);
+  return { source, target: source, maxBytes: step.limits.scratch_bytes, backing: "disk", temporary: true };
+}
+
+function mountOf({ source, target, backing, maxBytes }: Area): JobMount {
+  if (backing === "disk") return { kind: "writable", source, target };
+  return { kind: "tmpfs", target, bytes: maxBytes + TMPFS_SLACK };
+}
+
+function jobOf(step: Step, areas: readonly Area[], folder: string, home: string) {
+  const { image, argv, limits } = step;
+  return {
+    image,
+    argv,
+    env: { ...(!image && FIXED_ENVIRONMENT), HOME: home, TMPDIR: home, ...step.env },
+    limits: {
+      ...limits,
+      cpus: Math.min(limits.cpus, availableParallelism()),
+      memory_bytes: Math.min(limits.memory_bytes, totalmem()),
+    },
+    fileBytes: Math.max(...areas.map(({ maxBytes }) => maxBytes)) + 1,
+    stdin: step.channel !== undefined,
+    folder,
+  };
+}

@@ -1,0 +1,63 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { errorCode } from "../core/errors.ts";
+import { livingPid, processIdentity } from "../core/process-identity.ts";
+
+/** A file of the kernel's, which is empty once its process is gone or when it is another user's. */
+function kernelText(path: string): string {
+  try {
+    return readFileSync(path, "utf8");
+  } catch {
+    return "";
+  }
+}
+
+/** Kills a process or, by a negative ID, a group. It may be gone already. */
+export function kill(id: number, signal: NodeJS.Signals = "SIGKILL"): void {
+  try {
+    process.kill(id, signal);
+  } catch (error) {
+    if (errorCode(error) !== "ESRCH" && errorCode(error) !== "EPERM") throw error;
+  }
+}
+
+/** Waits until `done` holds. False when it still does not after three seconds. */
+export async function settles(done: () => boolean | Promise<boolean>, patienceMs = 3000): Promise<boolean> {
+  const deadline = performance.now() + patienceMs;
+  for (let pause = 1; !(await done()); pause = Math.min(50, pause * 2)) {
+    if (performance.now() > deadline) return false;
+    await sleep(pause);
+  }
+  return true;
+}
+
+/**
+ * Kills every process whose home or temporary folder lies under a run's private folder. Children inherit those, so
+ * this finds one that left its process group. Returns how many there were, and how many are left.
+ */
+export async function endProcessesUnder(folder: string): Promise<{ ended: number; left: number }> {
+  const marks = [`\0HOME=${folder}/`, `\0TMPDIR=${folder}/`];
+  const seen = new Set<string>();
+  const living = () => [...seen].filter((identity) => livingPid(identity) !== undefined).length;
+  await settles(() => {
+    const marked = readdirSync("/proc").filter((name) => {
+      const environment = /^\d+$/.test(name) ? `\0${kernelText(`/proc/${name}/environ`)}` : "";
+      return marks.some((mark) => environment.includes(mark));
+    });
+    for (const pid of marked.map(Number)) {
+      const identity = processIdentity(pid);
+      if (identity) seen.add(identity);
+      kill(pid);
+    }
+    return marked.length === 0 && living() === 0;
+  });
+  return { ended: seen.size, left: living() };
+}
+
+/** Whether the kernel has refused the process's control group a new process. */
+export function refusedProcesses(pid: number): boolean {
+  const groups = kernelText(`/proc/${pid}/cgroup`);
+  const v1 = /^\d+:pids:(\/.*)$/m.exec(groups)?.[1];
+  const folder = v1 ? `/pids${v1}` : /^0::(\/.*)$/m.exec(groups)?.[1];
+  return folder !== undefined && /^max [1-9]/m.test(kernelText(`/sys/fs/cgroup${folder}/pids.events`));
+}
