@@ -6,6 +6,13 @@ export const pathSchema = z.string().min(1);
 
 export const outOption = described(pathSchema, "DIR", "The evidence folder to write. It must be absent or empty.");
 
+/** Taken by whatever writes evidence, and handed to its `EvidenceFolder`. */
+export const signKeyOption = described(
+  pathSchema.optional(),
+  "PRIVATE.pem",
+  "Sign the evidence with this Ed25519 or P-256 key: a PEM file or, from a CI secret, its text.",
+);
+
 /** Taken by whatever starts a tool. */
 export const sandboxOptions = {
   isolation: z

@@ -1,3 +1,4 @@
+import type { KeyObject } from "node:crypto";
 import { mkdirSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { canonicalJson, type Digest, type Sha256, sha256 } from "../core/digest.ts";
@@ -19,6 +20,8 @@ import {
   manifestName,
   WORK,
 } from "./manifest.ts";
+import { signEvidence } from "./signature.ts";
+import { readSigningKey } from "./signing-keys.ts";
 import { type Evidence, integrityProblems } from "./verify.ts";
 
 /** A manifest's own fields. The envelope and the fixed claims are added to them. */
@@ -37,8 +40,11 @@ export class EvidenceFolder {
   readonly work: string;
   readonly #host: Host;
   readonly #files = new Map<string, EvidenceFile>();
+  readonly #key?: KeyObject;
 
-  constructor(host: Host, out: string) {
+  /** With `signKey`, a PEM file or its text, the finished evidence is signed. A bad key stops the run here. */
+  constructor(host: Host, out: string, signKey?: string) {
+    this.#key = signKey === undefined ? undefined : readSigningKey(signKey);
     requireEmptyFolder(out);
     mkdirSync(out, { recursive: true });
     this.#host = host;
@@ -106,7 +112,9 @@ export class EvidenceFolder {
     const own = { path: manifestName(manifest.kind), sha256: sha256(text) };
     writeAtomic(join(this.root, own.path), text);
     writeAtomic(join(this.root, CHECKSUMS), formatChecksums([...manifest.files, own]));
-    return { root: this.root, manifest, digest: `sha256:${own.sha256}`, whole: true };
+    const evidence: Evidence = { root: this.root, manifest, digest: `sha256:${own.sha256}`, whole: true };
+    if (this.#key) signEvidence(evidence, this.#key);
+    return evidence;
   }
 
   #finishingHost(): Host {

@@ -1,3 +1,4 @@
+import type { KeyObject } from "node:crypto";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { canonicalJson, type Digest, sha256 } from "../core/digest.ts";
@@ -21,6 +22,7 @@ import {
   SIGNATURE,
   WITHHELD,
 } from "./manifest.ts";
+import { signatureProblems } from "./signature.ts";
 
 export interface Evidence {
   root: string;
@@ -33,6 +35,7 @@ export interface Evidence {
 export interface Expectation {
   digest?: Digest;
   whole?: boolean;
+  key?: KeyObject;
 }
 
 /** Evidence that is intact and records a run that succeeded. */
@@ -46,6 +49,8 @@ export async function evidenceProblems(host: Host, evidence: Evidence, expect: E
   return [
     // It is the evidence that the caller means, and not another folder that is consistent in itself.
     ...expectationProblems(evidence, expect),
+    // The holder of the trusted key vouches for the manifest.
+    ...signatureProblems(evidence, expect.key),
     // The folder holds exactly the listed bytes.
     ...(await integrityProblems(host, evidence)),
     // The run that it records did not fail.

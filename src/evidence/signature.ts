@@ -1,0 +1,88 @@
+import { createPublicKey, type KeyObject, sign, verify } from "node:crypto";
+import { lstatSync } from "node:fs";
+import { join } from "node:path";
+import { canonicalJson, type Digest } from "../core/digest.ts";
+import { readBounded, writeAtomic } from "../core/files.ts";
+import { MiB } from "../core/limits.ts";
+import type { Problem } from "../core/problems.ts";
+import { problem } from "./codes.ts";
+import { type Manifest, manifestName, SIGNATURE } from "./manifest.ts";
+
+export const PREDICATE_TYPE = "urn:benchlock:evidence:v1";
+const PAYLOAD_TYPE = "application/vnd.in-toto+json";
+
+interface Signable {
+  root: string;
+  manifest: Manifest;
+  digest: Digest;
+}
+
+/** Writes an in-toto Statement about the manifest, which covers every other file, in a DSSE envelope. */
+export function signEvidence(evidence: Signable, key: KeyObject): void {
+  const statement = statementOf(evidence, createPublicKey(key));
+  const signature = sign(hashFor(key), signedBytes(statement), key);
+  writeAtomic(join(evidence.root, SIGNATURE), envelopeOf(statement, signature));
+}
+
+export function isSigned(root: string): boolean {
+  return lstatSync(join(root, SIGNATURE), { throwIfNoEntry: false })?.isFile() ?? false;
+}
+
+/** Without `trusted`, a signature is held against the key that it names: that shows damage, but not who signed. */
+export function signatureProblems(evidence: Signable, trusted?: KeyObject): Problem[] {
+  const file = join(evidence.root, SIGNATURE);
+  if (!isSigned(evidence.root)) {
+    const hint = "Run with --sign-key.";
+    return trusted ? [problem("signature_missing", "The evidence is not signed.", { file, hint })] : [];
+  }
+  const signer = signerOf(evidence, readBounded(file, MiB, { noFollow: true }));
+  if (!signer) return [problem("signature_invalid", "The signature is damaged, or is of another manifest.", { file })];
+  if (!trusted || spkiOf(trusted) === spkiOf(signer)) return [];
+  return [problem("signature_other_key", "The evidence was signed with another key.", { file })];
+}
+
+/** The key that made this envelope, if it is byte for byte what that key's holder would write for this manifest. */
+function signerOf(evidence: Signable, envelope: Buffer): KeyObject | undefined {
+  try {
+    const { payload, signatures } = JSON.parse(envelope.toString());
+    const named = JSON.parse(Buffer.from(payload, "base64").toString()).predicate.public_key;
+    const key = createPublicKey({ key: Buffer.from(named, "base64"), format: "der", type: "spki" });
+    const signature = Buffer.from(signatures[0].sig, "base64");
+    const statement = statementOf(evidence, key);
+    const exact = envelope.equals(Buffer.from(envelopeOf(statement, signature)));
+    return exact && verify(hashFor(key), signedBytes(statement), key, signature) ? key : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function statementOf({ manifest, digest }: Signable, key: KeyObject): string {
+  const { kind, plan_digest, status, succeeded } = manifest;
+  return canonicalJson({
+    _type: "https://in-toto.io/Statement/v1",
+    subject: [{ name: manifestName(kind), digest: { sha256: digest.slice("sha256:".length) } }],
+    predicateType: PREDICATE_TYPE,
+    predicate: { kind, plan_digest, status, succeeded, public_key: spkiOf(key) },
+  });
+}
+
+function envelopeOf(statement: string, signature: Buffer): string {
+  return canonicalJson({
+    payloadType: PAYLOAD_TYPE,
+    payload: Buffer.from(statement).toString("base64"),
+    signatures: [{ keyid: "", sig: signature.toString("base64") }],
+  });
+}
+
+/** DSSE's pre-authentication encoding. */
+function signedBytes(statement: string): Buffer {
+  return Buffer.from(`DSSEv1 ${PAYLOAD_TYPE.length} ${PAYLOAD_TYPE} ${Buffer.byteLength(statement)} ${statement}`);
+}
+
+function hashFor(key: KeyObject): string | null {
+  return key.asymmetricKeyType === "ed25519" ? null : "sha256";
+}
+
+function spkiOf(key: KeyObject): string {
+  return key.export({ format: "der", type: "spki" }).toString("base64");
+}
