@@ -13,6 +13,9 @@ export const COMMANDS: Record<string, () => Promise<{ default: Command }>> = {
   // WDL checks and tests
 
   // Bundles and approved runs
+  "bundle list": () => import("./bundle-list.ts"),
+  "bundle show": () => import("./bundle-show.ts"),
+  "bundle install": () => import("./bundle-install.ts"),
 
   // Authoring
 

@@ -13,6 +13,7 @@ import {
   type BundleMetadata,
   bundleManifestSchema,
   MAX_BUNDLE_BYTES,
+  ORIGIN_FILE,
 } from "./manifest.ts";
 
 /** A bundle in memory, each of whose files matched its manifest. Use these bytes, and never read the folder again. */
@@ -75,13 +76,17 @@ export function makeBundle(
   return verifyBundle(parseManifest(Buffer.from(text), folder), folder, (path) => files.get(path));
 }
 
+export function holdsWdl(path: string, { entrypoint }: Pick<BundleManifest, "entrypoint">): boolean {
+  return path === entrypoint || path.endsWith(".wdl");
+}
+
 function onlyLineEndsDiffer(bytes: Buffer, pinned: string): boolean {
   return bytes.includes("\r\n") && sha256(bytes.toString().replaceAll("\r\n", "\n")) === pinned;
 }
 
 function listingProblems({ value: { files, entrypoint, imports = {} }, locate }: Document<BundleManifest>): Problem[] {
   const paths = files.map(({ path }) => path);
-  const folded = [BUNDLE_MANIFEST, ...paths.map((path) => path.toLowerCase())];
+  const folded = [BUNDLE_MANIFEST, ORIGIN_FILE, ...paths.map((path) => path.toLowerCase())];
   const total = files.reduce((sum, { size }) => sum + size, 0);
   const needed = [
     { path: entrypoint, at: ["entrypoint"] },
@@ -91,7 +96,7 @@ function listingProblems({ value: { files, entrypoint, imports = {} }, locate }:
     .filter(({ path }) => !paths.includes(path))
     .map(({ path, at }) => unlisted(`${quote(path)} is not among the bundle's files.`, locate(at)));
   for (const [index, path] of paths.entries()) {
-    if (folded.indexOf(path.toLowerCase()) > index) continue;
+    if (folded.indexOf(path.toLowerCase()) === index + 2) continue;
     const details = { ...locate(["files", index]), hint: "List each file once, and leave the manifest out." };
     problems.push(problem("bundle_file_repeated", `The name ${quote(path)} is already taken.`, details));
   }
@@ -105,7 +110,7 @@ function listingProblems({ value: { files, entrypoint, imports = {} }, locate }:
 function importProblems(manifest: BundleManifest, files: Bundle["files"], folder: string): Problem[] {
   const listed = new Set(manifest.files.map(({ path }) => path));
   return [...files]
-    .filter(([path]) => path === manifest.entrypoint || path.endsWith(".wdl"))
+    .filter(([path]) => holdsWdl(path, manifest))
     .flatMap(([importer, bytes]) =>
       importsOf(importer, bytes.toString(), manifest.imports)
         .filter(({ path }) => !listed.has(path))

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { existsSync, lstatSync, mkdirSync, renameSync } from "node:fs";
+import { existsSync, lstatSync, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { formatDocument } from "../../core/document.ts";
 import { readBounded, writeNew } from "../../core/files.ts";
 import { canonicalPath, parentsOf } from "../../core/paths.ts";
-import { fail } from "../../core/problems.ts";
+import { fail, type Problem } from "../../core/problems.ts";
 import { quote } from "../../core/text.ts";
 import { removeTree, requireEmptyFolder } from "../../core/tree.ts";
 import { type Bundle, parseManifest, verifyBundle } from "./bundle.ts";
@@ -30,22 +30,32 @@ export function readBundleFile(folder: string, path: string): Buffer | undefined
   for (const part of [...parentsOf(path), path]) {
     const stats = lstatSync(join(folder, part), { throwIfNoEntry: false });
     if (!stats) return undefined;
-    if (!stats.isSymbolicLink()) continue;
-    const details = { file: join(folder, part), hint: "Put a copy in its place." };
-    fail(problem("bundle_symlink", `${quote(part)} is a symbolic link, and a bundle may hold none.`, details));
+    if (stats.isSymbolicLink()) fail(linkProblem(folder, part));
   }
   return readBounded(join(folder, path), MAX_BUNDLE_FILE_BYTES, { noFollow: true });
 }
 
+export function linkProblem(folder: string, path: string): Problem {
+  const details = { file: join(folder, path), hint: "Put a copy in its place." };
+  return problem("bundle_symlink", `${quote(path)} is a symbolic link, and a bundle may hold none.`, details);
+}
+
 /** Writes a bundle to an absent or empty folder, whole or not at all. `extra` files go beside the manifest. */
 export function writeBundle(bundle: Bundle, folder: string, extra: Record<string, string> = {}): void {
+  const fill = (root: string) => {
+    for (const [path, content] of [...bundle.files, ...Object.entries(extra)]) writeNew(join(root, path), content);
+    writeNew(join(root, BUNDLE_MANIFEST), formatDocument(bundle.manifest));
+  };
   requireEmptyFolder(folder);
   const target = canonicalPath(folder);
+  // An empty folder may be someone's working folder, so it is filled and not replaced. The manifest comes last.
+  if (existsSync(target)) {
+    fill(target);
+    return;
+  }
   const staging = join(dirname(target), `.${randomUUID()}.tmp`);
-  mkdirSync(staging, { recursive: true });
   try {
-    for (const [path, content] of [...bundle.files, ...Object.entries(extra)]) writeNew(join(staging, path), content);
-    writeNew(join(staging, BUNDLE_MANIFEST), formatDocument(bundle.manifest));
+    fill(staging);
     renameSync(staging, target);
   } finally {
     removeTree(staging);

@@ -16,9 +16,12 @@ const STATEMENT = /^\s*import\s+(["'])(.+?)\1\s*(?:$|#|as\s|alias\s)/;
  * Nothing rests on it being complete: miniwdl is only ever given the listed files.
  */
 export function importsOf(importer: string, text: string, mapped?: Record<string, string>): Import[] {
-  return text.split("\n").flatMap((source, index) => {
+  const lines = text.split("\n");
+  const body = lines.findIndex((source) => /^\s*(?:task|workflow)\s/.test(source));
+  return lines.flatMap((source, index) => {
     const uri = STATEMENT.exec(source)?.[2];
-    if (!uri) return [];
+    // Further down, such a line may be a script's, inside a command.
+    if (!uri || (body >= 0 && index > body && !uri.endsWith(".wdl"))) return [];
     const beside = uri.includes("://") || uri.startsWith("/") ? uri : posix.join(posix.dirname(importer), uri);
     return [{ uri, line: index + 1, path: own(mapped, uri) ?? beside }];
   });

@@ -1,8 +1,10 @@
 import * as z from "zod";
 import { MiB } from "../../core/limits.ts";
-import { confinedPathSchema, countSchema, sha256Schema } from "../../core/schemas.ts";
+import { confinedPathSchema, countSchema, digestSchema, sha256Schema } from "../../core/schemas.ts";
 
 export const BUNDLE_MANIFEST = "bundle.json";
+/** Beside an installed bundle's manifest: where it came from, and with which digest. */
+export const ORIGIN_FILE = ".origin.json";
 export const BUNDLE_SCHEMA = "benchlock.bundle.v1";
 export const MAX_BUNDLE_FILES = 512;
 export const MAX_BUNDLE_FILE_BYTES = 2 * MiB;
@@ -39,7 +41,6 @@ export const bundleManifestSchema = z.strictObject({
   tags: z.array(z.string().min(1).max(64)).max(32).optional(),
   license: z.string().max(200).optional(),
   entrypoint: confinedPathSchema.describe("The file that holds the workflow."),
-  images: z.array(z.string().min(1).max(512)).max(256).optional().describe("Every image that its tasks name."),
   imports: z
     .record(z.string().min(1), confinedPathSchema)
     .optional()
@@ -52,7 +53,21 @@ export const bundleManifestSchema = z.strictObject({
   files: z.array(bundleFileSchema).max(MAX_BUNDLE_FILES),
 });
 
+export const originSchema = z.strictObject({
+  provider: z.enum(["local", "git", "trs"]),
+  /** The commit, or the registry's address of the version. */
+  revision: z.string().optional(),
+  digest: digestSchema,
+});
+
+export type Origin = z.output<typeof originSchema>;
 export type BundleManifest = z.output<typeof bundleManifestSchema>;
 /** What an author chooses; the rest of a manifest follows from the files. */
 export type BundleMetadata = Omit<BundleManifest, "schema" | "files">;
 export type SummaryFormat = (typeof SUMMARY_FORMATS)[number];
+
+/** The nearest bundle ID to a name that someone else chose. */
+export function idFrom(name: string): string {
+  const slug = name.toLowerCase().replace(/[^a-z0-9._]+/g, "-");
+  return slug.replace(/^[^a-z0-9]+|-$/g, "").slice(0, 64) || "workflow";
+}

@@ -1,4 +1,5 @@
 import { basename, dirname, join } from "node:path";
+import { readDocument } from "../../core/document.ts";
 import type { Host } from "../../core/host.ts";
 import { fail } from "../../core/problems.ts";
 import { quote, some } from "../../core/text.ts";
@@ -7,7 +8,7 @@ import type { Settings } from "../settings.ts";
 import type { Bundle } from "./bundle.ts";
 import { problem } from "./codes.ts";
 import { isBundleFolder, readBundle } from "./folder.ts";
-import { BUNDLE_MANIFEST, BUNDLE_NAME } from "./manifest.ts";
+import { BUNDLE_MANIFEST, BUNDLE_NAME, ORIGIN_FILE, type Origin, originSchema } from "./manifest.ts";
 
 /** A folder that keeps bundles as `ID/VERSION/`. */
 export interface Shelf {
@@ -17,6 +18,7 @@ export interface Shelf {
 
 export interface ResolvedBundle extends Bundle {
   origin: Shelf["origin"] | "folder";
+  installedFrom?: Origin;
 }
 
 /** In the order that they are searched: nothing installed can stand in for a built-in bundle. */
@@ -51,7 +53,9 @@ export function shelved({ folder }: Shelf, id: string): string[] {
 
 export function readShelved({ origin, folder }: Shelf, id: string, version: string): ResolvedBundle {
   const bundle = readBundle(join(folder, id, version));
-  if (bundle.name === `${id}@${version}`) return { ...bundle, origin };
+  const record = origin === "installed" ? readDocument(join(bundle.folder, ORIGIN_FILE), originSchema) : undefined;
+  if (bundle.name === `${id}@${version}` && (!record || record.value.digest === bundle.digest))
+    return { ...bundle, origin, installedFrom: record?.value };
   const details = { file: bundle.folder, hint: "Remove the folder, and install the bundle again." };
-  return fail(problem("bundle_misplaced", `The folder of ${id}@${version} holds ${bundle.name}.`, details));
+  return fail(problem("bundle_altered", `This is no longer the bundle that was stored as ${id}@${version}.`, details));
 }
