@@ -11,6 +11,8 @@ export const COMMANDS: Record<string, () => Promise<{ default: Command }>> = {
   // The lockbox
 
   // WDL checks and tests
+  "wdl check": () => import("./wdl-check.ts"),
+  "wdl graph": () => import("./wdl-graph.ts"),
 
   // Bundles and approved runs
   "bundle list": () => import("./bundle-list.ts"),
