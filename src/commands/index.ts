@@ -3,6 +3,12 @@ import type { Command } from "./define.ts";
 /** Every command by its name, in the order of `--help`. Each loads only when it is called. */
 export const COMMANDS: Record<string, () => Promise<{ default: Command }>> = {
   // Comparisons
+  pin: () => import("./pin.ts"),
+  inputs: () => import("./inputs.ts"),
+  validate: () => import("./validate.ts"),
+  "dry-run": () => import("./dry-run.ts"),
+  execute: () => import("./execute.ts"),
+  "external-validate": () => import("./external-validate.ts"),
   verify: () => import("./verify.ts"),
   regions: () => import("./regions.ts"),
 

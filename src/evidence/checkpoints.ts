@@ -32,8 +32,9 @@ export class Checkpoints {
     this.#host = host;
   }
 
+  /** A file that is protected already keeps its first record. */
   protect(files: Iterable<ProtectedFile>): void {
-    for (const file of files) this.#files.set(file.path, file);
+    for (const file of files) if (!this.#files.has(file.path)) this.#files.set(file.path, file);
   }
 
   async check(after: string, method: Checkpoint["method"]): Promise<void> {

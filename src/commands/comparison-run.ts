@@ -1,0 +1,48 @@
+import * as z from "zod";
+import { journalSchema } from "../comparison/record.ts";
+import type { RunResult } from "../comparison/run.ts";
+import { digestSchema } from "../core/schemas.ts";
+import { isolationSchema } from "../sandbox/spec.ts";
+import { described, type Outcome } from "./define.ts";
+import { outOption, pathSchema, sandboxOptions, signKeyOption } from "./options.ts";
+
+export const planArgument = described(pathSchema, "PLAN", "The plan file.");
+
+const pairs = z.record(z.string(), z.string()).default({});
+
+export const siteOptions = {
+  root: described(pairs, "NAME=DIR", "Where a root that the plan names lies on this machine."),
+  slot: described(pairs, "NAME=VALUE", "Fills a slot with an image digest or ID, an executable or a callset."),
+};
+
+/** What every command that reads a plan's files and leaves evidence takes. */
+export const runInput = {
+  plan: planArgument,
+  out: outOption,
+  ...siteOptions,
+  ...sandboxOptions,
+  sign_key: signKeyOption,
+};
+
+export const runOutputSchema = z.object({
+  status: z.string(),
+  run_id: z.string(),
+  plan_digest: digestSchema,
+  manifest_digest: digestSchema,
+  out: z.string(),
+  declared_execution_contract_pass: z.boolean(),
+  scientific_pass_fail: z.literal("NOT_COMPUTED"),
+  scientific_independence_established: z.literal(false),
+  os_sandbox_established: z.boolean(),
+  clinical_validation_established: z.literal(false),
+  isolation: isolationSchema.nullable(),
+  ...journalSchema.shape,
+});
+
+export type RunOutput = z.output<typeof runOutputSchema>;
+
+/** A command's output repeats the manifest's main fields. */
+export function runOutput({ evidence, problems, warnings }: RunResult, out: string): Outcome<RunOutput> {
+  const fields = { ...evidence.manifest, manifest_digest: evidence.digest, out };
+  return { ...runOutputSchema.parse(fields, { jitless: true }), problems, warnings };
+}

@@ -1,0 +1,52 @@
+import { constants, copyFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { quote } from "../core/text.ts";
+import { problem } from "./codes.ts";
+import { callerJob, callsetInputs, callsetRoles, truthSideHashes } from "./jobs.ts";
+import { LAYOUT } from "./layout.ts";
+import type { ReadFile } from "./pinned.ts";
+import type { CallsetRecord } from "./record.ts";
+import { keepOutputs, type Run } from "./run.ts";
+import { runJob } from "./run-job.ts";
+import type { Caller } from "./schema.ts";
+import { sidecarNames } from "./sidecars.ts";
+import { isSlot } from "./tool-schema.ts";
+
+/** The first phase. Callers run one at a time, since a real one takes the whole machine. */
+export async function runCallers(run: Run): Promise<CallsetRecord[]> {
+  for (const comparator of run.scope.comparators) {
+    const { id, declared_engine, mode, sample } = comparator;
+    const inputs = callsetInputs(comparator);
+    const record: CallsetRecord = { id, declared_engine, mode, sample, inputs, files: [], steps: [], outputs: [] };
+    run.journal.callsets.push(record);
+    if (comparator.mode === "execute") await runCaller(run, comparator, record);
+    else if (isSlot(comparator.callset_input))
+      await keepSlot(run, run.files.get(comparator.callset_input) as ReadFile, record);
+  }
+  return run.journal.callsets;
+}
+
+async function runCaller(run: Run, caller: Caller, record: CallsetRecord): Promise<void> {
+  const job = callerJob(run.plan.value, caller);
+  await runJob(run, job, { record, sample: caller.sample });
+  const callset = callsetRoles(caller).flatMap((role) => record.outputs.filter((output) => output.role === role));
+  record.files = callset.map(({ path }) => path);
+  const twin = callset.map(({ sha256 }) => truthSideHashes(run.plan.value).get(sha256)).find(Boolean);
+  const message = `Caller ${quote(caller.id)} wrote exactly the bytes of ${twin}.`;
+  if (twin) run.warnings.push(problem("callset_is_truth", message, run.plan.locate(job.at)));
+}
+
+/** No plan pins a slot's callset, so the evidence keeps a copy, with its indexes. */
+async function keepSlot(run: Run, { path, real }: ReadFile, record: CallsetRecord): Promise<void> {
+  const sources = [
+    ["callset", basename(path), real],
+    ...sidecarNames(path).map((name) => ["index", name, join(dirname(path), name)]),
+  ];
+  const outputs = (sources as [string, string, string][]).map(([role, name, source]): [string, string] => {
+    const kept = `${LAYOUT.slotCallsets}/${record.id}/${name.replace(/[\p{Cc}\\]/gu, "_")}`;
+    copyFileSync(source, run.evidence.place(kept), constants.COPYFILE_EXCL);
+    return [role, kept];
+  });
+  record.outputs = await keepOutputs(run, outputs);
+  record.files = outputs.slice(0, 1).map(([, kept]) => kept);
+}

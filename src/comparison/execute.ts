@@ -1,0 +1,36 @@
+import type { Host } from "../core/host.ts";
+import { runCallers } from "./callers.ts";
+import { evaluateCallsets } from "./evaluation.ts";
+import { hiddenPaths } from "./hidden.ts";
+import { wholeScope } from "./needs.ts";
+import type { PlanDocument } from "./plan.ts";
+import { checkPins, proveRegions } from "./preflight.ts";
+import { checkpoint, type Run, type RunOptions, type RunResult, recordRun } from "./run.ts";
+import { checkVersions } from "./versions.ts";
+
+export function execute(host: Host, plan: PlanDocument, options: RunOptions): Promise<RunResult> {
+  return recordRun(host, plan, { ...options, mode: "execute", scope: wholeScope(plan.value) }, async (run) => {
+    await prepare(run);
+    await checkpoint(run, "the version commands");
+    const callsets = await runCallers(run);
+    await evaluateCallsets(run, callsets, run.evidence.root);
+    await run.checkpoints.check("the last step", "sha256");
+  });
+}
+
+export function dryRun(host: Host, plan: PlanDocument, options: RunOptions): Promise<RunResult> {
+  return recordRun(host, plan, { ...options, mode: "dry_run", scope: wholeScope(plan.value) }, async (run) => {
+    await prepare(run);
+    await run.checkpoints.check("the version commands", "stat");
+  });
+}
+
+/** Everything that must hold before any analysis starts. */
+export async function prepare(run: Run): Promise<void> {
+  await checkPins(run);
+  proveRegions(run);
+  if (!run.sandbox) return;
+  run.hidden.push(...(await hiddenPaths(run)));
+  run.isolation = await run.sandbox.proof();
+  await checkVersions(run);
+}

@@ -1,0 +1,101 @@
+import { failIfAny, type Problem } from "../core/problems.ts";
+import { formatCount, own, quote, some } from "../core/text.ts";
+import type { Bed } from "../formats/bed.ts";
+import { contigProblems, proofProblems } from "../formats/bed-proof.ts";
+import { countBases, countIntervals } from "../formats/regions.ts";
+import { problem } from "./codes.ts";
+import { boundInputs, truthSideHashes } from "./jobs.ts";
+import { type Need, needsOf } from "./needs.ts";
+import { type Format, pinProblems, type ReadFile, readNeeds, requireParsed } from "./pinned.ts";
+import type { PlanDocument } from "./plan.ts";
+import type { Run } from "./run.ts";
+import type { Input, Plan } from "./schema.ts";
+import { unpinnedSidecars } from "./sidecars.ts";
+import { isSlot } from "./tool-schema.ts";
+
+const BED_ROLES = ["effective_bed", "confident_bed", "callable_bed", "assay_target_bed"];
+
+export function formatOf(plan: Plan, { kind, input = "" }: Need): Format | undefined {
+  if (kind !== "input") return undefined;
+  if (input === plan.bindings.reference_fasta) return "fasta";
+  return BED_ROLES.some((role) => boundInputs(plan, role).includes(input)) ? "bed" : undefined;
+}
+
+/** A plan's input as it was read, where it is in the run's scope. */
+export function inputFile({ plan, files }: Pick<Run, "plan" | "files">, id: string): ReadFile | undefined {
+  return files.get(own(plan.value.inputs, id) as Input);
+}
+
+/** Every file in scope is the pinned one, and is protected from here on. */
+export async function checkPins(run: Run): Promise<void> {
+  const { host, plan, site, scope } = run;
+  const needs = needsOf(plan.value, scope);
+  const { files, problems } = await readNeeds(host, plan, site, needs, (need) => formatOf(plan.value, need));
+  for (const [pin, file] of files) run.files.set(pin, file);
+  failIfAny([...problems, ...pinProblems(plan, needs, files), ...slotAliases(run, needs)]);
+  requireParsed(files);
+  for (const { file, label, kind, input: id = "", at } of needs) {
+    const { path, hashed } = files.get(file) as ReadFile;
+    run.checkpoints.protect([{ label, path, ...hashed }]);
+    if (kind !== "input") continue;
+    run.journal.inputs.push({ id, sha256: hashed.sha256, size: hashed.size });
+    for (const sidecar of unpinnedSidecars(file as Input, path)) {
+      const message = `${quote(sidecar)} lies beside input ${quote(id)} and is not pinned, so no tool will see it.`;
+      run.warnings.push(
+        problem("sidecar_unpinned", message, { ...plan.locate(at), hint: "Run `benchlock pin` to add it." }),
+      );
+    }
+  }
+}
+
+/** A slot has no pin for the plan's rules to hold against the truth's, so its bytes are held against them here. */
+function slotAliases({ plan, files }: Run, needs: readonly Need[]): Problem[] {
+  const hashes = truthSideHashes(plan.value);
+  return needs.flatMap(({ file, label, at }) => {
+    const twin = isSlot(file) && at[0] === "comparators" && hashes.get(files.get(file)?.hashed.sha256 ?? "");
+    return twin ? [problem("truth_alias", `${label} has the same bytes as ${twin}.`, plan.locate(at))] : [];
+  });
+}
+
+/** The contigs are the reference's, every BED lies on them, and the effective BED is the others' intersection. */
+export function proveRegions(run: Run): void {
+  const { plan } = run;
+  const contigs = inputFile(run, plan.value.bindings.reference_fasta)?.contigs;
+  const beds = BED_ROLES.flatMap((role) => boundInputs(plan.value, role)).map((id) => inputFile(run, id)?.bed);
+  const [effective, ...sources] = beds as [Bed, Bed, ...Bed[]];
+  failIfAny([
+    ...(contigs ? contigMismatches(plan, contigs) : []),
+    ...[...new Set(beds)].flatMap((bed) => (bed && contigs ? contigProblems(bed, contigs) : [])),
+  ]);
+  // Callers alone are not given the truth's side, so there the proof waits for the evaluation.
+  if (!run.scope.inputs.includes(plan.value.bindings.effective_bed)) return;
+  failIfAny(proofProblems(effective, sources));
+  run.journal.regions = {
+    confident_bases: countBases(sources[0].regions),
+    effective_bases: countBases(effective.regions),
+    effective_intervals: countIntervals(effective.regions),
+  };
+}
+
+export function contigMismatches({ value, locate }: PlanDocument, actual: Map<string, number>): Problem[] {
+  const declared = new Map(Object.entries(value.reference_contigs));
+  const onlyIn = (a: Map<string, number>, b: Map<string, number>) =>
+    [...a.keys()].filter((name) => !b.has(name)).map((name) => quote(name));
+  const resized = [...declared]
+    .filter(([name, length]) => actual.has(name) && actual.get(name) !== length)
+    .map(
+      ([name, length]) =>
+        `${quote(name)} (${formatCount(length)} in the plan, ${formatCount(actual.get(name) ?? 0)} in the FASTA)`,
+    );
+  const faults = [
+    ["Only in the plan", onlyIn(declared, actual)],
+    ["Only in the FASTA", onlyIn(actual, declared)],
+    ["Of another length", resized],
+  ] as const;
+  const text = faults.flatMap(([what, names]) => (names.length > 0 ? [` ${what}: ${some(names)}.`] : [])).join("");
+  const details = {
+    ...locate(["reference_contigs"], "name"),
+    hint: "If this is the right reference, run `benchlock pin --update`.",
+  };
+  return text ? [problem("contigs_mismatch", `reference_contigs differs from the reference.${text}`, details)] : [];
+}

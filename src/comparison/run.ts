@@ -1,0 +1,134 @@
+import { existsSync, rmdirSync } from "node:fs";
+import { join } from "node:path";
+import { problemsOf } from "../core/errors.ts";
+import { hashFiles } from "../core/hash-files.ts";
+import type { Hashed } from "../core/hashing.ts";
+import type { Host } from "../core/host.ts";
+import { markPublic, type Problem } from "../core/problems.ts";
+import { quote } from "../core/text.ts";
+import { removeTree } from "../core/tree.ts";
+import { Checkpoints } from "../evidence/checkpoints.ts";
+import { EvidenceFolder } from "../evidence/folder.ts";
+import type { Disclosure } from "../evidence/manifest.ts";
+import type { Evidence } from "../evidence/verify.ts";
+import type { IsolationRecord, Sandbox, SandboxRequest } from "../sandbox/spec.ts";
+import { type Mode, manifestFields } from "./claims.ts";
+import { toolsOf } from "./jobs.ts";
+import { LAYOUT } from "./layout.ts";
+import { imageOf, requireSite, type Scope, type Site } from "./needs.ts";
+import type { ReadFiles } from "./pinned.ts";
+import type { PlanDocument } from "./plan.ts";
+import { emptyJournal, type JobRecord, type Journal } from "./record.ts";
+
+/** What it takes to start a plan's tools. */
+export interface Workbench {
+  host: Host;
+  plan: PlanDocument;
+  site: Site;
+  scope: Scope;
+  files: ReadFiles;
+  /** A private folder for stages. */
+  work: string;
+  /** Paths that no tool sees unless it declares them. */
+  hidden: string[];
+  /** Absent when no tool has to start. */
+  sandbox?: Sandbox;
+}
+
+/** A workbench that leaves evidence. */
+export interface Run extends Workbench {
+  evidence: EvidenceFolder;
+  /** Of tools' outputs and logs. */
+  disclosure: Disclosure;
+  checkpoints: Checkpoints;
+  journal: Journal;
+  isolation: IsolationRecord | null;
+  warnings: Problem[];
+}
+
+export type SandboxChoice = Pick<SandboxRequest, "isolation" | "profile">;
+
+export interface RunOptions extends Site, SandboxChoice {
+  out: string;
+  sign_key?: string;
+}
+
+export interface RunResult {
+  evidence: Evidence;
+  problems: Problem[];
+  warnings: Problem[];
+}
+
+/** Opens a sandbox when the scope starts any tool. Its probes run while the caller hashes. */
+export async function sandboxFor(
+  bench: Workbench,
+  { isolation, profile }: SandboxChoice,
+): Promise<Sandbox | undefined> {
+  const { host, plan, scope, site, work } = bench;
+  if (scope.jobs.length === 0) return undefined;
+  const images = new Set(scope.jobs.flatMap(toolsOf).flatMap(({ tool }) => imageOf(tool, site) ?? []));
+  const { openSandbox } = await import("../sandbox/open.ts");
+  return openSandbox(host, { isolation, profile, workFolder: work, planDigest: plan.digest, images: [...images] });
+}
+
+/** Does `steps` in a new evidence folder, and writes its manifest whether they succeed or fail. */
+export async function recordRun(
+  host: Host,
+  plan: PlanDocument,
+  { mode, scope, ...options }: RunOptions & { mode: Mode; scope: Scope },
+  steps: (run: Run) => Promise<void>,
+): Promise<RunResult> {
+  requireSite(plan, scope, options);
+  const run = await beginRun(host, plan, scope, options);
+  const stopped = await steps(run).then(() => [], problemsOf);
+  const unclean = (await run.sandbox?.close().then(() => [], problemsOf)) ?? [];
+  const { journal, isolation, checkpoints } = run;
+  const { evidence, problems } = await run.evidence.finish([...stopped, ...unclean], ({ length }) =>
+    manifestFields(plan, { mode, succeeded: length === 0, journal, checkpoints: checkpoints.taken, isolation }),
+  );
+  return { evidence, problems: run.disclosure === "open" ? markPublic(problems) : problems, warnings: run.warnings };
+}
+
+async function beginRun(host: Host, plan: PlanDocument, scope: Scope, options: RunOptions): Promise<Run> {
+  const existed = existsSync(options.out);
+  const evidence = new EvidenceFolder(host, options.out, options.sign_key);
+  const bench = { host, plan, site: options, scope, files: new Map(), work: evidence.work, hidden: [evidence.root] };
+  // A machine with no sandbox has not begun a run, so the folder is left as it was found.
+  const sandbox = await sandboxFor(bench, options).catch((error: unknown) => {
+    removeTree(evidence.work);
+    if (!existed) rmdirSync(evidence.root);
+    throw error;
+  });
+  evidence.write(LAYOUT.plan, plan.text, "open");
+  return {
+    ...bench,
+    sandbox,
+    evidence,
+    disclosure: plan.value.data === "public" ? "open" : "restricted",
+    checkpoints: new Checkpoints(host),
+    journal: emptyJournal(),
+    isolation: null,
+    warnings: [...plan.warnings],
+  };
+}
+
+/** In a sandbox the protected files were mounted read-only, so their metadata tells enough. With none, they are read again. */
+export function checkpoint({ checkpoints, sandbox }: Run, after: string): Promise<void> {
+  return checkpoints.check(after, sandbox?.driver === "none" ? "sha256" : "stat");
+}
+
+/** Lists outputs that are in place in the evidence, and protects them from later steps. */
+export async function keepOutputs(run: Run, outputs: [role: string, path: string][]): Promise<JobRecord["outputs"]> {
+  const { root } = run.evidence;
+  const hashes = await hashFiles(
+    run.host,
+    "Hashing outputs",
+    outputs.map(([, path]) => ({ path: join(root, path), noFollow: true })),
+  );
+  return outputs.map(([role, path], index) => {
+    const hashed = hashes[index] as Hashed;
+    run.evidence.record(path, hashed, run.disclosure);
+    run.checkpoints.protect([{ label: `The output ${quote(path)}`, path: join(root, path), ...hashed }]);
+    return { role, path, sha256: hashed.sha256, size: hashed.size };
+  });
+}

@@ -1,0 +1,76 @@
+import type { JobRecord, Journal } from "../comparison/record.ts";
+import { formatBytes, formatCount, plural } from "../core/text.ts";
+import type { IsolationRecord } from "../sandbox/spec.ts";
+import { type Block, facts, type Report } from "./model.ts";
+
+export interface RunSummary extends Journal {
+  status: string;
+  plan_digest: string;
+  manifest_digest: string;
+  out: string;
+  isolation: IsolationRecord | null;
+  problems?: readonly unknown[];
+}
+
+export function runReport(run: RunSummary, titles: { pass: string; fail: string }): Report {
+  const outcome = run.problems?.length ? "fail" : "pass";
+  const { regions } = run;
+  return {
+    outcome,
+    title: titles[outcome],
+    blocks: [
+      facts({
+        Status: run.status,
+        "Plan digest": run.plan_digest,
+        "Manifest digest": run.manifest_digest,
+        Evidence: run.out,
+        Inputs:
+          run.inputs.length > 0
+            ? `${plural(run.inputs.length, "file")}, ${formatBytes(totalSize(run.inputs))}, as pinned`
+            : undefined,
+        "Effective regions":
+          regions &&
+          `${formatCount(regions.effective_bases)} of ${plural(regions.confident_bases, "confident base")}, proven`,
+        Sandbox: run.isolation && describeIsolation(run.isolation),
+      }),
+      callsetTable(run),
+      {
+        kind: "table",
+        title: "Tools",
+        columns: [{ label: "In the plan" }, { label: "Version" }],
+        rows: run.tools.map(({ at, version }) => [at, version.split("\n", 1).join().slice(0, 80)]),
+      },
+    ],
+  };
+}
+
+export function describeIsolation({ driver, established, probes, controls }: IsolationRecord): string {
+  if (!established) return `${driver}: tools could read the truth and use the network`;
+  const absent = Object.keys(controls).filter((control) => controls[control] === "absent");
+  const passed = plural(probes.filter(({ result }) => result === "pass").length, "probe");
+  return `${driver}, ${passed} passed${absent.length > 0 ? `; absent: ${absent.join(", ")}` : ""}`;
+}
+
+function totalSize(files: readonly { size: number }[]): number {
+  return files.reduce((sum, { size }) => sum + size, 0);
+}
+
+function callsetTable({ callsets, evaluations }: Journal): Block {
+  const state = (job: JobRecord | undefined) => {
+    if (!job) return "not run";
+    const seconds = job.steps.reduce((sum, step) => sum + step.seconds, 0);
+    if (job.outputs.length === 0) return "failed";
+    return job.steps.length > 0 ? `${seconds.toFixed(1)} s` : "done";
+  };
+  return {
+    kind: "table",
+    title: "Callsets",
+    columns: [{ label: "Comparator" }, { label: "Declared engine" }, { label: "Calling" }, { label: "Evaluation" }],
+    rows: callsets.map((callset) => [
+      callset.id,
+      callset.declared_engine,
+      callset.mode === "execute" ? state(callset) : "precomputed",
+      state(evaluations.find(({ id }) => id === callset.id)),
+    ]),
+  };
+}
