@@ -11,4 +11,6 @@ export const TASKS: Record<string, () => Promise<Task<never, unknown>>> = {
   // Scoring
 
   // The lockbox
+  encrypt: async () => (await import("../../lockbox/age-files.ts")).encryptTask,
+  decrypt: async () => (await import("../../lockbox/age-files.ts")).decryptTask,
 };
