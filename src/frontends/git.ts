@@ -10,7 +10,8 @@ export const runGit: Host["git"] = async (args, { cwd, input, env } = {}) => {
   const stderr: Buffer[] = [];
   const exitCode = await exec("git", args, {
     cwd,
-    input: input ?? Buffer.alloc(0),
+    // Even an empty input is written, and raises EPIPE when git has already exited.
+    input,
     env: { ...(Object.fromEntries(inherited) as Record<string, string>), GIT_TERMINAL_PROMPT: "0", ...env },
     silent: true,
     ignoreReturnCode: true,

@@ -22,7 +22,8 @@ export function branchLedger(host: Host, { cwd, name, file, env }: Branch): Ledg
   if (/[/\\\p{Cc}]/u.test(file))
     fail(coreProblem("usage", `On a branch the ledger is a plain file name, not ${quote(file)}.`));
   const ref = `refs/heads/${name}`;
-  const attempt = (args: string[], input = "") => host.git(args, { cwd, env, input: Buffer.from(input) });
+  const attempt = (args: string[], input?: string) =>
+    host.git(args, { cwd, env, input: input ? Buffer.from(input) : undefined });
 
   function unreachable(stderr: string): never {
     const hint = "Run in a clone whose `origin` you may push to. In a workflow, the job needs `contents: write`.";
