@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { toolsOf } from "../comparison/jobs.ts";
-import { callerScope, hostPath, needsOf, slotsOf, wholeScope } from "../comparison/needs.ts";
+import { callerScope, hostPath, needsOf, scopeAtHand, slotsOf } from "../comparison/needs.ts";
 import { readPlan } from "../comparison/plan.ts";
 import { isSlot } from "../comparison/tool-schema.ts";
 import { plural } from "../core/text.ts";
@@ -38,8 +38,9 @@ export default defineCommand({
     slots: z.array(z.string()),
   }),
   run({ plan: file, only, root }) {
-    const plan = readPlan(file, { draft: true }).value;
-    const scope = only === undefined ? wholeScope(plan) : callerScope(plan, only);
+    const document = readPlan(file, { draft: true });
+    const plan = document.value;
+    const scope = only === undefined ? scopeAtHand(document) : callerScope(plan, only);
     const files = needsOf(plan, scope).flatMap((need) => {
       if (isSlot(need.file)) return [];
       const { path, sha256, root: name = need.root } = need.file;

@@ -13,6 +13,8 @@ export const MODES = {
     passed: "DECLARED_EXECUTION_CONTRACT_SATISFIED_WITH_LIMITATIONS",
     failed: "DECLARED_EXECUTION_CONTRACT_FAILED",
   },
+  freeze: { kind: "freeze", passed: "CALLSETS_FROZEN_NOT_EVALUATED", failed: "FREEZE_FAILED" },
+  evaluate: { kind: "lockbox", passed: "LOCKBOX_EVALUATED_WITH_LIMITATIONS", failed: "LOCKBOX_EVALUATION_FAILED" },
 } as const;
 
 export type Mode = keyof typeof MODES;
@@ -41,7 +43,7 @@ export function manifestFields({ value: plan, digest }: PlanDocument, findings: 
     assembly: plan.assembly,
     data: plan.data ?? "restricted",
     plan_digest: digest,
-    declared_execution_contract_pass: succeeded && mode === "execute",
+    declared_execution_contract_pass: succeeded && (mode === "execute" || mode === "evaluate"),
     os_sandbox_established: sandboxed,
     truth_separation_scope: sandboxed
       ? "caller_argv_and_mounts_exclude_truth_and_exact_digest_aliases"
@@ -61,6 +63,10 @@ function limitations(mode: Mode, unconfined: boolean): string[] {
   return [
     mode === "protocol_only" && "Only the plan was checked. No file was read and no tool was started.",
     mode === "dry_run" && "No caller or evaluator was run; tools were started only for their version output.",
+    mode === "freeze" &&
+      "No callset was evaluated. The truth was not readable at its path; other copies were not ruled out.",
+    mode === "evaluate" && "The ledger shows an edited line. Only its host's protection keeps it from being cut short.",
+    mode === "evaluate" && "The sandbox fields describe the evaluator. Each frozen part lists its own.",
     unconfined &&
       "Tools ran with no sandbox: they could read the truth, use the network, write anywhere and outlive the run.",
     "Engine and evaluator labels, and a precomputed callset's producer, are the operator's declarations.",

@@ -2,7 +2,7 @@ import type { Host } from "../core/host.ts";
 import { runCallers } from "./callers.ts";
 import { evaluateCallsets } from "./evaluation.ts";
 import { hiddenPaths } from "./hidden.ts";
-import { wholeScope } from "./needs.ts";
+import { scopeAtHand, wholeScope } from "./needs.ts";
 import type { PlanDocument } from "./plan.ts";
 import { checkPins, proveRegions } from "./preflight.ts";
 import { checkpoint, type Run, type RunOptions, type RunResult, recordRun } from "./run.ts";
@@ -19,7 +19,7 @@ export function execute(host: Host, plan: PlanDocument, options: RunOptions): Pr
 }
 
 export function dryRun(host: Host, plan: PlanDocument, options: RunOptions): Promise<RunResult> {
-  return recordRun(host, plan, { ...options, mode: "dry_run", scope: wholeScope(plan.value) }, async (run) => {
+  return recordRun(host, plan, { ...options, mode: "dry_run", scope: scopeAtHand(plan, options) }, async (run) => {
     await prepare(run);
     await run.checkpoints.check("the version commands", "stat");
   });

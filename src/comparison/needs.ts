@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { formatPath, type JsonPath } from "../core/json.ts";
 import { fail, failIfAny } from "../core/problems.ts";
@@ -6,12 +7,14 @@ import { problem } from "./codes.ts";
 import { allJobs, callerJobs, callsetInputs, type Job, jobInputs, toolsOf } from "./jobs.ts";
 import { type PlanDocument, placed } from "./plan.ts";
 import type { Finding } from "./rules/finding.ts";
-import type { Comparator, Plan } from "./schema.ts";
+import type { Comparator, Plan, Sealable } from "./schema.ts";
 import { isSlot, type Location, PINNED_IMAGE, type Slot, type Tool } from "./tool-schema.ts";
 
 /** The part of a plan that one invocation runs. It reads no other file. */
 export interface Scope {
   inputs: string[];
+  /** Inputs that are read as ciphertext. */
+  sealed?: string[];
   comparators: Comparator[];
   jobs: Job[];
 }
@@ -20,12 +23,14 @@ export interface Scope {
 export interface Site {
   root: Readonly<Record<string, string>>;
   slot: Readonly<Record<string, string>>;
+  /** Where a lockbox has decrypted files to, by the object that pins them in the plan. */
+  opened?: ReadonlyMap<Need["file"], string>;
 }
 
 /** A file that a scope reads. `file` is the very object in the plan. */
 export interface Need {
   file: (Location & { sha256?: string }) | Slot;
-  kind: "input" | "sidecar" | "executable" | "artifact" | "callset";
+  kind: "input" | "sidecar" | "executable" | "artifact" | "callset" | "sealed";
   /** Names it in messages, with no host path. */
   label: string;
   /** The input that it is, or lies beside. */
@@ -37,6 +42,16 @@ export interface Need {
 
 export function wholeScope(plan: Plan): Scope {
   return { inputs: Object.keys(plan.inputs), comparators: plan.comparators, jobs: allJobs(plan) };
+}
+
+/** The whole plan, with a sealed input as its ciphertext unless `site` has the plaintext. */
+export function scopeAtHand({ file, value: plan }: PlanDocument, site?: Site): Scope {
+  const scope = wholeScope(plan);
+  const away = Object.entries(plan.inputs).filter(
+    ([, input]) => input.sealed && !(site && existsSync(hostPath(file, site, { file: input }) ?? "")),
+  );
+  const sealed = away.map(([id]) => id);
+  return { ...scope, inputs: scope.inputs.filter((id) => !sealed.includes(id)), sealed };
 }
 
 /** What the callers need, or the one named. The truth is never among it. */
@@ -54,14 +69,21 @@ export function callerScope(plan: Plan, only?: string): Scope {
   return { inputs: [...new Set(inputs)], comparators, jobs };
 }
 
-export function needsOf(plan: Plan, { inputs, comparators, jobs }: Scope): Need[] {
+export function needsOf(plan: Plan, { inputs, sealed = [], comparators, jobs }: Scope): Need[] {
   const callsets = comparators.flatMap((it): Need[] => {
     if (it.mode !== "precomputed" || !isSlot(it.callset_input)) return [];
     const at = ["comparators", plan.comparators.indexOf(it), "callset_input"];
     return [{ file: it.callset_input, kind: "callset", label: `The callset of ${quote(it.id)}`, at }];
   });
   const tools = jobs.flatMap(toolsOf).flatMap(({ tool, at }) => toolNeeds(tool, at));
-  return [...inputs.flatMap((id) => inputNeeds(plan, id)), ...callsets, ...tools];
+  const ciphertexts = sealed.flatMap((id) => inputNeeds(plan, id)).flatMap((need) => sealedNeed(need) ?? []);
+  return [...inputs.flatMap((id) => inputNeeds(plan, id)), ...ciphertexts, ...callsets, ...tools];
+}
+
+/** The ciphertext of an input or a sidecar. */
+export function sealedNeed(need: Need): Need | undefined {
+  const file = (need.file as Sealable).sealed;
+  return file && { ...need, file, kind: "sealed", label: `${need.label}, sealed`, at: [...need.at, "sealed"] };
 }
 
 /** An input, then its sidecars. */
@@ -104,6 +126,7 @@ export function hostPath(
   site: Site,
   { file, root }: Pick<Need, "file" | "root">,
 ): string | undefined {
+  if (site.opened?.has(file)) return site.opened.get(file);
   const name = isSlot(file) ? undefined : (file.root ?? root);
   const base = isSlot(file) ? own(site.slot, file.slot) : name ? own(site.root, name) : dirname(planFile);
   return base ? resolve(base, isSlot(file) ? "" : file.path) : undefined;

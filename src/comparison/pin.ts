@@ -10,7 +10,7 @@ import { sha256Schema } from "../core/schemas.ts";
 import { removeTree } from "../core/tree.ts";
 import { hiddenPaths } from "./hidden.ts";
 import { allJobs, toolsOf } from "./jobs.ts";
-import { hostPath, needsOf, requireSite, type Site, wholeScope } from "./needs.ts";
+import { hostPath, needsOf, requireSite, type Site, scopeAtHand } from "./needs.ts";
 import { pinProblems, readNeeds, requireParsed } from "./pinned.ts";
 import { type PlanDocument, parsePlan, placed } from "./plan.ts";
 import { contigMismatches, formatOf, inputFile } from "./preflight.ts";
@@ -36,7 +36,7 @@ const isHash = (value: unknown): boolean => sha256Schema.safeParse(value).succes
 /** Fills in the draft's value, and returns the places that changed. Nothing is written. */
 export async function pinPlan(host: Host, plan: PlanDocument, options: PinOptions): Promise<JsonPath[]> {
   const changed: JsonPath[] = [];
-  const scope = wholeScope(plan.value);
+  const scope = { ...scopeAtHand(plan, options), sealed: [] };
   requireSite(plan, scope, options, { slots: false });
   const bench: Pinning = {
     ...{ host, plan, site: options, scope, files: new Map(), hidden: [] },

@@ -91,7 +91,10 @@ function locate(
     return problem("not_executable", `${need.label} (${name}) is not executable.`, { ...place, hint });
   } catch (error) {
     const state = errorCode(error) === "EACCES" ? "may not be read by this user" : "does not exist";
-    const hint = `benchlock looked at ${path}. \`benchlock inputs\` lists the files to stage.`;
+    const hint =
+      "sealed" in need.file
+        ? "It is sealed. Run this plan with `benchlock freeze`, then `benchlock evaluate`."
+        : `benchlock looked at ${path}. \`benchlock inputs\` lists the files to stage.`;
     return problem("input_missing", `${need.label} (${name}) ${state}.`, { ...place, hint });
   }
 }

@@ -1,4 +1,3 @@
-import { existsSync, rmdirSync } from "node:fs";
 import { join } from "node:path";
 import { problemsOf } from "../core/errors.ts";
 import { hashFiles } from "../core/hash-files.ts";
@@ -6,7 +5,6 @@ import type { Hashed } from "../core/hashing.ts";
 import type { Host } from "../core/host.ts";
 import { markPublic, type Problem } from "../core/problems.ts";
 import { quote } from "../core/text.ts";
-import { removeTree } from "../core/tree.ts";
 import { Checkpoints } from "../evidence/checkpoints.ts";
 import { EvidenceFolder } from "../evidence/folder.ts";
 import type { Disclosure } from "../evidence/manifest.ts";
@@ -90,13 +88,11 @@ export async function recordRun(
 }
 
 async function beginRun(host: Host, plan: PlanDocument, scope: Scope, options: RunOptions): Promise<Run> {
-  const existed = existsSync(options.out);
   const evidence = new EvidenceFolder(host, options.out, options.sign_key);
   const bench = { host, plan, site: options, scope, files: new Map(), work: evidence.work, hidden: [evidence.root] };
   // A machine with no sandbox has not begun a run, so the folder is left as it was found.
   const sandbox = await sandboxFor(bench, options).catch((error: unknown) => {
-    removeTree(evidence.work);
-    if (!existed) rmdirSync(evidence.root);
+    evidence.discard();
     throw error;
   });
   evidence.write(LAYOUT.plan, plan.text, "open");

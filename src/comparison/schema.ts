@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { FILLED_BY_PIN, mistakes, nameSchema, sha256Schema } from "../core/schemas.ts";
+import { digestSchema, FILLED_BY_PIN, mistakes, nameSchema, sha256Schema } from "../core/schemas.ts";
 import { commandFields, pinnedFileSchema, slotSchema } from "./tool-schema.ts";
 
 export const PLAN_SCHEMAS = ["benchlock.plan.v1", "mutationsieve.external-validation-plan.v1"] as const;
@@ -7,9 +7,25 @@ export const PLAN_SCHEMAS = ["benchlock.plan.v1", "mutationsieve.external-valida
 const label = z.string().min(1).max(200);
 const names = z.array(nameSchema).min(1);
 
+const sealableSchema = pinnedFileSchema.extend({
+  sealed: pinnedFileSchema
+    .extend({
+      mac: sha256Schema.describe("Ties the file to the evaluation and the recipients that it was sealed for."),
+    })
+    .optional()
+    .describe("The file's ciphertext. `seal` writes this."),
+});
+
+const lockboxSchema = z.strictObject({
+  recipients: z.array(z.string()).min(1),
+  budget: digestSchema.describe("The ledger entry that holds the truth's budget of openings."),
+  max_callsets: z.int().positive().describe("How many callsets one opening may score."),
+  min_stratum: z.int().positive().describe("A stratum with fewer truth variants is not reported."),
+});
+
 const inputSchema = z.strictObject({
-  ...pinnedFileSchema.shape,
-  sidecars: z.array(pinnedFileSchema).optional().describe("Indexes that tools find beside the file."),
+  ...sealableSchema.shape,
+  sidecars: z.array(sealableSchema).optional().describe("Indexes that tools find beside the file."),
 });
 
 const comparatorFields = {
@@ -82,10 +98,12 @@ export const planSchema = z.strictObject({
   }),
   comparators: z.array(z.discriminatedUnion("mode", [precomputedSchema, executedSchema])).min(1),
   evaluation: evaluatorSchema,
+  lockbox: lockboxSchema.optional().describe("`seal` writes this. It changes only by sealing again."),
 });
 
 export type Plan = z.output<typeof planSchema>;
 export type Input = z.output<typeof inputSchema>;
+export type Sealable = z.output<typeof sealableSchema>;
 export type Comparator = Plan["comparators"][number];
 export type Caller = z.output<typeof executedSchema>;
 export type Evaluator = z.output<typeof evaluatorSchema>;

@@ -1,5 +1,5 @@
 import type { KeyObject } from "node:crypto";
-import { mkdirSync, realpathSync } from "node:fs";
+import { existsSync, mkdirSync, realpathSync, rmdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { canonicalJson, type Digest, type Sha256, sha256 } from "../core/digest.ts";
 import { writeAtomic, writeNew } from "../core/files.ts";
@@ -41,17 +41,25 @@ export class EvidenceFolder {
   readonly #host: Host;
   readonly #files = new Map<string, EvidenceFile>();
   readonly #key?: KeyObject;
+  readonly #existed: boolean;
 
   /** With `signKey`, a PEM file or its text, the finished evidence is signed. A bad key stops the run here. */
   constructor(host: Host, out: string, signKey?: string) {
     this.#key = signKey === undefined ? undefined : readSigningKey(signKey);
     requireEmptyFolder(out);
+    this.#existed = existsSync(out);
     mkdirSync(out, { recursive: true });
     this.#host = host;
     this.root = realpathSync(out);
     this.work = join(this.root, WORK);
     // Not recursive: of two runs that race for one folder, one stops here.
     mkdirSync(this.work, { mode: 0o700 });
+  }
+
+  /** Leaves the folder as it was found, for a run that stops before it has written anything. */
+  discard(): void {
+    removeTree(this.work);
+    if (!this.#existed) rmdirSync(this.root);
   }
 
   /** Where a payload file goes, with its folders made. */
