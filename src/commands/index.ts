@@ -21,6 +21,8 @@ export const COMMANDS: Record<string, () => Promise<{ default: Command }>> = {
   "wdl graph": () => import("./wdl-graph.ts"),
 
   // Bundles and approved runs
+  "wdl preflight": () => import("./wdl-preflight.ts"),
+  "bundle init": () => import("./bundle-init.ts"),
   "bundle list": () => import("./bundle-list.ts"),
   "bundle show": () => import("./bundle-show.ts"),
   "bundle install": () => import("./bundle-install.ts"),

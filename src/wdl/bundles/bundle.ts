@@ -49,7 +49,7 @@ export function verifyBundle(
   for (const listed of manifest.files) {
     const bytes = read(listed.path);
     const file = join(folder, listed.path);
-    if (!bytes) problems.push(problem("bundle_file_missing", `${quote(listed.path)} is missing.`, { file }));
+    if (!bytes) problems.push(missingProblem(folder, listed.path));
     else if (bytes.length === listed.size && sha256(bytes) === listed.sha256) files.set(listed.path, bytes);
     else {
       const hint = onlyLineEndsDiffer(bytes, listed.sha256)
@@ -74,6 +74,11 @@ export function makeBundle(
     .sort((a, b) => compareText(a.path, b.path));
   const text = formatDocument({ schema: BUNDLE_SCHEMA, ...metadata, files: pins });
   return verifyBundle(parseManifest(Buffer.from(text), folder), folder, (path) => files.get(path));
+}
+
+export function missingProblem(folder: string, path: string): Problem {
+  const details = { file: join(folder, path), hint: "Restore it, or take it off the list of files." };
+  return problem("bundle_file_missing", `${quote(path)} is missing.`, details);
 }
 
 export function holdsWdl(path: string, { entrypoint }: Pick<BundleManifest, "entrypoint">): boolean {

@@ -15,7 +15,6 @@ export const problem = defineProblems({
   bundle_altered: ["check", "A stored bundle was renamed or pinned afresh after it was installed."],
   bundle_conflict: ["check", "The catalog already holds other contents under that name and version."],
   bundle_unexpected: ["check", "A bundle's digest is not the expected one."],
-  bundle_import_missing: ["usage", "An import is not beside its importer, on an import path or vendored."],
   bundle_import_ambiguous: ["usage", "One import stands for two different files."],
   snapshot_revision: ["usage", "A Git snapshot's folder is not in a repository that holds the commit."],
   snapshot_incomplete: ["usage", "A TRS snapshot has no primary descriptor, or no SHA-256 for a file."],

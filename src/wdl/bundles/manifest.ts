@@ -1,6 +1,13 @@
 import * as z from "zod";
 import { MiB } from "../../core/limits.ts";
-import { confinedPathSchema, countSchema, digestSchema, sha256Schema } from "../../core/schemas.ts";
+import {
+  confinedPathSchema,
+  countSchema,
+  digestSchema,
+  FILLED_BY_PIN,
+  mistakes,
+  sha256Schema,
+} from "../../core/schemas.ts";
 
 export const BUNDLE_MANIFEST = "bundle.json";
 /** Beside an installed bundle's manifest: where it came from, and with which digest. */
@@ -27,7 +34,7 @@ export const SUMMARY_FORMATS = ["fastqc-summary", "samtools-flagstat"] as const;
 
 export const bundleFileSchema = z.strictObject({
   path: confinedPathSchema,
-  size: countSchema.max(MAX_BUNDLE_FILE_BYTES),
+  size: countSchema.max(MAX_BUNDLE_FILE_BYTES).register(mistakes, FILLED_BY_PIN),
   sha256: sha256Schema,
 });
 

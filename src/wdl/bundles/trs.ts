@@ -6,7 +6,7 @@ import { decodeText } from "../../core/files.ts";
 import { fail, failIfAny, type Problem } from "../../core/problems.ts";
 import { confinedPathSchema } from "../../core/schemas.ts";
 import { quote } from "../../core/text.ts";
-import { makeBundle } from "./bundle.ts";
+import { makeBundle, missingProblem } from "./bundle.ts";
 import { problem } from "./codes.ts";
 import { bundleVersionSchema, idFrom } from "./manifest.ts";
 import type { SnapshotBundle } from "./snapshot.ts";
@@ -43,7 +43,7 @@ export function readTrsSnapshot(folder: string, read: (path: string) => Buffer |
   const primary = descriptors.find(({ file_type }) => file_type === "PRIMARY_DESCRIPTOR");
   if (!primary)
     fail(problem("snapshot_incomplete", "No file is the primary descriptor.", { file: join(folder, TRS_FILES) }));
-  failIfAny(descriptors.flatMap((descriptor) => descriptorProblems(descriptor, join(folder, descriptor.path))));
+  failIfAny(descriptors.flatMap((descriptor) => descriptorProblems(descriptor, folder)));
   const bundle = makeBundle(
     { ...nameOf(version), entrypoint: primary.path },
     descriptors.map(({ path, bytes }) => [path, bytes as Buffer]),
@@ -54,10 +54,11 @@ export function readTrsSnapshot(folder: string, read: (path: string) => Buffer |
 
 function descriptorProblems(
   { path, checksum, bytes }: z.output<typeof filesSchema>[number] & { bytes?: Buffer },
-  file: string,
+  folder: string,
 ): Problem[] {
+  const file = join(folder, path);
   const expected = [checksum ?? []].flat().find(({ type }) => /^sha-?256$/i.test(type))?.checksum;
-  if (!bytes) return [problem("bundle_file_missing", `${quote(path)} is missing.`, { file })];
+  if (!bytes) return [missingProblem(folder, path)];
   if (!expected) {
     const details = { file, hint: "Review the files, and make a bundle of them with `benchlock bundle init`." };
     return [problem("snapshot_incomplete", `The registry gave no SHA-256 for ${quote(path)}.`, details)];
