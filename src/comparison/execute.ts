@@ -4,7 +4,7 @@ import { evaluateCallsets } from "./evaluation.ts";
 import { hiddenPaths } from "./hidden.ts";
 import { scopeAtHand, wholeScope } from "./needs.ts";
 import type { PlanDocument } from "./plan.ts";
-import { checkPins, proveRegions } from "./preflight.ts";
+import { checkPins, regionsProof } from "./preflight.ts";
 import { checkpoint, type Run, type RunOptions, type RunResult, recordRun } from "./run.ts";
 import { checkVersions } from "./versions.ts";
 
@@ -28,7 +28,7 @@ export function dryRun(host: Host, plan: PlanDocument, options: RunOptions): Pro
 /** Everything that must hold before any analysis starts. */
 export async function prepare(run: Run): Promise<void> {
   await checkPins(run);
-  proveRegions(run);
+  run.journal.regions = regionsProof(run);
   if (!run.sandbox) return;
   run.hidden.push(...(await hiddenPaths(run)));
   run.isolation = await run.sandbox.proof();

@@ -8,6 +8,7 @@ import { boundInputs, truthSideHashes } from "./jobs.ts";
 import { type Need, needsOf } from "./needs.ts";
 import { type Format, pinProblems, type ReadFile, readNeeds, requireParsed } from "./pinned.ts";
 import type { PlanDocument } from "./plan.ts";
+import type { Journal } from "./record.ts";
 import type { Run } from "./run.ts";
 import type { Input, Plan } from "./schema.ts";
 import { unpinnedSidecars } from "./sidecars.ts";
@@ -58,7 +59,7 @@ function slotAliases({ plan, files }: Run, needs: readonly Need[]): Problem[] {
 }
 
 /** The contigs are the reference's, every BED lies on them, and the effective BED is the others' intersection. */
-export function proveRegions(run: Run): void {
+export function regionsProof(run: Pick<Run, "plan" | "scope" | "files">): Journal["regions"] {
   const { plan } = run;
   const contigs = inputFile(run, plan.value.bindings.reference_fasta)?.contigs;
   const beds = BED_ROLES.flatMap((role) => boundInputs(plan.value, role)).map((id) => inputFile(run, id)?.bed);
@@ -68,9 +69,9 @@ export function proveRegions(run: Run): void {
     ...[...new Set(beds)].flatMap((bed) => (bed && contigs ? contigProblems(bed, contigs) : [])),
   ]);
   // Callers alone are not given the truth's side, so there the proof waits for the evaluation.
-  if (!run.scope.inputs.includes(plan.value.bindings.effective_bed)) return;
+  if (!run.scope.inputs.includes(plan.value.bindings.effective_bed)) return null;
   failIfAny(proofProblems(effective, sources));
-  run.journal.regions = {
+  return {
     confident_bases: countBases(sources[0].regions),
     effective_bases: countBases(effective.regions),
     effective_intervals: countIntervals(effective.regions),
