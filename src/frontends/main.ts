@@ -11,4 +11,12 @@ export async function cli(): Promise<void> {
   await (await import("./cli/main.ts")).main(installation);
 }
 
+export async function action(name: string): Promise<void> {
+  await (await import("./github/main.ts")).main(installation, name);
+}
+
+export async function post(): Promise<void> {
+  await (await import("./github/main.ts")).post(installation);
+}
+
 if (workerData === "benchlock") import("./worker/main.ts").then(({ main }) => parentPort && main(parentPort));

@@ -15,7 +15,7 @@ export function escapeMarkdown(text: string): string {
 }
 
 /** A job summary: the outcome, then the problems, then the details that fit. */
-export function renderMarkdown(report: Report, problems: readonly PublishedProblem[] = []): string {
+export function renderMarkdown(report: Report, problems: readonly PublishedProblem[] = [], usedBytes = 0): string {
   const mark = { pass: "✅ ", fail: "❌ ", neutral: "" }[report.outcome];
   const parts = [
     `## ${mark}${escapeMarkdown(report.title)}`,
@@ -26,7 +26,7 @@ export function renderMarkdown(report: Report, problems: readonly PublishedProbl
       ...renderBlock(block),
     ]),
   ];
-  let room = MAX_SUMMARY_BYTES;
+  let room = MAX_SUMMARY_BYTES - usedBytes;
   const kept = parts.map((part) => {
     if (Buffer.byteLength(part) > room) return "_Left out: too long for a job summary._";
     room -= Buffer.byteLength(part);

@@ -13,6 +13,11 @@ export function inert(text: string): string {
     .replaceAll("##[", "##\\[");
 }
 
+/** A piece of a tool's output as whole, marked lines, so that two pieces cannot join into a workflow command. */
+export function quoteToolOutput(text: string): string {
+  return `${inert(text).replace(/\n$/, "").replace(/^/gm, "| ")}\n`;
+}
+
 const cell = (text: string): string => inert(text).replace(/[\n\t]/g, " ");
 
 export function renderTerminal(report: Report, paint: Paint): string {

@@ -5,7 +5,7 @@ import { problem } from "../../core/codes.ts";
 import { errorCode } from "../../core/errors.ts";
 import type { Host } from "../../core/host.ts";
 import { Failure } from "../../core/problems.ts";
-import { inert, type Paint, renderProblem, renderTerminal, unpainted } from "../../report/terminal.ts";
+import { type Paint, quoteToolOutput, renderProblem, renderTerminal, unpainted } from "../../report/terminal.ts";
 import { createHost, type Installation } from "../host.ts";
 import { progressBars, progressLines } from "../progress.ts";
 import { parseCommandLine } from "./program.ts";
@@ -21,7 +21,7 @@ export async function main(installation: Installation): Promise<void> {
   });
   const host = createHost(installation, {
     progress: stderr.isTTY ? progressBars(stderr) : progressLines((line) => stderr.write(`${line}\n`)),
-    toolOutput: (text) => host.ci && stderr.write(inert(text).replace(/^(?=.)/gm, "| ")),
+    toolOutput: (text) => host.ci && stderr.write(quoteToolOutput(text)),
   });
   const result = await run(argv, host);
   if (!result) return;

@@ -1,0 +1,16 @@
+import dryRun from "../../../commands/dry-run.ts";
+import { defineAction } from "../define.ts";
+import { callAndUpload, evidenceInputs, evidenceOutputs, runArtifactName } from "../evidence.ts";
+
+export default defineAction({
+  description: dryRun.summary,
+  input: dryRun.input.extend({
+    ...evidenceInputs,
+    upload: evidenceInputs.upload.unwrap().default(false).describe("Upload the dry run's evidence."),
+  }),
+  outputs: evidenceOutputs,
+  startsTools: true,
+  async run(input, step) {
+    await callAndUpload(step, dryRun, input, ({ run_id }) => `${runArtifactName(run_id)}-dry-run`);
+  },
+});

@@ -1,0 +1,20 @@
+import verify from "../../../commands/verify.ts";
+import { defineAction } from "../define.ts";
+import { evidenceFolder, sourceInputs } from "../evidence.ts";
+
+export default defineAction({
+  description: "Check evidence from a folder or an artifact",
+  input: verify.input.extend(sourceInputs),
+  outputs: {
+    status: "`VERIFIED`, `PARTIAL` or `FAILED`.",
+    "run-status": "The status that the manifest records.",
+    "plan-digest": "The plan's digest.",
+    "manifest-digest": "The manifest's digest.",
+    dir: "The evidence folder.",
+  },
+  async run(input, step) {
+    const dir = await evidenceFolder(step, input);
+    step.output("dir", dir);
+    await step.call(verify, { ...input, dir });
+  },
+});

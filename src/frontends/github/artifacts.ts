@@ -1,0 +1,89 @@
+import { mkdirSync, renameSync, symlinkSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import type { FindOptions } from "@actions/artifact";
+import { fail } from "../../core/problems.ts";
+import { quote } from "../../core/text.ts";
+import { removeTree, requireEmptyFolder, walkTree } from "../../core/tree.ts";
+import { problem } from "./codes.ts";
+import type { Step } from "./define.ts";
+
+/** The artifact service refuses these in a path, so they travel percent-encoded, and `%` with them. */
+const encodePath = (path: string): string =>
+  path.replace(/[":<>|*?%]/g, (it) => `%${it.charCodeAt(0).toString(16).toUpperCase()}`);
+const decodePath = (path: string): string => path.replace(/%(22|3A|3C|3E|7C|2A|3F|25)/g, decodeURIComponent);
+
+/** The client is large, and most steps never need it. */
+async function client() {
+  return (await import("@actions/artifact")).default;
+}
+
+export interface Upload {
+  name: string;
+  /** Host files by their path in the artifact. */
+  files: ReadonlyMap<string, string>;
+  retentionDays?: number;
+}
+
+/** Returns the artifact's ID. */
+export async function uploadFiles(step: Step, { name, files, retentionDays }: Upload): Promise<number | undefined> {
+  const stage = step.tempPath("upload");
+  try {
+    // The client names each entry after its path on disk, and follows links.
+    const links = [...files].map(([path, source]) => {
+      const link = join(stage, encodePath(path));
+      mkdirSync(dirname(link), { recursive: true });
+      symlinkSync(resolve(source), link);
+      return link;
+    });
+    return (await (await client()).uploadArtifact(name, links, stage, { retentionDays })).id;
+  } catch (error) {
+    const hint =
+      "Names are unique in a run, so matrix jobs need their own `artifact-name`. With no artifact service, set `upload: false`.";
+    return fail(
+      problem("artifact_upload_failed", `${quote(name)} was not uploaded: ${(error as Error).message}`, { hint }),
+      error,
+    );
+  } finally {
+    removeTree(dirname(stage));
+  }
+}
+
+/** The names of this run's artifacts. */
+export async function artifactNames(): Promise<string[]> {
+  return (await list({})).map(({ name }) => name);
+}
+
+async function list(from: FindOptions) {
+  try {
+    return (await (await client()).listArtifacts({ latest: true, ...from })).artifacts;
+  } catch (error) {
+    return fail(
+      problem("artifact_download_failed", `Artifacts could not be listed: ${(error as Error).message}`),
+      error,
+    );
+  }
+}
+
+/** Downloads an artifact, by its name or its ID, into an absent or empty folder. `from` names another run. */
+export async function downloadArtifact(nameOrId: string, folder: string, from: FindOptions = {}): Promise<void> {
+  requireEmptyFolder(folder);
+  const artifacts = await list(from);
+  const artifact =
+    artifacts.find(({ name }) => name === nameOrId) ?? artifacts.find(({ id }) => String(id) === nameOrId);
+  if (!artifact) {
+    const hint = `The run has ${artifacts.map(({ name }) => name).join(", ") || "none"}.`;
+    fail(problem("artifact_download_failed", `No artifact has the name or ID ${quote(nameOrId)}.`, { hint }));
+  }
+  const { digestMismatch } = await (await client())
+    .downloadArtifact(artifact.id, { path: folder, expectedHash: artifact.digest, ...from })
+    .catch((error: Error) =>
+      fail(problem("artifact_download_failed", `${quote(artifact.name)} was not downloaded: ${error.message}`), error),
+    );
+  if (digestMismatch)
+    fail(problem("artifact_corrupt", `${quote(artifact.name)} arrived with another digest than it was stored with.`));
+  // Deepest first, so that a folder is renamed after what it holds.
+  for (const { path } of [...walkTree(folder)].reverse()) {
+    const name = path.slice(path.lastIndexOf("/") + 1);
+    if (decodePath(name) !== name) renameSync(join(folder, path), join(folder, dirname(path), decodePath(name)));
+  }
+}

@@ -1,0 +1,8 @@
+import { defineProblems } from "../../core/problems.ts";
+
+export const problem = defineProblems({
+  artifact_upload_failed: ["machine", "The artifact service did not take an upload."],
+  artifact_download_failed: ["check", "An artifact could not be found or downloaded."],
+  artifact_corrupt: ["check", "A downloaded artifact differs from the digest that GitHub holds for it."],
+  pattern_unmatched: ["usage", "A file pattern in an action input matches nothing."],
+});

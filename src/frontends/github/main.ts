@@ -1,0 +1,53 @@
+import * as core from "@actions/core";
+import { parseInput, resultOfError } from "../../commands/define.ts";
+import { fieldsOf, inputValue } from "../../commands/fields.ts";
+import type { Host } from "../../core/host.ts";
+import type { Installation } from "../host.ts";
+import { ACTIONS } from "./actions/index.ts";
+import type { Action } from "./define.ts";
+import { Reporter } from "./reporting.ts";
+import { actionHost, createStep, spellInput } from "./step.ts";
+
+export async function main(installation: Installation, name: string): Promise<void> {
+  const runner = actionHost(installation);
+  const reporter = new Reporter();
+  await reportingErrors(runner.host, reporter, async () => {
+    const action = await loadAction(name);
+    // Saved before anything starts: a cancelled job kills this process, and only the post step is left to clean up.
+    if (action.startsTools && process.env.GITHUB_STATE) core.saveState("run", `${name} ${runner.host.token}`);
+    await action.run(parseInput(action.input, readInputs(action), spellInput), createStep(action, runner, reporter));
+  });
+}
+
+export async function post(installation: Installation): Promise<void> {
+  const [name, token] = core.getState("run").split(" ");
+  if (!name || !token) return;
+  const host = { ...actionHost(installation).host, token };
+  await reportingErrors(host, new Reporter(), async () => {
+    await (await loadAction(name)).cleanUp?.(host);
+  });
+}
+
+async function loadAction(name: string): Promise<Action> {
+  const load = ACTIONS[name];
+  if (!load) throw new Error(`no action is named ${name}`);
+  return (await load()).default;
+}
+
+/** An input that is empty counts as not given, which is how the runner passes one that was left out. */
+function readInputs(action: Action): Record<string, unknown> {
+  const given = fieldsOf(action.input).flatMap((field) => {
+    const several = field.kind === "list" || field.kind === "pairs";
+    const texts = (several ? core.getMultilineInput(field.kebab) : [core.getInput(field.kebab)]).filter(Boolean);
+    return texts.length > 0 ? [[field.name, inputValue(field, texts)]] : [];
+  });
+  return Object.fromEntries(given);
+}
+
+async function reportingErrors(host: Host, reporter: Reporter, work: () => Promise<void>): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    reporter.show(resultOfError(error, host));
+  }
+}
