@@ -1,9 +1,20 @@
 // Bundles the compiled entry, with its libraries and their licences, into dist/.
-import { rmSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { execaSync } from "execa";
+import { minifySync } from "oxc-minify";
 
-rmSync("dist", { recursive: true, force: true });
+const OUT = process.argv[2] ?? "dist/benchlock";
+
+rmSync(OUT, { recursive: true, force: true });
 execaSync({
   preferLocal: true,
   stdio: "inherit",
-})`ncc build build/frontends/main.js --out dist/benchlock --minify --no-cache --quiet --target es2022 --license licenses.txt`;
+})`ncc build build/frontends/main.js --out ${OUT} --no-cache --quiet --target es2022 --license licenses.txt`;
+
+// ncc marks unused exports and leaves their code in. Dropping it is much of the CLI's start-up time.
+for (const name of readdirSync(OUT).filter((file) => file.endsWith(".js"))) {
+  const { code, errors } = minifySync(name, readFileSync(join(OUT, name), "utf8"), { module: true });
+  if (errors.length > 0) throw new Error(`${name}: ${errors[0].message}`);
+  writeFileSync(join(OUT, name), code);
+}
