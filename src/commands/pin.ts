@@ -10,6 +10,7 @@ import type { Host } from "../core/host.ts";
 import { formatPath, type JsonPath } from "../core/json.ts";
 import { fail } from "../core/problems.ts";
 import { plural } from "../core/text.ts";
+import { BUNDLE_SCHEMA } from "../wdl/bundles/manifest.ts";
 import { siteOptions } from "./comparison-run.ts";
 import { defineCommand, described } from "./define.ts";
 import { pathSchema, sandboxOptions } from "./options.ts";
@@ -30,9 +31,13 @@ const pinPlanFile: Pinner = async (host, file, options) => {
   return { document, changed: await pinPlan(host, document, options) };
 };
 
+const pinBundleFile: Pinner = async (_, file, { update }) =>
+  (await import("../wdl/bundles/pin.ts")).pinBundle(file, update);
+
 /** By the document's `schema` field. */
 const PINNERS: Record<string, Pinner> = {
   ...Object.fromEntries(PLAN_SCHEMAS.map((schema) => [schema, pinPlanFile])),
+  [BUNDLE_SCHEMA]: pinBundleFile,
 };
 
 /** What a folder given in place of a file may hold. */
