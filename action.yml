@@ -58,5 +58,5 @@ outputs:
     description: The uploaded artifact's name.
 runs:
   using: node24
-  main: actions/main.js
-  post: actions/post.js
+  main: actions/main.cjs
+  post: actions/post.cjs

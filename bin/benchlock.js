@@ -1,4 +1,2 @@
 #!/usr/bin/env node
-import { cli } from "../dist/benchlock/index.js";
-
-await cli();
+require("../dist/benchlock/index.cjs").cli();

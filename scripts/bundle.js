@@ -10,11 +10,12 @@ rmSync(OUT, { recursive: true, force: true });
 execaSync({
   preferLocal: true,
   stdio: "inherit",
-})`ncc build build/frontends/main.js --out ${OUT} --no-cache --quiet --target es2022 --license licenses.txt`;
+})`ncc build build/frontends/main.cjs --out ${OUT} --no-cache --quiet --target es2022 --license licenses.txt`;
 
 // ncc marks unused exports and leaves their code in. Dropping it is much of the CLI's start-up time.
-for (const name of readdirSync(OUT).filter((file) => file.endsWith(".js"))) {
-  const { code, errors } = minifySync(name, readFileSync(join(OUT, name), "utf8"), { module: true });
+for (const name of readdirSync(OUT).filter((file) => file.endsWith("js"))) {
+  const { code, errors } = minifySync(name, readFileSync(join(OUT, name), "utf8"), { mangle: { toplevel: true } });
   if (errors.length > 0) throw new Error(`${name}: ${errors[0].message}`);
   writeFileSync(join(OUT, name), code);
 }
+writeFileSync(join(OUT, "package.json"), '{ "type": "commonjs" }\n');

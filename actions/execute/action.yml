@@ -55,5 +55,5 @@ outputs:
     description: The uploaded artifact's name.
 runs:
   using: node24
-  main: main.js
-  post: ../post.js
+  main: main.cjs
+  post: ../post.cjs

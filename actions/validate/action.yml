@@ -22,4 +22,4 @@ outputs:
     description: A JSON list of each valid plan's `plan`, `run_id`, `plan_digest` and `comparators`.
 runs:
   using: node24
-  main: main.js
+  main: main.cjs

@@ -31,4 +31,4 @@ outputs:
     description: The evidence folder.
 runs:
   using: node24
-  main: main.js
+  main: main.cjs

@@ -19,8 +19,8 @@ export async function actionMetadata() {
       ),
       runs: {
         using: "node24",
-        main: root ? "actions/main.js" : "main.js",
-        ...(action.startsTools && { post: root ? "actions/post.js" : "../post.js" }),
+        main: root ? "actions/main.cjs" : "main.cjs",
+        ...(action.startsTools && { post: root ? "actions/post.cjs" : "../post.cjs" }),
       },
     };
     return { name, root, folder: root ? "." : `actions/${name}`, metadata };
@@ -43,7 +43,7 @@ function inputOf(action, field) {
 }
 
 function stub(depth, entry, argument) {
-  return `// ${NOTICE}\nimport { ${entry} } from "${"../".repeat(depth)}dist/benchlock/index.js";\n\nawait ${entry}(${argument});\n`;
+  return `// ${NOTICE}\nrequire("${"../".repeat(depth)}dist/benchlock/index.cjs").${entry}(${argument});\n`;
 }
 
 export async function actionFiles() {
@@ -51,5 +51,5 @@ export async function actionFiles() {
     [`${folder}/action.yml`, `# ${NOTICE}\n${stringify(metadata, { lineWidth: 120, aliasDuplicateObjects: false })}`],
     [`${folder}/${metadata.runs.main}`, stub(root ? 1 : 2, "action", JSON.stringify(name))],
   ]);
-  return { ...Object.fromEntries(files), "actions/post.js": stub(1, "post", "") };
+  return { ...Object.fromEntries(files), "actions/post.cjs": stub(1, "post", "") };
 }

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { availableParallelism } from "node:os";
-import { Worker } from "node:worker_threads";
+import type { Worker } from "node:worker_threads";
 import type { Host } from "../core/host.ts";
 import { Pool } from "../core/pool.ts";
 import { runGit } from "./git.ts";
@@ -26,11 +26,13 @@ export function createHost(installation: Installation, output: Pick<Host, "progr
     ci: [env.CI, env.GITHUB_ACTIONS].some((value) => value && value !== "false" && value !== "0"),
     installRoot: installation.root,
     signal: cancellation.signal,
-    pool: new Pool(
-      availableParallelism(),
-      cancellation.signal,
-      () => new Worker(installation.entry, { workerData: "benchlock" }),
-    ),
+    pool: new Pool(availableParallelism(), cancellation.signal, () => startWorker(installation)),
     git: runGit,
   };
+}
+
+function startWorker({ entry }: Installation): Worker {
+  // Loaded here, since most commands never start a thread.
+  const { Worker } = process.getBuiltinModule("node:worker_threads");
+  return new Worker(`require(${JSON.stringify(entry)}).worker()`, { eval: true });
 }

@@ -1,3 +1,3 @@
-import { cli } from "../../build/frontends/main.js";
+import benchlock from "../../build/frontends/main.cjs";
 
-await cli();
+await benchlock.cli();

@@ -1,4 +1,4 @@
-import type { MessagePort } from "node:worker_threads";
+import { type MessagePort, parentPort } from "node:worker_threads";
 import { problemsOf } from "../../core/errors.ts";
 import { MiB } from "../../core/limits.ts";
 import type { WorkerReply, WorkerRequest } from "../../core/pool.ts";
@@ -6,7 +6,8 @@ import { TASKS } from "./tasks.ts";
 
 const PROGRESS_STEP_BYTES = 32 * MiB;
 
-export function main(port: MessagePort): void {
+export function main(): void {
+  const port = parentPort as MessagePort;
   const reply = (message: WorkerReply, transfer?: ArrayBuffer[]) => port.postMessage(message, transfer);
   port.on("message", async ({ name, input }: WorkerRequest) => {
     let advanced = 0;
