@@ -6,6 +6,17 @@ import { minifySync } from "oxc-minify";
 
 const OUT = process.argv[2] ?? "dist/benchlock";
 
+/**
+ * ncc turns `import.meta.url` into a call of `require` on `__filename`. The artifact client's blob library declares its
+ * own, still unset, variables of those two names, so there the call is pointed back at the real ones.
+ */
+function mendModuleUrl(code) {
+  return code.replace(
+    /\w+_require\("url"\)\.pathToFileURL\(\w+_filename\)/g,
+    'require("url").pathToFileURL(__filename)',
+  );
+}
+
 rmSync(OUT, { recursive: true, force: true });
 execaSync({
   preferLocal: true,
@@ -14,7 +25,9 @@ execaSync({
 
 // ncc marks unused exports and leaves their code in. Dropping it is much of the CLI's start-up time.
 for (const name of readdirSync(OUT).filter((file) => file.endsWith("js"))) {
-  const { code, errors } = minifySync(name, readFileSync(join(OUT, name), "utf8"), { mangle: { toplevel: true } });
+  const { code, errors } = minifySync(name, mendModuleUrl(readFileSync(join(OUT, name), "utf8")), {
+    mangle: { toplevel: true },
+  });
   if (errors.length > 0) throw new Error(`${name}: ${errors[0].message}`);
   writeFileSync(join(OUT, name), code);
 }
