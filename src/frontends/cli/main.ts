@@ -26,7 +26,9 @@ export async function main(installation: Installation): Promise<void> {
   const result = await run(argv, host);
   if (!result) return;
   process.exitCode = result.exitCode;
-  if (argv.includes("--json")) stdout.write(`${JSON.stringify(toJson(result)).replaceAll("##[", "##\\u005b")}\n`);
+  // What follows `--` is another program's command line.
+  const own = argv.includes("--") ? argv.slice(0, argv.indexOf("--")) : argv;
+  if (own.includes("--json")) stdout.write(`${JSON.stringify(toJson(result)).replaceAll("##[", "##\\u005b")}\n`);
   else print(result);
 }
 
