@@ -28,6 +28,20 @@ export const COMMANDS: Record<string, () => Promise<{ default: Command }>> = {
   "bundle install": () => import("./bundle-install.ts"),
 
   // Authoring
+  "draft create": () => import("./draft-create.ts"),
+  "draft update": () => import("./draft-update.ts"),
+  "draft show": () => import("./draft-show.ts"),
+  "draft list": () => import("./draft-list.ts"),
+  "draft validate": () => import("./draft-validate.ts"),
+  "draft graph": () => import("./draft-graph.ts"),
+  "draft export": () => import("./draft-export.ts"),
+  "mission plan": () => import("./mission-plan.ts"),
+  "mission start": () => import("./mission-start.ts"),
+  "mission run": () => import("./mission-run.ts"),
+  "mission show": () => import("./mission-show.ts"),
+  "mission list": () => import("./mission-list.ts"),
+  "mission cancel": () => import("./mission-cancel.ts"),
+  approve: () => import("./approve.ts"),
 
   // The machine
 };

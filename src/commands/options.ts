@@ -31,3 +31,9 @@ export const configOption = described(
   "FILE",
   "The operator's settings. Without it, `./benchlock.json` is read when it exists.",
 );
+
+export const ownerOption = described(
+  z.string().min(1).max(200).optional(),
+  "NAME",
+  "Whose runs and drafts these are. Without it, the repository in CI and the user elsewhere.",
+);

@@ -27,6 +27,10 @@ export interface Host {
   progress(label: string, totalBytes?: number): Meter;
   /** Relays a tool's output. Call it only for public data. */
   toolOutput(text: string): void;
+  /** Set for an agent's call, which comes through a server that outlives it. It may read only under `workspace`. */
+  agent?: { workspace: string };
+  /** Serves an agent on standard input and output until it leaves. Only the CLI can. */
+  serveAgent?(options: Readonly<Record<string, unknown>>): Promise<void>;
   git(args: string[], options?: { cwd?: string; input?: Buffer; env?: Record<string, string> }): Promise<GitResult>;
 }
 

@@ -1,0 +1,70 @@
+import { problemsOf } from "../../core/errors.ts";
+import type { Host } from "../../core/host.ts";
+import { failIfAny, type Problem } from "../../core/problems.ts";
+import type { Miniwdl } from "../../wdl/bridge/miniwdl.ts";
+import { distinct } from "../../wdl/loading.ts";
+import type { Change } from "../drafts/content.ts";
+import { createDraft, type ExactRevision, readDraft, updateDraft } from "../drafts/drafts.ts";
+import type { Store } from "../store.ts";
+import { act, validateWith } from "./act.ts";
+import { readMission } from "./missions.ts";
+import { askForRepair, repairRequest } from "./repair.ts";
+import { type Mission, stopProblems } from "./state.ts";
+
+export interface Drive {
+  store: Store;
+  miniwdl: Miniwdl;
+  mission: Mission;
+  /** What to create the draft from, when the mission starts with none. */
+  first?: { change: Change; name?: string };
+}
+
+/** Validates and repairs in turn, until the mission ends. `problems` are what was still wrong then. */
+export async function driveMission(host: Host, drive: Drive): Promise<{ mission: Mission; problems: Problem[] }> {
+  const { store, miniwdl, first } = drive;
+  const { mission_id: id, plan } = drive.mission;
+  const step = { store, mission: id, signal: host.signal };
+  const read = ({ draft_id, revision, content_digest }: ExactRevision) =>
+    readDraft(store, draft_id, revision, content_digest);
+  let mistakes: readonly Problem[] = [];
+  let refusal: readonly Problem[] = [];
+
+  const create = () =>
+    act(step, "create", undefined, () => ({
+      draft: createDraft(store, first?.change ?? {}, { name: first?.name, mission: id }),
+    }));
+  const validate = async (draft: ExactRevision) => {
+    const done = await act(step, "validate", draft.draft_id, (_, mission) =>
+      validateWith(miniwdl, read(draft), mission),
+    );
+    mistakes = done.validation.problems;
+  };
+  const repair = (draft: ExactRevision) =>
+    act(step, "update", draft.draft_id, async (signal, mission) => {
+      const request = repairRequest(mission, read(draft), [...refusal, ...mistakes]);
+      const change = await askForRepair({ env: host.env, signal }, plan.repair ?? [], request);
+      // A stop that came while the command worked has not always been noticed yet.
+      failIfAny(stopProblems(readMission(store, id)));
+      return { draft: updateDraft(store, draft, change, id) };
+    });
+
+  for (let mission = drive.mission; ; mission = readMission(store, id)) {
+    if (mission.status !== "active") {
+      const stops = stopProblems(mission).filter(({ code }) => !refusal.some((it) => it.code === code));
+      return { mission, problems: mission.stop_reason ? distinct([...mistakes, ...refusal, ...stops]) : [] };
+    }
+    const { draft, actions } = mission;
+    const meter = host.progress(`Action ${actions.length + 1} of at most ${plan.budgets.actions}`);
+    try {
+      await (!draft ? create() : actions.at(-1)?.fingerprint ? repair(draft) : validate(draft));
+      refusal = [];
+    } catch (error) {
+      const after = readMission(store, id);
+      // What was refused before it was charged would be refused for ever.
+      if (after.status === "active" && after.actions.length === actions.length) throw error;
+      refusal = problemsOf(error).filter(({ code }) => code !== "mission_ended");
+    } finally {
+      meter.done();
+    }
+  }
+}

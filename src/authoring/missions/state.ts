@@ -1,0 +1,135 @@
+import * as z from "zod";
+import { fail, type Problem } from "../../core/problems.ts";
+import { digestSchema, problemSchema } from "../../core/schemas.ts";
+import { problem } from "../codes.ts";
+import { revisionSchema } from "../drafts/drafts.ts";
+import { type Holder, holderSchema } from "./holder.ts";
+import { ACTIONS, missionPlanSchema } from "./plan.ts";
+
+export const STOPS = {
+  action_budget: "it used all its actions",
+  failure_budget: "it failed as often as it may",
+  repeated_failure: "it kept failing in the same way",
+  wall_time: "it ran out of time",
+  cancelled: "it was cancelled",
+  interrupted: "its process ended",
+  infrastructure_failure: "miniwdl or the store failed",
+  repair_failed: "the repair command failed",
+  draft_conflict: "someone else updated its draft",
+} as const;
+
+export type Stop = keyof typeof STOPS;
+
+export const actionSchema = z.object({
+  kind: z.enum(ACTIONS),
+  at: z.string(),
+  outcome: z
+    .enum(["unfinished", "stored", "valid", "invalid", "refused"])
+    .describe("An action is charged as `unfinished` before it starts."),
+  draft: revisionSchema.optional(),
+  fingerprint: digestSchema.optional(),
+  diagnostics: z.array(problemSchema).optional().describe("The first few."),
+});
+
+export const missionSchema = z.object({
+  schema: z.literal("benchlock.mission.v1"),
+  mission_id: z.string(),
+  plan: missionPlanSchema,
+  plan_digest: digestSchema,
+  status: z.enum(["active", "ready_for_isolated_test", "stopped"]),
+  stop_reason: z.enum(Object.keys(STOPS) as Stop[]).optional(),
+  started_at: z.string(),
+  finished_at: z.string().optional(),
+  draft: revisionSchema
+    .optional()
+    .describe("The last revision that it stored or started from; once ready, the valid one."),
+  actions: z.array(actionSchema),
+  /** The process that drives it throughout, if there is one, and the one that is in an action now. */
+  driver: holderSchema.optional(),
+  actor: holderSchema.optional(),
+});
+
+export type Mission = z.output<typeof missionSchema>;
+export type Action = z.output<typeof actionSchema>;
+export type Ending = Omit<Action, "kind" | "at"> & { stop?: Stop };
+
+export function deadlineOf({ started_at, plan }: Mission): number {
+  return Date.parse(started_at) + plan.budgets.wall_seconds * 1000;
+}
+
+export function failuresOf({ actions }: Mission): Action[] {
+  return actions.filter(({ fingerprint }) => fingerprint);
+}
+
+/** The first ending stands. */
+export function stopped(mission: Mission, reason: Stop | undefined, now: number): Mission {
+  if (!reason || mission.status !== "active") return mission;
+  const finished_at = new Date(reason === "wall_time" ? deadlineOf(mission) : now).toISOString();
+  return { ...mission, status: "stopped", stop_reason: reason, finished_at };
+}
+
+/** Applies the stops that come with no action: a process that is gone, and the clock. */
+export function observed(mission: Mission, now: number, lives: (holder: Holder) => boolean): Mission {
+  if (mission.status !== "active") return mission;
+  if ([mission.driver, mission.actor].some((it) => it && !lives(it))) return stopped(mission, "interrupted", now);
+  return stopped(mission, now >= deadlineOf(mission) ? "wall_time" : undefined, now);
+}
+
+/** Pays for an action that has yet to start. `draftId` is absent for a draft that is to be created. */
+export function charged(
+  mission: Mission,
+  kind: Action["kind"],
+  draftId: string | undefined,
+  actor: Holder,
+  now: number,
+): Mission {
+  if (mission.status !== "active") {
+    const why = mission.stop_reason
+      ? `stopped, as ${STOPS[mission.stop_reason]}`
+      : "ended with a revision that is ready for a test";
+    fail(
+      problem("mission_ended", `The mission has ${why}.`, { hint: "More work needs a new plan and a new approval." }),
+    );
+  }
+  if (mission.actor) fail(problem("mission_busy", "Another action of this mission is under way."));
+  if (draftId !== mission.draft?.draft_id) {
+    const scope = mission.draft ? `only ${mission.draft.draft_id}` : "only a draft that it creates";
+    fail(problem("mission_out_of_scope", `The mission covers ${scope}.`));
+  }
+  return {
+    ...mission,
+    actor,
+    actions: [...mission.actions, { kind, at: new Date(now).toISOString(), outcome: "unfinished" }],
+  };
+}
+
+/** Records how the last action ended, and what follows from that. A mission that stopped meanwhile stays stopped. */
+export function settled(before: Mission, { stop, ...ending }: Ending, now: number): Mission {
+  const actions = before.actions.with(-1, { ...(before.actions.at(-1) as Action), ...ending });
+  const draft = ending.outcome === "stored" ? ending.draft : before.draft;
+  const mission = stopped({ ...before, actions, draft, actor: undefined }, stop, now);
+  if (mission.status !== "active" || ending.outcome !== "valid") return stopped(mission, exhausted(mission), now);
+  return {
+    ...mission,
+    status: "ready_for_isolated_test",
+    draft: ending.draft,
+    finished_at: new Date(now).toISOString(),
+  };
+}
+
+function exhausted(mission: Mission): Stop | undefined {
+  const { budgets } = mission.plan;
+  const failures = failuresOf(mission);
+  // Counted over the whole mission, so that swinging between two mistakes is stopped too.
+  const repeats = failures.filter(({ fingerprint }) => fingerprint === failures.at(-1)?.fingerprint);
+  if (repeats.length >= budgets.repeats) return "repeated_failure";
+  if (failures.length >= budgets.failures) return "failure_budget";
+  return mission.actions.length >= budgets.actions ? "action_budget" : undefined;
+}
+
+/** Why a mission stopped, as a problem; none for one that is active or ready. */
+export function stopProblems({ stop_reason }: Mission): Problem[] {
+  if (!stop_reason) return [];
+  const hint = "Nothing is retried, and every revision is kept. Going on needs a new plan and a new approval.";
+  return [problem(`mission_${stop_reason}`, `The mission stopped, as ${STOPS[stop_reason]}.`, { hint })];
+}
