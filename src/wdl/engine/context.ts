@@ -1,0 +1,62 @@
+import type { Host } from "../../core/host.ts";
+import type { Problem } from "../../core/problems.ts";
+import type { EvidenceFolder } from "../../evidence/folder.ts";
+import type { Disclosure } from "../../evidence/manifest.ts";
+import type { Sandbox } from "../../sandbox/spec.ts";
+import type { Budgets } from "../settings.ts";
+import type { WdlSource } from "../source.ts";
+import type { Controllers } from "./controllers.ts";
+import type { BoundImages } from "./images.ts";
+import type { Artifact, TaskRecord } from "./records.ts";
+import type { Resources } from "./runtime.ts";
+import type { Scheduler } from "./scheduler.ts";
+
+export interface RunRequest {
+  source: WdlSource;
+  /** Without it, the workflow runs. */
+  task?: string;
+  /** WDL inputs as JSON. Each file is the absolute host path of a snapshot under `inputFolder`. */
+  inputs: Record<string, unknown>;
+  /** This run's snapshots: `inputsFolder(evidence)`, or a folder under it. */
+  inputFolder: string;
+  /** Snapshots that are placed beside another, by that one's path, wherever a task is given it. */
+  neighbours?: Record<string, string[]>;
+  images: BoundImages;
+  budgets: Budgets;
+  copyInputs?: boolean;
+  /** The evidence's folder for this run's `outputs/` and `tasks/`. Without it, they lie at the top. */
+  under?: string;
+}
+
+export interface RunResult {
+  /** Empty when the workflow succeeded. Otherwise the first is the cause. */
+  problems: Problem[];
+  /** By name, without the workflow's. Each file is its path in the evidence folder. Empty after a failure. */
+  outputs: Record<string, unknown>;
+  artifacts: Artifact[];
+  tasks: TaskRecord[];
+  seconds: number;
+}
+
+/** What the runs of one engine share. */
+export interface Context {
+  host: Host;
+  evidence: EvidenceFolder;
+  sandbox: Sandbox;
+  controllers: Controllers;
+  scheduler: Scheduler;
+  machine: Resources;
+  backing: "disk" | "memory";
+  disclosure: Disclosure;
+}
+
+/** One workflow while it runs. */
+export interface Run extends Context {
+  request: RunRequest;
+  /** On the host: miniwdl's own folder for the run, and the one that holds its tasks' folders. */
+  folders: { miniwdl: string; tasks: string };
+  /** Fires at the first problem. */
+  signal: AbortSignal;
+  /** The host's path for one that the controller gave, which must lie in this run. */
+  confined(seen: string): string;
+}

@@ -1,0 +1,27 @@
+import * as z from "zod";
+import { confinedPathSchema, countSchema, sha256Schema } from "../../core/schemas.ts";
+
+export const taskRecordSchema = z.object({
+  call: z.string().describe("The call, with its scatter indices, under the calls of any enclosing workflows."),
+  task: z.string(),
+  image: z.string().nullable().describe("As the task names it."),
+  resolved_image: z.string().nullable().describe("Null when the task ran on the host's system folders."),
+  exit_code: z.int().nullable().describe("Null when the task was stopped, or never started."),
+  seconds: z.number(),
+  problem: z.string().optional().describe("The code of what ended it."),
+  cpus: z.number(),
+  memory_bytes: countSchema,
+  clamped: z.record(z.string(), z.number()).describe("What it asked for, where it was given less."),
+  ignored: z.array(z.string()).describe("Keys of its runtime section that had no effect."),
+  logs: confinedPathSchema.describe("The evidence's folder with its command and its streams."),
+});
+
+export const artifactSchema = z.object({
+  output: z.string(),
+  path: confinedPathSchema.describe("In the evidence folder."),
+  size: countSchema,
+  sha256: sha256Schema,
+});
+
+export type TaskRecord = z.output<typeof taskRecordSchema>;
+export type Artifact = z.output<typeof artifactSchema>;

@@ -1,0 +1,65 @@
+import type { Problem } from "../../core/problems.ts";
+import { problem } from "../codes.ts";
+import type { Position } from "../loading.ts";
+import type { Budgets } from "../settings.ts";
+import { type BoundImages, imageFor } from "./images.ts";
+
+/** A task that is ready to run, as `bridge_run.py` asks for it. Its paths are as the controller sees them. */
+export interface TaskRequest {
+  number: number;
+  folder: string;
+  name: string;
+  at: Position;
+  command: string;
+  reads_stdout: boolean;
+  inputs: { source: string; target: string }[];
+  /** The whole runtime section, evaluated. The fields below are miniwdl's reading of it. */
+  runtime: Record<string, unknown>;
+  image: string | null;
+  cpus: number | null;
+  memory_bytes: number | null;
+  return_codes: "*" | number | number[];
+  env: Record<string, string>;
+}
+
+export interface Resources {
+  cpus: number;
+  memory_bytes: number;
+}
+
+/** What a task gets of what it asks for. */
+export interface Grant extends Resources {
+  image?: string;
+  clamped: Record<string, number>;
+  ignored: string[];
+  /** Why it may not run at all. */
+  problem?: Problem;
+}
+
+const HONOURED = ["docker", "container", "cpu", "memory", "returnCodes"];
+/** Ignoring one of these would test another task than the one that runs elsewhere. */
+const REFUSED = ["privileged", "docker_network", "inlineDockerfile"];
+
+export function grantRuntime(task: TaskRequest, images: BoundImages, budgets: Budgets, machine: Resources): Grant {
+  const given = (key: keyof Resources) => Math.min(task[key] || Number.POSITIVE_INFINITY, budgets[key], machine[key]);
+  const clamped = (["cpus", "memory_bytes"] as const).filter((key) => (task[key] ?? 0) > given(key));
+  const { image, problem: unbound } = imageFor(images, task.name, task.image);
+  return {
+    image,
+    cpus: given("cpus"),
+    memory_bytes: given("memory_bytes"),
+    clamped: Object.fromEntries(clamped.map((key) => [key, task[key] as number])),
+    ignored: Object.keys(task.runtime).filter((key) => !HONOURED.includes(key)),
+    problem: refusal(task) ?? unbound,
+  };
+}
+
+export function isAccepted({ return_codes }: TaskRequest, exitCode: number): boolean {
+  return return_codes === "*" || [return_codes].flat().includes(exitCode);
+}
+
+function refusal({ name, runtime }: TaskRequest): Problem | undefined {
+  const key = REFUSED.find((it) => Object.hasOwn(runtime, it) && !["false", "none"].includes(String(runtime[it])));
+  const hint = "Tasks run from a pinned image, without privileges or a network. Remove the key.";
+  return key ? problem("task_privileged", `The task ${name} asks for \`${key}\`.`, { hint }) : undefined;
+}

@@ -1,0 +1,170 @@
+import * as fs from "node:fs";
+import { basename, dirname, join, posix, relative } from "node:path";
+import { isConfinedPath } from "../../core/paths.ts";
+import type { Problem } from "../../core/problems.ts";
+import { formatBytes, own } from "../../core/text.ts";
+import { problem as sandboxProblem } from "../../sandbox/codes.ts";
+import { DEFAULT_LIMITS } from "../../sandbox/defaults.ts";
+import type { Step, StepResult } from "../../sandbox/spec.ts";
+import type { Run } from "./context.ts";
+import type { TaskRecord } from "./records.ts";
+import { type Grant, grantRuntime, isAccepted, type TaskRequest } from "./runtime.ts";
+import { copyInputs, type PlacedInput, settleWorkFolder } from "./work-folder.ts";
+
+/** A task's folder under its stage, and the names in it, which miniwdl fixes. */
+const TASK = "task";
+const [WORK, COMMAND, STDOUT, STDERR] = ["work", "command", "stdout.txt", "stderr.txt"];
+
+export interface TaskOutcome {
+  record: TaskRecord;
+  /** On the host. */
+  folder: string;
+  problem?: Problem;
+}
+
+/** Where a task will see its own folder. miniwdl needs it to write the command. */
+export function seenFolder(run: Run, number: number): string {
+  return join(run.sandbox.base(stageOf(run, number)), TASK);
+}
+
+/** Runs one command in the sandbox. Resolves to nothing when the run ended before its turn came. */
+export async function runTask(run: Run, task: TaskRequest): Promise<TaskOutcome | undefined> {
+  const grant = grantRuntime(task, run.request.images, run.request.budgets, run.machine);
+  const folder = join(stageOf(run, task.number), TASK);
+  const call = callOf(run, task);
+  fs.mkdirSync(join(folder, WORK), { recursive: true });
+  for (const name of [STDOUT, STDERR]) fs.writeFileSync(join(folder, name), "");
+  fs.writeFileSync(join(folder, COMMAND), task.command);
+  const reserved = { cpus: task.cpus ? grant.cpus : 1, memory_bytes: task.memory_bytes ? grant.memory_bytes : 0 };
+  const result = grant.problem
+    ? { exitCode: null, seconds: 0, problem: grant.problem }
+    : await run.scheduler.run(reserved, run.signal, () => execute(run, task, grant, call));
+  if (!result) return undefined;
+  const { cpus, memory_bytes, clamped, ignored } = grant;
+  const record = {
+    call,
+    task: task.name,
+    image: task.image,
+    resolved_image: grant.image ?? null,
+    exit_code: result.exitCode,
+    seconds: result.seconds,
+    problem: result.problem?.code,
+    ...{ cpus, memory_bytes, clamped, ignored },
+    logs: await keepLogs(run, folder, call),
+  };
+  return { record, folder, problem: result.problem };
+}
+
+async function execute(run: Run, task: TaskRequest, grant: Grant, call: string): Promise<StepResult> {
+  const folder = join(stageOf(run, task.number), TASK);
+  const work = join(folder, WORK);
+  const seenWork = join(seenFolder(run, task.number), WORK);
+  const inputs = inputsOf(run, task, seenWork);
+  const mounted = run.request.copyInputs ? [] : inputs;
+  if (run.request.copyInputs) copyInputs(work, inputs);
+  const step = stepOf(run, task, grant, call, mounted);
+  // As under miniwdl, a task that only evaluates expressions starts nothing.
+  const result = task.command.trim() === "" ? { exitCode: 0, seconds: 0 } : await run.sandbox.run(step);
+  const problem = judge(task, step, result);
+  if (problem) return { ...result, problem };
+  settleWorkFolder(work, seenWork, mounted, join(folder, COMMAND));
+  for (const path of [dirname(folder), folder]) fs.chmodSync(path, 0o755);
+  for (const name of [COMMAND, STDOUT, STDERR]) fs.chmodSync(join(folder, name), 0o644);
+  return { ...result, problem: undefined };
+}
+
+function inputsOf(run: Run, task: TaskRequest, seenWork: string): PlacedInput[] {
+  const inputs = task.inputs.map(({ source, target }) => ({
+    source: run.confined(source),
+    path: relative(seenWork, target),
+  }));
+  if (!inputs.every(({ path }) => isConfinedPath(path.replace(/[\p{Cc}\\]/gu, "_"))))
+    throw new Error("miniwdl placed an input outside its task's folder.");
+  const beside = inputs.flatMap((input) =>
+    (own(run.request.neighbours, input.source) ?? []).map((source) => ({
+      source,
+      path: join(dirname(input.path), basename(source)),
+    })),
+  );
+  return [...new Map([...beside, ...inputs].map((input) => [input.path, input])).values()];
+}
+
+function stepOf(run: Run, task: TaskRequest, grant: Grant, call: string, mounted: readonly PlacedInput[]): Step {
+  const { budgets } = run.request;
+  const stage = stageOf(run, task.number);
+  const part = (name: string) => ({ source: join(stage, TASK, name), target: join(TASK, name) });
+  const inMemory = run.backing === "memory";
+  return {
+    label: call === task.name ? `The task ${call}` : `The call ${call} of the task ${task.name}`,
+    image: grant.image,
+    argv: ["/bin/bash", join(seenFolder(run, task.number), COMMAND)],
+    env: task.env,
+    cwd: part(WORK).target,
+    stage,
+    readOnly: [part(COMMAND), ...mounted.map(({ source, path }) => ({ source, target: join(TASK, WORK, path) }))],
+    writable: [{ ...part(WORK), maxBytes: budgets.output_bytes, backing: run.backing }],
+    hidden: [],
+    limits: {
+      wall_seconds: budgets.task_seconds,
+      log_bytes: budgets.log_bytes,
+      // Standard output that no WDL output reads is a log.
+      output_bytes: task.reads_stdout ? budgets.output_bytes : budgets.log_bytes,
+      scratch_bytes: inMemory ? 2 * budgets.output_bytes : DEFAULT_LIMITS.scratch_bytes,
+      cpus: grant.cpus,
+      // Files in a tmpfs count as memory, and a task's request makes no room for them.
+      memory_bytes: grant.memory_bytes + (inMemory ? budgets.output_bytes : 0),
+      processes: budgets.processes,
+    },
+    logFile: part(STDERR).source,
+    stdoutFile: part(STDOUT).source,
+    signal: run.signal,
+  };
+}
+
+/** The sandbox's verdict, in WDL's terms. */
+function judge(task: TaskRequest, step: Step, { exitCode, problem }: StepResult): Problem | undefined {
+  if (exitCode !== null && (!problem || problem.code === "step_failed")) {
+    if (isAccepted(task, exitCode)) return undefined;
+    const message = `${step.label} ended with status 0, which its returnCodes do not allow.`;
+    return { ...(problem ?? sandboxProblem("step_failed", message)), hint: failureHint(exitCode, problem?.excerpt) };
+  }
+  const { log_bytes } = step.limits;
+  if (
+    !task.reads_stdout &&
+    problem?.code === "output_overflow" &&
+    fs.statSync(step.stdoutFile as string).size >= log_bytes
+  ) {
+    const hint = "Redirect what it prints to a file, or raise the budget `log_bytes`.";
+    return sandboxProblem("log_overflow", `${step.label} printed more than ${formatBytes(log_bytes)}.`, { hint });
+  }
+  const budgets = { timeout: "task_seconds", scratch_overflow: "output_bytes" };
+  const budget = own(budgets, problem?.code ?? "");
+  return problem && budget ? { ...problem, hint: `If it needs more, raise the budget \`${budget}\`.` } : problem;
+}
+
+function failureHint(exitCode: number, stderr = ""): string | undefined {
+  if (/_miniwdl_inputs.*(cross-device|read-only|not permitted|busy)/i.test(stderr))
+    return 'Inputs are read-only mounts. If the task links to them or changes them, set "copy_inputs" in its fixture.';
+  return exitCode === 127 ? "A program was not found. Check that the task's image has it." : undefined;
+}
+
+async function keepLogs({ evidence, request, disclosure }: Run, folder: string, call: string): Promise<string> {
+  const logs = posix.join(request.under ?? "", "tasks", call);
+  const small = [COMMAND, STDOUT, STDERR].filter(
+    (name) => name === COMMAND || fs.statSync(join(folder, name)).size <= request.budgets.log_bytes,
+  );
+  for (const name of small) fs.copyFileSync(join(folder, name), evidence.place(`${logs}/${name}`));
+  await evidence.adopt(
+    small.map((name) => `${logs}/${name}`),
+    disclosure,
+  );
+  return logs;
+}
+
+function stageOf(run: Run, number: number): string {
+  return join(run.folders.tasks, String(number));
+}
+
+function callOf(run: Run, task: TaskRequest): string {
+  return relative(run.folders.miniwdl, run.confined(task.folder)).replace(/(^|\/)call-/g, "$1") || task.name;
+}
