@@ -26,9 +26,10 @@ def forecast(target, inputs):
 
 def _visit(callee, given):
     library = _library(callee.effective_wdl_version)
-    is_task = isinstance(callee, Tree.Task)
-    body = [*(callee.inputs or []), *(callee.postinputs if is_task else callee.body)]
-    return [_image(callee, _declare(body, {}, given, library), given, library)] if is_task else _walk(body, {}, given, library)
+    inputs = callee.inputs or []
+    if isinstance(callee, Tree.Task):
+        return [_image(callee, _declare(inputs + callee.postinputs, {}, given, library), library)]
+    return _walk(inputs + callee.body, {}, given, library)
 
 
 def _walk(body, outer, given, library):
@@ -69,11 +70,10 @@ def _declare(body, outer, given, library):
     return scope
 
 
-def _image(task, scope, given, library):
-    runtime = {key: partial(_evaluate, expr, scope, library) for key, expr in task.runtime.items()}
-    named = [it.get(prefix + key) for key in ("container", "docker") for it, prefix in ((given, "runtime."), (runtime, ""))]
+def _image(task, scope, library):
+    expr = task.runtime.get("container") or task.runtime.get("docker")
     try:
-        value = next(filter(None, named), Value.Null)()
+        value = _evaluate(expr, scope, library) if expr else Value.Null()
         value = value.value[0] if isinstance(value, Value.Array) else value
         return task.name, True, None if isinstance(value, Value.Null) else value.coerce(Type.String()).value
     except Exception:

@@ -18,6 +18,7 @@ export const COMMANDS: Record<string, () => Promise<{ default: Command }>> = {
 
   // WDL checks and tests
   "wdl check": () => import("./wdl-check.ts"),
+  "wdl test": () => import("./wdl-test.ts"),
   "wdl graph": () => import("./wdl-graph.ts"),
 
   // Bundles and approved runs

@@ -11,6 +11,7 @@ import { formatPath, type JsonPath } from "../core/json.ts";
 import { fail } from "../core/problems.ts";
 import { plural } from "../core/text.ts";
 import { BUNDLE_SCHEMA } from "../wdl/bundles/manifest.ts";
+import { FIXTURE_SCHEMA } from "../wdl/fixtures/schema.ts";
 import { siteOptions } from "./comparison-run.ts";
 import { defineCommand, described } from "./define.ts";
 import { pathSchema, sandboxOptions } from "./options.ts";
@@ -34,10 +35,14 @@ const pinPlanFile: Pinner = async (host, file, options) => {
 const pinBundleFile: Pinner = async (_, file, { update }) =>
   (await import("../wdl/bundles/pin.ts")).pinBundle(file, update);
 
+const pinFixtureFile: Pinner = async (host, file, { update }) =>
+  (await import("../wdl/fixtures/pin.ts")).pinFixture(host, file, update);
+
 /** By the document's `schema` field. */
 const PINNERS: Record<string, Pinner> = {
   ...Object.fromEntries(PLAN_SCHEMAS.map((schema) => [schema, pinPlanFile])),
   [BUNDLE_SCHEMA]: pinBundleFile,
+  [FIXTURE_SCHEMA]: pinFixtureFile,
 };
 
 /** What a folder given in place of a file may hold. */

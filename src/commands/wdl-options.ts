@@ -20,3 +20,13 @@ export function loadingSettings(input: { path: string[]; no_quant_check: boolean
     quant_check: settings.quant_check && !input.no_quant_check,
   };
 }
+
+/** Taken by whatever picks fixtures. */
+export const selectionOptions = {
+  filter: described(
+    z.array(z.string().min(1)).default([]),
+    "PATTERN",
+    "Take only fixtures whose ID or tag matches; `*` is any text. It can be repeated.",
+  ),
+  shard: described(z.string().optional(), "I/N", "Take the I-th of every N cases."),
+};

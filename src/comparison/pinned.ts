@@ -122,7 +122,7 @@ export function pinProblems(plan: PlanDocument, needs: readonly Need[], files: R
   });
 }
 
-function isLfsPointer({ real, hashed }: ReadFile): boolean {
+export function isLfsPointer({ real, hashed }: Pick<ReadFile, "real" | "hashed">): boolean {
   return hashed.size < KiB && /^version https:\/\/git-lfs\.\S+\r?\noid sha256:/.test(readBounded(real, KiB).toString());
 }
 

@@ -32,20 +32,24 @@ export class Capture {
     return this.#room >= 0;
   }
 
-  /** The last lines, without anything that could drive a terminal. */
   tail(): string | undefined {
-    const lines = stripVTControlCharacters(this.#tail.toString())
-      .trimEnd()
-      .split(/\r\n?|\n/);
-    return (
-      lines
-        .slice(-TAIL_LINES)
-        .map((line) => line.replace(/[^\P{Cc}\t]/gu, ""))
-        .join("\n") || undefined
-    );
+    return tailOf(this.#tail);
   }
 
   close(): void {
     closeSync(this.#fd);
   }
+}
+
+/** The last lines of a log, without anything that could drive a terminal. */
+export function tailOf(log: Buffer): string | undefined {
+  const lines = stripVTControlCharacters(log.subarray(-TAIL_BYTES).toString())
+    .trimEnd()
+    .split(/\r\n?|\n/);
+  return (
+    lines
+      .slice(-TAIL_LINES)
+      .map((line) => line.replace(/[^\P{Cc}\t]/gu, ""))
+      .join("\n") || undefined
+  );
 }

@@ -1,5 +1,8 @@
+import { join } from "node:path";
 import { afterAll, beforeAll } from "vitest";
 import { withMiniwdl } from "../../src/wdl/bridge/miniwdl.ts";
+import { call } from "./commands.ts";
+import { tempFolder, writeFiles } from "./files.ts";
 import { testHost } from "./host.ts";
 
 /** One miniwdl process for all the tests of a suite. */
@@ -24,3 +27,38 @@ export function sharedMiniwdl() {
   });
   return shared;
 }
+
+/** A one-task WDL file. */
+export const taskWdl = ({ inputs = "", command = "true", outputs = "", runtime = "" }) =>
+  `version 1.1\ntask t {\n  input { ${inputs} }\n  command <<<\n${command}\n>>>\n  output { ${outputs} }\n  runtime { ${runtime} }\n}\n`;
+
+export const fixtureOf = (id, fields = {}) => ({
+  schema: "benchlock.fixture.v1",
+  id,
+  version: "1.0.0",
+  source: { wdl: "main.wdl" },
+  assertions: [],
+  ...fields,
+});
+
+/** A folder of pinned fixtures, from `{id: {wdl, data?, ...fields}}`. `wdl` is a text, or the parts of one task. */
+export async function fixtureSuite(cases, root = tempFolder()) {
+  const folder = join(root, "tests");
+  for (const [id, { wdl, data, ...fields }] of Object.entries(cases)) {
+    const text = typeof wdl === "string" ? wdl : taskWdl(wdl);
+    writeFiles(join(folder, id), { "main.wdl": text, "fixture.json": fixtureOf(id, fields), ...data });
+    const { problems } = await call("pin", { file: join(folder, id) });
+    if (problems.length > 0) throw new Error(problems[0].message);
+  }
+  const test = (input = {}, host = undefined) =>
+    call(
+      "wdl test",
+      { fixtures: [folder], isolation: "bubblewrap", yes: !input.plan && !input.approve, ...input },
+      host,
+    );
+  return { root, folder, out: join(root, "out"), test };
+}
+
+/** Each case's first problem code, or its status. */
+export const outcomes = ({ json }) =>
+  Object.fromEntries((json.cases ?? []).map(({ name, status, problems }) => [name, problems[0]?.code ?? status]));

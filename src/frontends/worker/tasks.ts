@@ -10,6 +10,9 @@ export const TASKS: Record<string, () => Promise<Task<never, unknown>>> = {
 
   // Scoring
 
+  // WDL tests
+  content: async () => (await import("../../wdl/testing/content.ts")).contentTask,
+
   // The lockbox
   encrypt: async () => (await import("../../lockbox/age-files.ts")).encryptTask,
   decrypt: async () => (await import("../../lockbox/age-files.ts")).decryptTask,

@@ -27,8 +27,9 @@ export function settleWorkFolder(work: string, seenAs: string, mounted: readonly
   const aliases = [{ source: seenAs, path: "" }, { source: work, path: "" }, ...mounted];
   const links = openUp(work);
   for (const link of links) {
-    const target = fs.readlinkSync(link);
-    const alias = isAbsolute(target) && aliases.find(({ source }) => isWithin(source, target));
+    const written = fs.readlinkSync(link);
+    const target = resolve(dirname(link.toString()), written);
+    const alias = (isAbsolute(written) ? aliases : mounted).find(({ source }) => isWithin(source, target));
     if (alias) repoint(link, join(work, alias.path, relative(alias.source, target)));
   }
   for (const input of mounted) restore(work, input);

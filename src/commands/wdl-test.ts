@@ -1,0 +1,86 @@
+import { mkdtempSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import * as z from "zod";
+import { requireApproved } from "../core/approval.ts";
+import { problem as coreProblem } from "../core/codes.ts";
+import { readDocument } from "../core/document.ts";
+import type { Host } from "../core/host.ts";
+import { fail, gather } from "../core/problems.ts";
+import { digestSchema } from "../core/schemas.ts";
+import { removeTree } from "../core/tree.ts";
+import { suiteReport, testPlanReport } from "../report/wdl-tests.ts";
+import { withMiniwdl } from "../wdl/bridge/miniwdl.ts";
+import { problem } from "../wdl/codes.ts";
+import { verifyFixtureFiles } from "../wdl/fixtures/files.ts";
+import { selectFixtures } from "../wdl/fixtures/select.ts";
+import { imageMapSchema } from "../wdl/settings.ts";
+import { planTests } from "../wdl/testing/plan.ts";
+import { type Suite, suiteSchema, testPlanSchema } from "../wdl/testing/schema.ts";
+import { requireApart, runTests } from "../wdl/testing/suite.ts";
+import { defineCommand, described } from "./define.ts";
+import { pathSchema, sandboxOptions, signKeyOption } from "./options.ts";
+import { loadingOptions, loadingSettings, selectionOptions } from "./wdl-options.ts";
+
+const inputSchema = z.strictObject({
+  fixtures: described(z.array(pathSchema).min(1), "PATH...", "A fixture, or a folder to search for them."),
+  plan: z.boolean().default(false).describe("Run nothing, and print one digest for all selected cases."),
+  approve: described(digestSchema.optional(), "DIGEST", "Run only if the plan has this digest."),
+  yes: z.boolean().default(false).describe("Run the plan, whatever its digest."),
+  out: described(pathSchema.optional(), "DIR", "The evidence folder to write. Without it, none is kept."),
+  update: z.boolean().default(false).describe("Record what is observed in the fixtures' assertions. Refused in CI."),
+  ...selectionOptions,
+  jobs: described(z.int().min(1).max(64).optional(), "N", "How many cases run at once. The default suits the machine."),
+  images: described(pathSchema.optional(), "FILE", "A map of images, over the one in the settings."),
+  ...loadingOptions,
+  ...sandboxOptions,
+  sign_key: signKeyOption,
+});
+
+export default defineCommand({
+  summary: "Run WDL on fixtures in a sandbox, and check the outputs",
+  positional: ["fixtures"],
+  input: inputSchema,
+  output: z.object({
+    ...suiteSchema.partial().shape,
+    status: z.enum(["PLANNED", ...suiteSchema.shape.status.options]),
+    plan_digest: digestSchema,
+    plan: testPlanSchema.optional(),
+    manifest_digest: digestSchema.optional(),
+    out: z.string().optional(),
+  }),
+  async run(input, host) {
+    requireOneMode(input, host);
+    const settings = loadingSettings(input);
+    if (input.images) settings.images = { ...settings.images, ...readDocument(input.images, imageMapSchema).value };
+    const options = { ...input, settings };
+    const { all, selected } = await selectFixtures(input.fixtures, input);
+    if (input.out) requireApart(input.out, all, settings);
+    const tests = await withMiniwdl(host, (miniwdl) => planTests(host, miniwdl, selected, options));
+    const { digest: plan_digest, warnings } = tests;
+    if (input.plan) {
+      await gather(selected.map(({ fixture }) => verifyFixtureFiles(host, fixture)));
+      return { status: "PLANNED" as const, plan_digest, plan: tests.plan, warnings };
+    }
+    if (input.approve) requireApproved(plan_digest, input.approve);
+    const out = input.out ?? mkdtempSync(join(tmpdir(), "benchlock-wdl-test-"));
+    try {
+      const { suite, evidence, problems } = await runTests(host, tests, { ...options, out, signKey: input.sign_key });
+      return { ...suite, plan_digest, manifest_digest: evidence.digest, out: input.out, problems, warnings };
+    } finally {
+      if (!input.out) removeTree(out);
+    }
+  },
+  view: (result) =>
+    result.plan ? testPlanReport(result.plan, result.plan_digest) : suiteReport(result as Suite, result),
+});
+
+function requireOneMode({ plan, approve, yes, update }: z.output<typeof inputSchema>, { ci }: Host): void {
+  if (update && ci) {
+    const hint = "Run it on your own machine, review what it records, and commit that.";
+    fail(problem("update_in_ci", "--update is refused in CI.", { hint }));
+  }
+  if ([plan, approve, yes].filter(Boolean).length === 1) return;
+  const hint = "--plan shows what would run and prints its digest; --yes runs it at once.";
+  fail(coreProblem("usage", "Give one of --plan, --approve DIGEST and --yes.", { hint }));
+}
