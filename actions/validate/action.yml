@@ -20,6 +20,10 @@ outputs:
     description: The manifest's digest, for one plan with `out`.
   plans:
     description: A JSON list of each valid plan's `plan`, `run_id`, `plan_digest` and `comparators`.
+  matrix:
+    description: "For `strategy.matrix`: a job for each comparator of each plan, with `plan`, `run_id`, `only` and `number`."
+  plan-matrix:
+    description: "For `strategy.matrix`: a job for each plan, with `plan` and `run_id`."
 runs:
   using: node24
   main: main.cjs

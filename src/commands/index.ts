@@ -15,6 +15,9 @@ export const COMMANDS: Record<string, () => Promise<{ default: Command }>> = {
   // Scores
 
   // The lockbox
+  seal: () => import("./seal.ts"),
+  freeze: () => import("./freeze.ts"),
+  evaluate: () => import("./evaluate.ts"),
 
   // WDL checks and tests
   "wdl check": () => import("./wdl-check.ts"),

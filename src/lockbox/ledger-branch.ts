@@ -13,17 +13,15 @@ export interface Branch {
   name: string;
   /** The ledger's name at the top of the branch. */
   file: string;
-  /** Git's environment, for credentials. */
-  env?: Record<string, string>;
 }
 
 /** A push that is not a fast-forward is refused: that is the compare-and-swap. No local branch or file changes. */
-export function branchLedger(host: Host, { cwd, name, file, env }: Branch): LedgerStore {
+export function branchLedger(host: Host, { cwd, name, file }: Branch): LedgerStore {
   if (/[/\\\p{Cc}]/u.test(file))
     fail(coreProblem("usage", `On a branch the ledger is a plain file name, not ${quote(file)}.`));
   const ref = `refs/heads/${name}`;
   const attempt = (args: string[], input?: string) =>
-    host.git(args, { cwd, env, input: input ? Buffer.from(input) : undefined });
+    host.git(args, { cwd, input: input ? Buffer.from(input) : undefined });
 
   function unreachable(stderr: string): never {
     const hint = "Run in a clone whose `origin` you may push to. In a workflow, the job needs `contents: write`.";

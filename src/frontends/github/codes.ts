@@ -4,5 +4,6 @@ export const problem = defineProblems({
   artifact_upload_failed: ["machine", "The artifact service did not take an upload."],
   artifact_download_failed: ["check", "An artifact could not be found or downloaded."],
   artifact_corrupt: ["check", "A downloaded artifact differs from the digest that GitHub holds for it."],
+  pull_request_refused: ["usage", "The `evaluate` action was started by a pull request."],
   pattern_unmatched: ["usage", "A file pattern in an action input matches nothing."],
 });

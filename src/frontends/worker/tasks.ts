@@ -14,6 +14,7 @@ export const TASKS: Record<string, () => Promise<Task<never, unknown>>> = {
   content: async () => (await import("../../wdl/testing/content.ts")).contentTask,
 
   // The lockbox
+  "records-hash": async () => (await import("../../lockbox/variants.ts")).recordsHashTask,
   encrypt: async () => (await import("../../lockbox/age-files.ts")).encryptTask,
   decrypt: async () => (await import("../../lockbox/age-files.ts")).decryptTask,
 };

@@ -13,6 +13,8 @@ export const ACTIONS: Record<string, () => Promise<{ default: Action }>> = {
   verify: () => import("./verify.ts"),
 
   // The lockbox
+  freeze: () => import("./freeze.ts"),
+  evaluate: () => import("./evaluate.ts"),
 
   // WDL tests
 

@@ -10,8 +10,16 @@ export default defineAction({
     "plan-digest": "The plan's digest, when there is one plan.",
     "manifest-digest": "The manifest's digest, for one plan with `out`.",
     plans: "A JSON list of each valid plan's `plan`, `run_id`, `plan_digest` and `comparators`.",
+    matrix:
+      "For `strategy.matrix`: a job for each comparator of each plan, with `plan`, `run_id`, `only` and `number`.",
+    "plan-matrix": "For `strategy.matrix`: a job for each plan, with `plan` and `run_id`.",
   },
   async run(input, step) {
-    await step.call(validate, { ...input, plan: await expandPatterns(input.plan) });
+    const { ok, output } = await step.call(validate, { ...input, plan: await expandPatterns(input.plan) });
+    if (!ok) return;
+    const { plans } = validate.output.parse(output, { jitless: true });
+    const parts = plans.flatMap(({ plan, run_id, comparators }) => comparators.map((only) => ({ plan, run_id, only })));
+    step.output("matrix", { include: parts.map((part, index) => ({ ...part, number: index + 1 })) });
+    step.output("plan-matrix", { include: plans.map(({ plan, run_id }) => ({ plan, run_id })) });
   },
 });

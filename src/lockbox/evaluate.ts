@@ -1,0 +1,142 @@
+import { existsSync, realpathSync } from "node:fs";
+import { join } from "node:path";
+import { prepare } from "../comparison/execute.ts";
+import { evaluatorJobs, truthSideInputs } from "../comparison/jobs.ts";
+import type { Scope } from "../comparison/needs.ts";
+import type { PlanDocument } from "../comparison/plan.ts";
+import { type Run, type RunOptions, recordRun } from "../comparison/run.ts";
+import type { Plan } from "../comparison/schema.ts";
+import { problemsOf } from "../core/errors.ts";
+import type { Host } from "../core/host.ts";
+import { Failure, failIfAny, gather, type Problem } from "../core/problems.ts";
+import { EvidenceFolder } from "../evidence/folder.ts";
+import { readIdentities } from "./age-keys.ts";
+import { INNER_EVIDENCE, packEvaluation } from "./archive.ts";
+import { type FrozenCallset, type FrozenRequest, readFrozen } from "./frozen.ts";
+import { SEALED_EVALUATION } from "./layout.ts";
+import type { LedgerStore } from "./ledger-store.ts";
+import { scoreOpened } from "./open-truth.ts";
+import { type Request, recordResult, requestOpening } from "./openings.ts";
+import { withPrivateFolder } from "./private-folder.ts";
+import { asRestricted, codeOnly } from "./redaction.ts";
+import { type Evaluation, type Opening, publishEvidence, releasedFrom, releaseSchema } from "./release.ts";
+import { sealInto } from "./sealed-files.ts";
+import { capacityProblems, evaluationInputs, lockboxOf, questionOf, truthHashes } from "./terms.ts";
+import { unlockCallsets, unlockInputs } from "./unlock.ts";
+
+export interface EvaluateOptions extends RunOptions, FrozenRequest {
+  identity: string;
+  ledger: LedgerStore;
+}
+
+interface Session {
+  host: Host;
+  plan: PlanDocument;
+  options: EvaluateOptions;
+  identities: string[];
+  callsets: FrozenCallset[];
+  request: Request;
+  /** Private, for plaintext. */
+  secret: string;
+}
+
+/** The second phase alone. Whatever can be refused is refused before the opening, and then nothing is written. */
+export async function evaluate(host: Host, plan: PlanDocument, options: EvaluateOptions): Promise<Evaluation> {
+  failIfAny(capacityProblems(plan));
+  const identities = readIdentities(options.identity);
+  const callsets = await readFrozen(host, plan, options);
+  const folder = new EvidenceFolder(host, options.out, options.sign_key);
+  const opening = await withPrivateFolder(host, undefined, async (secret) => {
+    const session = { host, plan, options, identities, callsets, request: requestFor(plan, callsets), secret };
+    const { opening, problems } = await open(session);
+    return opening.reused ? { ...opening, problems } : close(session, folder, opening, problems);
+  }).catch((error: unknown) => {
+    folder.discard();
+    throw error;
+  });
+  return publishEvidence(folder, plan, callsets, opening);
+}
+
+/** Throws only while nothing has been decrypted. After that, its problems are as secret as the truth. */
+async function open({ host, plan, options, identities, callsets, request, secret }: Session) {
+  const scope = evaluationScope(plan.value);
+  const keyring = { identities, into: join(secret, "opened") };
+  const inner = {
+    ...options,
+    out: join(secret, INNER_EVIDENCE),
+    sign_key: undefined,
+    mode: "evaluate",
+    scope,
+  } as const;
+  let opening: Opening | undefined;
+  const problems = await recordRun(host, asRestricted(plan), inner, async (run: Run) => {
+    run.hidden.push(secret, ...identityFiles(options.identity));
+    await prepare(run);
+    const files = await gather([
+      unlockInputs(plan, scope.sealed ?? [], options, keyring),
+      unlockCallsets(plan, callsets, keyring),
+    ]);
+    const { standing, recorded } = await requestOpening(host, options.ledger, identities, request);
+    const { journal, isolation, warnings } = structuredClone({
+      journal: run.journal,
+      isolation: run.isolation,
+      warnings: run.warnings,
+    });
+    opening = {
+      journal,
+      isolation,
+      warnings,
+      standing,
+      reused: Boolean(recorded),
+      released: recorded && releaseSchema.parse(recorded),
+    };
+    if (recorded) return;
+    await scoreOpened(run, files.flat(), callsets, keyring.into);
+    opening.released = releasedFrom(run);
+  }).then((result) => result.problems, problemsOf);
+  if (!opening) throw new Failure(problems);
+  return { opening, problems };
+}
+
+/** Seals all that the evaluation wrote, and puts its numbers on record. */
+async function close(session: Session, folder: EvidenceFolder, opening: Opening, secrets: readonly Problem[]) {
+  const { host, plan, options, identities, request, secret } = session;
+  const sealArchive = async () => {
+    host.signal.throwIfAborted();
+    const files = [{ from: packEvaluation(secret, secrets), path: SEALED_EVALUATION }];
+    await sealInto(host, folder, lockboxOf(plan).recipients, files);
+  };
+  const problems = codeOnly([...secrets, ...(await sealArchive().then(() => [], problemsOf))]);
+  if (problems.length > 0 || !opening.released) return { ...opening, released: undefined, problems };
+  // The opening is spent, so its result is not given up because the ledger cannot be reached.
+  return recordResult(host, options.ledger, identities, {
+    ...request,
+    opening: opening.standing.opening,
+    result: opening.released,
+  }).then(
+    (standing) => ({ ...opening, standing, problems }),
+    (error) => ({ ...opening, problems, warnings: [...opening.warnings, ...problemsOf(error)] }),
+  );
+}
+
+function evaluationScope(plan: Plan): Scope {
+  const ids = evaluationInputs(plan);
+  const sealed = ids.filter((id) => plan.inputs[id]?.sealed || truthSideInputs(plan).has(id));
+  return { inputs: ids.filter((id) => !sealed.includes(id)), sealed, comparators: [], jobs: evaluatorJobs(plan) };
+}
+
+function requestFor(plan: PlanDocument, callsets: readonly FrozenCallset[]): Request {
+  return {
+    truth: truthHashes(plan.value),
+    budget: lockboxOf(plan).budget,
+    run_id: plan.value.run_id,
+    plan_digest: plan.digest,
+    frozen: [...new Set(callsets.map(({ part }) => part.digest))],
+    question: questionOf(plan.value, Object.fromEntries(callsets.map(({ record, variants }) => [record.id, variants]))),
+  };
+}
+
+/** The evaluator gets the files of this plan, and never the key to those of others. */
+function identityFiles(given: string): string[] {
+  return existsSync(given) ? [realpathSync(given)] : [];
+}

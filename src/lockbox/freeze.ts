@@ -1,0 +1,100 @@
+import { accessSync, constants } from "node:fs";
+import { join } from "node:path";
+import { runCallers } from "../comparison/callers.ts";
+import { MODES } from "../comparison/claims.ts";
+import { prepare } from "../comparison/execute.ts";
+import { callsetInputs } from "../comparison/jobs.ts";
+import { LAYOUT } from "../comparison/layout.ts";
+import { callerScope, hostPath, inputNeeds, type Site } from "../comparison/needs.ts";
+import type { ReadFile } from "../comparison/pinned.ts";
+import type { PlanDocument } from "../comparison/plan.ts";
+import { checkpoint, type RunOptions, type RunResult, recordRun } from "../comparison/run.ts";
+import type { Digest } from "../core/digest.ts";
+import { problemsOf } from "../core/errors.ts";
+import type { Host } from "../core/host.ts";
+import { failIfAny, type Problem } from "../core/problems.ts";
+import { EvidenceFolder } from "../evidence/folder.ts";
+import { recipientProblems } from "./age-keys.ts";
+import { problem } from "./codes.ts";
+import { sealedInput, sealedOutput } from "./layout.ts";
+import { withPrivateFolder } from "./private-folder.ts";
+import { asRestricted, withoutExcerpts } from "./redaction.ts";
+import { sealInto } from "./sealed-files.ts";
+import { capacityProblems, lockboxOf } from "./terms.ts";
+import { variantDigests } from "./variants.ts";
+
+interface Called extends RunResult {
+  variants: Record<string, Digest>;
+  /** The plaintext to seal, and where it goes in the evidence. */
+  files: { from: string; path: string }[];
+}
+
+/** The first phase alone. It runs in a private folder, and only ciphertext comes out of that. */
+export async function freeze(
+  host: Host,
+  plan: PlanDocument,
+  options: RunOptions & { only?: string },
+): Promise<RunResult> {
+  const { recipients } = lockboxOf(plan);
+  failIfAny([...recipientProblems(recipients), ...capacityProblems(plan), ...plaintextProblems(plan, options)]);
+  const folder = new EvidenceFolder(host, options.out, options.sign_key);
+  // Callers need room on the disk that was chosen for their outputs, which the temporary folder may not have.
+  const { evidence, variants, problems, warnings } = await withPrivateFolder(host, folder.work, async (secret) => {
+    const called = await call(host, asRestricted(plan), { ...options, out: join(secret, "run"), sign_key: undefined });
+    const unsealed = await sealInto(host, folder, recipients, called.files).then(() => [], problemsOf);
+    return { ...called, problems: called.problems.length > 0 ? called.problems : unsealed };
+  }).catch((error: unknown) => {
+    folder.discard();
+    throw error;
+  });
+  folder.write(LAYOUT.plan, plan.text, "open");
+  const finished = await folder.finish(withoutExcerpts(problems), ({ length }) => ({
+    ...evidence.manifest,
+    status: MODES.freeze[length === 0 ? "passed" : "failed"],
+    variants,
+  }));
+  return { ...finished, warnings };
+}
+
+async function call(host: Host, plan: PlanDocument, options: RunOptions & { only?: string }): Promise<Called> {
+  const scope = callerScope(plan.value, options.only);
+  const precomputed = [...new Set(scope.comparators.flatMap(callsetInputs))].flatMap((id) =>
+    inputNeeds(plan.value, id),
+  );
+  const found: Pick<Called, "variants" | "files"> = { variants: {}, files: [] };
+  const result = await recordRun(host, plan, { ...options, mode: "freeze", scope }, async (run) => {
+    await prepare(run);
+    await checkpoint(run, "the version commands");
+    found.variants = await variantDigests(run, await runCallers(run), run.evidence.root);
+    await run.checkpoints.check("the last step", "sha256");
+    found.files = precomputed.map((need) => ({
+      from: (run.files.get(need.file) as ReadFile).real,
+      path: sealedInput(need),
+    }));
+  });
+  const { root, manifest } = result.evidence;
+  const written = manifest.files.filter(({ path }) => path !== LAYOUT.plan);
+  found.files.push(...written.map(({ path }) => ({ from: join(root, path), path: sealedOutput(path) })));
+  return { ...result, ...found };
+}
+
+function plaintextProblems({ file, value, locate }: PlanDocument, site: Site): Problem[] {
+  const sealed = Object.keys(value.inputs)
+    .flatMap((id) => inputNeeds(value, id))
+    .filter((need) => "sealed" in need.file);
+  return sealed.flatMap((need) => {
+    const path = hostPath(file, site, need);
+    if (!path || !isReadable(path)) return [];
+    const details = { ...locate([...need.at, "path"]), hint: `Move ${path} off the machines that run callers.` };
+    return [problem("truth_readable", `${need.label} is sealed, but its plaintext is still readable here.`, details)];
+  });
+}
+
+function isReadable(path: string): boolean {
+  try {
+    accessSync(path, constants.R_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}

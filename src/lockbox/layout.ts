@@ -1,0 +1,21 @@
+import { basename } from "node:path";
+import type { Need } from "../comparison/needs.ts";
+import type { Location } from "../comparison/tool-schema.ts";
+
+/** An evaluation's whole evidence, as a sealed archive. */
+export const SEALED_EVALUATION = "evaluation.tar.age";
+
+/** Where a frozen part keeps a caller's output or log. */
+export function sealedOutput(path: string): string {
+  return `sealed/${path}.age`;
+}
+
+/** An input or a sidecar, in a folder for its input and under its own name, which tools go by. */
+export function inputPath({ input, file }: Need): string {
+  return `inputs/${input}/${basename((file as Location).path)}`;
+}
+
+/** Where a frozen part keeps a precomputed callset. */
+export function sealedInput(need: Need): string {
+  return `${inputPath(need)}.age`;
+}

@@ -1,0 +1,65 @@
+import * as z from "zod";
+import { manifestFields } from "../comparison/claims.ts";
+import { LAYOUT } from "../comparison/layout.ts";
+import type { PlanDocument } from "../comparison/plan.ts";
+import { type Journal, regionsRecordSchema } from "../comparison/record.ts";
+import type { Run, RunResult } from "../comparison/run.ts";
+import type { Problem } from "../core/problems.ts";
+import type { EvidenceFolder } from "../evidence/folder.ts";
+import type { IsolationRecord } from "../sandbox/spec.ts";
+import type { FrozenCallset } from "./frozen.ts";
+import type { Standing } from "./openings.ts";
+
+/** All that leaves the lockbox of what was learnt from the truth. */
+export const releaseSchema = z.strictObject({ regions: regionsRecordSchema.nullable() });
+
+export interface Opening {
+  /** As they were before anything was decrypted. */
+  journal: Journal;
+  isolation: IsolationRecord | null;
+  warnings: Problem[];
+  standing: Standing;
+  /** The ledger had the answer, and nothing was opened. */
+  reused: boolean;
+  released?: z.output<typeof releaseSchema>;
+}
+
+export interface Evaluation extends RunResult {
+  ledger: Standing & Pick<Opening, "reused">;
+}
+
+export function releasedFrom(run: Run): z.output<typeof releaseSchema> {
+  return { regions: run.journal.regions };
+}
+
+/** Writes the evidence from `opening` alone, so that nothing else that the evaluation touched can get into it. */
+export async function publishEvidence(
+  folder: EvidenceFolder,
+  plan: PlanDocument,
+  callsets: readonly FrozenCallset[],
+  {
+    journal: before,
+    isolation,
+    warnings,
+    standing,
+    reused,
+    released,
+    problems,
+  }: Opening & { problems: readonly Problem[] },
+): Promise<Evaluation> {
+  folder.write(LAYOUT.plan, plan.text, "open");
+  const journal = { ...before, regions: released?.regions ?? null, callsets: callsets.map(({ record }) => record) };
+  const frozen = callsets.map(({ record, part, variants }) => ({
+    id: record.id,
+    manifest_digest: part.digest,
+    variants,
+    os_sandbox_established: part.manifest.os_sandbox_established,
+  }));
+  const ledger = { ...standing, reused };
+  const finished = await folder.finish(problems, ({ length }) => ({
+    ...manifestFields(plan, { mode: "evaluate", succeeded: length === 0, journal, checkpoints: [], isolation }),
+    ledger,
+    frozen,
+  }));
+  return { ...finished, warnings, ledger };
+}

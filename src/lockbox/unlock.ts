@@ -1,0 +1,75 @@
+import { join } from "node:path";
+import { hostPath, inputNeeds, type Need, type Site, sealedNeed } from "../comparison/needs.ts";
+import type { PlanDocument } from "../comparison/plan.ts";
+import type { Sealable } from "../comparison/schema.ts";
+import type { Sha256 } from "../core/digest.ts";
+import { fail, gather } from "../core/problems.ts";
+import type { Transfer } from "./age-files.ts";
+import { unlockHeader } from "./age-keys.ts";
+import { problem } from "./codes.ts";
+import type { FrozenCallset } from "./frozen.ts";
+import { inputPath, sealedInput, sealedOutput } from "./layout.ts";
+import { termsMac } from "./terms.ts";
+
+/** Where, in the private folder, what the callers wrote is decrypted to. */
+export const CALLSETS = "callsets";
+
+/** A sealed file whose key is in hand, and none of whose content has been decrypted. */
+export interface Unlocked extends Transfer {
+  expected: Sha256;
+  /** The object in the plan that pins it, for an input or a sidecar. */
+  pin?: Need["file"];
+}
+
+export interface Keyring {
+  identities: readonly string[];
+  /** The private folder that the files will be decrypted into. */
+  into: string;
+}
+
+/** The plan's sealed inputs, if the identity opens them and they were sealed for this very evaluation. */
+export async function unlockInputs(
+  plan: PlanDocument,
+  ids: readonly string[],
+  site: Site,
+  { identities, into }: Keyring,
+) {
+  const needs = ids.flatMap((id) => inputNeeds(plan.value, id));
+  const broken = problem("seal_broken", "The evaluation, its inputs or the `lockbox` block changed after sealing.", {
+    ...plan.locate(["lockbox"], "name"),
+    hint: "Undo the change, or have the truth's holder review it and run `benchlock seal` again.",
+  });
+  if (needs.length === 0) fail(broken);
+  return gather(
+    needs.map(async (need): Promise<Unlocked> => {
+      const pin = need.file as Sealable;
+      const from = hostPath(plan.file, site, sealedNeed(need) ?? fail(broken)) as string;
+      const header = await unlockHeader(identities, from);
+      if (termsMac(plan.value, header.fileKey) !== pin.sealed?.mac) fail(broken);
+      return { header, from, to: join(into, inputPath(need)), expected: pin.sha256, pin };
+    }),
+  );
+}
+
+/** Each callset's files and indexes. */
+export function unlockCallsets(plan: PlanDocument, callsets: readonly FrozenCallset[], { identities, into }: Keyring) {
+  const files = callsets.flatMap(({ part, record }) => [
+    ...record.outputs.map(({ path, sha256 }) => ({
+      from: join(part.root, sealedOutput(path)),
+      to: join(into, CALLSETS, path),
+      expected: sha256,
+    })),
+    ...record.inputs
+      .flatMap((id) => inputNeeds(plan.value, id))
+      .map((need) => ({
+        from: join(part.root, sealedInput(need)),
+        to: join(into, inputPath(need)),
+        expected: (need.file as Sealable).sha256,
+        pin: need.file,
+      })),
+  ]);
+  const distinct = [...new Map(files.map((file) => [file.to, file])).values()];
+  return gather(
+    distinct.map(async (file): Promise<Unlocked> => ({ ...file, header: await unlockHeader(identities, file.from) })),
+  );
+}
