@@ -6,7 +6,7 @@ export const VCF_HEADER = "##fileformat=VCFv4.2\n#CHROM\tPOS\tID\tREF\tALT\tQUAL
 
 /** Writes and pins `plan.json`: one precomputed callset, on the given reference and regions. */
 export function pinnedPlan(cwd, paths) {
-  writeFileSync(join(cwd, "truth.vcf"), `${VCF_HEADER}chr1\t100\t.\tA\tC\t.\tPASS\t.\n`);
+  writeFileSync(join(cwd, "truth.vcf"), `${VCF_HEADER}chr1\t100\t.\tN\tC\t.\tPASS\t.\n`);
   writeFileSync(join(cwd, "calls.vcf"), VCF_HEADER);
   const inputs = Object.entries({ truth: "truth.vcf", calls: "calls.vcf", ...paths });
   const plan = {
