@@ -42,6 +42,11 @@ export class Pool {
     signal.addEventListener("abort", () => this.#abandon(signal.reason), { once: true });
   }
 
+  /** A pool like this one, for work that can be cancelled on its own. */
+  under(signal: AbortSignal): Pool {
+    return new Pool(this.size, signal, this.#spawn);
+  }
+
   async run<Input, Output>(task: Task<Input, Output>, input: Input, options: JobOptions): Promise<Output> {
     const inline = !this.#spawn || options.bytes < INLINE_BYTES;
     // Yielding first lets a batch start its threads, and a signal arrive, before this thread gets busy.
