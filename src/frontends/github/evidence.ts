@@ -51,8 +51,10 @@ export async function callAndUpload(
   input: EvidenceInputs,
   defaultName: (output: Record<string, unknown>) => string,
 ): Promise<Result & { out: string }> {
-  const out = input.out ?? step.tempPath("evidence");
-  const result = await step.call(command, { ...input, out });
+  const offered = input.out ?? step.tempPath("evidence");
+  const result = await step.call(command, { ...input, out: offered });
+  // An approved run chooses its own folder.
+  const out = String(result.output?.out ?? offered);
   // Without a digest, whatever lies in the folder is not this run's.
   if (!result.output?.manifest_digest) return { ...result, out };
   step.output("out", out);
