@@ -6,6 +6,9 @@ export const SCHEMAS = {
   manifest: ["evidence/manifest", "manifestSchema"],
   settings: ["wdl/settings", "settingsSchema"],
   bundle: ["wdl/bundles/manifest", "bundleManifestSchema"],
+  "wdl-plan": ["wdl/runs/plan-schema", "runPlanSchema"],
+  "wdl-result": ["wdl/runs/result", "resultSchema"],
+  run: ["wdl/runs/record", "runRecordSchema"],
   graph: ["wdl/graph/schema", "graphSchema"],
 };
 

@@ -26,10 +26,17 @@ export const COMMANDS: Record<string, () => Promise<{ default: Command }>> = {
 
   // Bundles and approved runs
   "wdl preflight": () => import("./wdl-preflight.ts"),
+  "wdl plan": () => import("./wdl-plan.ts"),
+  "wdl run": () => import("./wdl-run.ts"),
   "bundle init": () => import("./bundle-init.ts"),
   "bundle list": () => import("./bundle-list.ts"),
   "bundle show": () => import("./bundle-show.ts"),
   "bundle install": () => import("./bundle-install.ts"),
+  "bundle promote": () => import("./bundle-promote.ts"),
+  "runs list": () => import("./runs-list.ts"),
+  "runs show": () => import("./runs-show.ts"),
+  "runs cancel": () => import("./runs-cancel.ts"),
+  "runs prune": () => import("./runs-prune.ts"),
 
   // Authoring
   "draft create": () => import("./draft-create.ts"),

@@ -6,6 +6,7 @@ export const problem = defineProblems({
   input_root_missing: ["machine", "An input root is not a folder on this machine."],
   bundle_not_allowlisted: ["check", "No allowlist entry has the bundle's name."],
   bundle_digest_not_allowlisted: ["check", "The bundle's name is on the allowlist with another digest."],
+  image_not_allowlisted: ["check", "A task names an image that the bundle's allowlist entry does not cover."],
   input_unknown: ["usage", "An inputs file sets something that the workflow does not take."],
   input_wrong_type: ["usage", "An input's value does not fit its declared type."],
   input_repeated: ["usage", "An inputs file sets one input under two spellings."],
@@ -15,6 +16,10 @@ export const problem = defineProblems({
   input_is_folder: ["usage", "An approved run was given a `Directory` input."],
   input_replaced: ["check", "An input file was changed or replaced between its check and its snapshot."],
   inputs_too_large: ["check", "The input files together pass the `input_bytes` budget."],
+  executable_unprotected: [
+    "machine",
+    "Another user could replace miniwdl's Python. Only `--profile strict` refuses it.",
+  ],
   output_unknown: ["usage", "An output that is to be disclosed or summarised is not one of the workflow's."],
   summary_malformed: ["check", "A FastQC or samtools summary is not in its tool's format."],
   summary_too_large: ["check", "A summary passes a limit on its bytes or lines."],

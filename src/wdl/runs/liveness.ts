@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { existsSync, readlinkSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { livingPid, processIdentity } from "../../core/process-identity.ts";
@@ -24,9 +25,11 @@ export function isAlive(folder: string, { machine, identity }: RunRecord["proces
   return Date.now() - statSync(join(folder, RECORD)).mtimeMs < SILENCE_MS;
 }
 
-/** Keeps a run's heartbeat, and aborts the signal when `runs cancel` asks. */
-export function attend(folder: string): { signal: AbortSignal; leave(): void } {
+/** Keeps a run's heartbeat, and aborts the signal when the caller's is aborted or `runs cancel` asks. */
+export function attend(folder: string, caller: AbortSignal): { signal: AbortSignal; leave(): void } {
   const cancellation = new AbortController();
+  const signal = AbortSignal.any([caller, cancellation.signal]);
+  setMaxListeners(0, signal);
   const timers = [
     setInterval(() => existsSync(join(folder, CANCEL_REQUEST)) && cancellation.abort(), POLL_MS),
     setInterval(() => {
@@ -37,5 +40,5 @@ export function attend(folder: string): { signal: AbortSignal; leave(): void } {
       }
     }, HEARTBEAT_MS),
   ];
-  return { signal: cancellation.signal, leave: () => timers.forEach(clearInterval) };
+  return { signal, leave: () => timers.forEach(clearInterval) };
 }

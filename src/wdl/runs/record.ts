@@ -30,7 +30,7 @@ export const runRecordSchema = z.object({
   manifest_digest: digestSchema.optional(),
   started_at: z.string(),
   finished_at: z.string().optional(),
-  problems: z.array(problemSchema),
+  causes: z.array(problemSchema).describe("Why it did not succeed."),
   process: z.object({
     /** Where `identity` means something: one boot of one kernel, and one PID namespace. */
     machine: z.string(),

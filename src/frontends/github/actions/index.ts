@@ -19,4 +19,6 @@ export const ACTIONS: Record<string, () => Promise<{ default: Action }>> = {
   // WDL tests
 
   // Approved runs
+  "wdl-plan": () => import("./wdl-plan.ts"),
+  "wdl-run": () => import("./wdl-run.ts"),
 };

@@ -1,0 +1,15 @@
+import plan from "../../../commands/wdl-plan.ts";
+import { defineAction } from "../define.ts";
+
+export default defineAction({
+  description: plan.summary,
+  input: plan.input,
+  outputs: {
+    "plan-digest": "The plan's digest. Pass it to `wdl-run` as `approve`, in a job behind a protected environment.",
+    fingerprint: "Pass it to `wdl-run`, so that a refusal names what changed.",
+  },
+  startsTools: true,
+  async run(input, step) {
+    await step.call(plan, input);
+  },
+});

@@ -1,0 +1,63 @@
+import { formatBytes, formatCount } from "../core/text.ts";
+import type { RunDetail } from "../wdl/runs/detail.ts";
+import type { Summary } from "../wdl/runs/summaries.ts";
+import { type Block, facts, type Report } from "./model.ts";
+
+const ENDINGS: Record<RunDetail["status"], [Report["outcome"], string]> = {
+  running: ["neutral", "is running"],
+  succeeded: ["pass", "succeeded"],
+  failed: ["fail", "failed"],
+  cancelled: ["fail", "was cancelled"],
+  interrupted: ["fail", "was interrupted"],
+};
+
+export function runReport({ result, ...run }: RunDetail): Report {
+  const [outcome, ending] = ENDINGS[run.status];
+  return {
+    outcome,
+    title: `The run of ${run.bundle} ${ending}`,
+    blocks: [
+      facts({
+        Run: run.id,
+        Started: run.started_at,
+        Ended: run.finished_at,
+        "Plan digest": run.plan_digest,
+        "Manifest digest": run.manifest_digest,
+        Evidence: run.out,
+      }),
+      ...summaryBlocks(result?.summaries ?? []),
+      {
+        kind: "table",
+        title: "Outputs",
+        columns: [{ label: "File" }, { label: "Size", numeric: true }, { label: "May be uploaded" }],
+        rows: (result?.artifacts ?? []).flatMap(({ files, disclosed }) =>
+          files.map(({ path, size }) => [path, formatBytes(size), disclosed ? "yes" : "no"]),
+        ),
+      },
+    ],
+  };
+}
+
+function summaryBlocks(summaries: readonly Summary[]): Block[] {
+  const fastqc = summaries.filter((summary) => summary.format === "fastqc-summary");
+  const flagstats = summaries.filter((summary) => summary.format === "samtools-flagstat");
+  return [
+    {
+      kind: "table",
+      title: "FastQC",
+      columns: [{ label: "File" }, { label: "Passed", numeric: true }, { label: "Warned" }, { label: "Failed" }],
+      rows: fastqc.map(({ input, modules }) => {
+        const names = (wanted: string) => modules.filter(({ state }) => state === wanted).map(({ name }) => name);
+        return [input, String(names("PASS").length), names("WARN").join(", "), names("FAIL").join(", ")];
+      }),
+    },
+    ...flagstats.map(
+      ({ path, counts }): Block => ({
+        kind: "table",
+        title: `samtools flagstat (${path})`,
+        columns: [{ label: "Reads" }, { label: "QC passed", numeric: true }, { label: "QC failed", numeric: true }],
+        rows: counts.map(({ name, qc_passed, qc_failed }) => [name, formatCount(qc_passed), formatCount(qc_failed)]),
+      }),
+    ),
+  ];
+}

@@ -1,0 +1,88 @@
+import { mkdtempSync, realpathSync, statfsSync, statSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod";
+import { problemsOf } from "../../core/errors.ts";
+import type { Host } from "../../core/host.ts";
+import { MiB } from "../../core/limits.ts";
+import { failIfAny, type Problem } from "../../core/problems.ts";
+import { removeTree, requireFreeSpace } from "../../core/tree.ts";
+import { openSandbox } from "../../sandbox/open.ts";
+import { type IsolationRecord, isolationSchema } from "../../sandbox/spec.ts";
+import { ancestorProblems } from "../private-root.ts";
+import { problem } from "./codes.ts";
+import type { Survey } from "./plan.ts";
+
+/** Free space that must be left once the inputs are copied. */
+const RESERVE_BYTES = 512 * MiB;
+
+export const executableSchema = z.object({ owner: z.int(), mode: z.string(), device: z.string(), inode: z.string() });
+
+/** What a plan does not bind, since the run may be on another runner. The run checks each again for itself. */
+export const machineSchema = z.object({
+  ready: z.boolean().describe("Whether the plan could run on this machine now."),
+  free_bytes: z.int(),
+  needed_bytes: z.int(),
+  python: executableSchema.extend({ path: z.string() }),
+  isolation: isolationSchema.nullable().describe("The engine, and the probes that it passed."),
+});
+
+export type Machine = z.output<typeof machineSchema>;
+
+export function pythonFacts({ runner }: Survey): z.output<typeof executableSchema> {
+  const { uid, mode, dev, ino } = statSync(runner.python, { bigint: true });
+  return { owner: Number(uid), mode: (mode & 0o7777n).toString(8), device: String(dev), inode: String(ino) };
+}
+
+/** Returns warnings. Hosted runners let everyone write to their tool folders, so only `strict` refuses that. */
+export function requireFitMachine(found: Survey): Problem[] {
+  const python = realpathSync(found.runner.python);
+  const { uid, mode } = statSync(python);
+  const foreign = (uid !== 0 && uid !== process.getuid?.()) || (mode & 0o022) !== 0;
+  const [above] = ancestorProblems(python, "interpreter");
+  const details = { file: above?.file ?? python, hint: "Install miniwdl where only you and root may write." };
+  const doubts =
+    foreign || above
+      ? [problem("executable_unprotected", "Another user could replace miniwdl's Python.", details)]
+      : [];
+  if (found.request.profile === "strict") failIfAny(doubts);
+  requireFreeSpace(
+    found.root.path,
+    found.inputBytes + RESERVE_BYTES,
+    "Prune old runs, or put `runs_root` on a larger disk.",
+  );
+  return doubts;
+}
+
+/** Tries the machine as a run would. What it lacks is a warning, since the plan may be meant for another. */
+export async function inspectMachine(host: Host, found: Survey): Promise<{ machine: Machine; warnings: Problem[] }> {
+  const attempts = await Promise.allSettled([proveSandbox(host, found), (async () => requireFitMachine(found))()]);
+  const [isolation, doubts] = attempts;
+  const lacks = attempts.flatMap((attempt) => (attempt.status === "rejected" ? problemsOf(attempt.reason) : []));
+  host.signal.throwIfAborted();
+  const { bavail, bsize } = statfsSync(found.root.path);
+  const machine = {
+    ready: lacks.length === 0,
+    free_bytes: bavail * bsize,
+    needed_bytes: found.inputBytes + RESERVE_BYTES,
+    python: { path: found.runner.python, ...pythonFacts(found) },
+    isolation: isolation.status === "fulfilled" ? isolation.value : null,
+  };
+  return { machine, warnings: [...lacks, ...(doubts.status === "fulfilled" ? doubts.value : [])] };
+}
+
+async function proveSandbox(host: Host, { root, request, images, bundle }: Survey): Promise<IsolationRecord> {
+  const workFolder = mkdtempSync(join(root.path, ".probe-"));
+  try {
+    const { isolation, profile } = request;
+    const sandbox = await openSandbox(host, {
+      isolation,
+      profile,
+      workFolder,
+      planDigest: bundle.digest,
+      images: Object.values(images.map),
+    });
+    return await sandbox.proof().finally(() => sandbox.close());
+  } finally {
+    removeTree(workFolder);
+  }
+}

@@ -1,0 +1,130 @@
+import type { Sha256 } from "../../core/digest.ts";
+import type { Host } from "../../core/host.ts";
+import { GiB, MiB } from "../../core/limits.ts";
+import { failIfAny, gather, type Problem } from "../../core/problems.ts";
+import { compareText, formatBytes, quote, some } from "../../core/text.ts";
+import { VERSION } from "../../core/version.ts";
+import type { SandboxRequest } from "../../sandbox/spec.ts";
+import type { Runner } from "../bridge/installation.ts";
+import type { Miniwdl } from "../bridge/miniwdl.ts";
+import type { Bundle } from "../bundles/bundle.ts";
+import { resolveBundle } from "../bundles/resolve.ts";
+import { type Description, describeSource } from "../describe.ts";
+import type { BoundImages } from "../engine/images.ts";
+import type { PrivateRoot } from "../private-root.ts";
+import type { Budgets, Settings } from "../settings.ts";
+import { bundleSource } from "../source.ts";
+import { allowedImages, requireAllowlisted, requireExecutionOn } from "./authority.ts";
+import { problem } from "./codes.ts";
+import { openRunsRoot } from "./history.ts";
+import { type InputFile, locateInputs } from "./input-files.ts";
+import { type BoundInput, bindInputs, type InputsDocument, readInputs } from "./inputs.ts";
+import type { RunPlan } from "./plan-schema.ts";
+
+/** Wide enough for whole genomes: they stop a runaway, and a site that wants less says so. */
+export const RUN_BUDGETS: Budgets = {
+  cpus: 64,
+  memory_bytes: 256 * GiB,
+  processes: 4096,
+  task_seconds: 24 * 3600,
+  wall_seconds: 72 * 3600,
+  log_bytes: 64 * MiB,
+  tasks: 10_000,
+  artifacts: 1024,
+  artifact_bytes: 16 * GiB,
+  output_bytes: 64 * GiB,
+  input_bytes: 1024 * GiB,
+};
+
+export interface RunRequest extends Pick<SandboxRequest, "isolation" | "profile"> {
+  bundle: string;
+  inputs: string;
+  disclose: readonly string[];
+  bind?: RunPlan["bind"];
+}
+
+/** What the settings permit, established before miniwdl sees any WDL. */
+export interface Admission {
+  request: RunRequest;
+  settings: Settings;
+  root: PrivateRoot;
+  inputRoots: string[];
+  bundle: Bundle;
+  document: InputsDocument;
+}
+
+/** A plan, short of the inputs' contents. */
+export interface Survey extends Admission {
+  description: Description;
+  runner: Runner;
+  budgets: Budgets;
+  images: BoundImages;
+  files: InputFile[];
+  staged: BoundInput[];
+  inputBytes: number;
+}
+
+export function admit(host: Host, settings: Settings, request: RunRequest): Admission {
+  const inputRoots = requireExecutionOn(settings);
+  const bundle = resolveBundle(host, settings, request.bundle);
+  requireAllowlisted(settings, bundle);
+  return { request, settings, inputRoots, bundle, document: readInputs(request.inputs), root: openRunsRoot(settings) };
+}
+
+/** Holds the inputs against the workflow, the roots and the budgets, and reports every problem at once. */
+export async function survey(miniwdl: Miniwdl, admission: Admission): Promise<Survey> {
+  const { settings, bundle, document, inputRoots, request } = admission;
+  const [description, runner] = await gather([
+    describeSource(miniwdl, bundleSource(bundle), { inputs: document.value }),
+    miniwdl.runner(),
+  ]);
+  const budgets = { ...RUN_BUDGETS, ...settings.budgets };
+  const declared = bindInputs(document, description);
+  const { files, staged, problems } = locateInputs(document, declared.bound, inputRoots);
+  const allowed = allowedImages(requireAllowlisted(settings, bundle), settings, description.images);
+  const inputBytes = files.reduce((sum, { identity }) => sum + identity.size, 0);
+  const excess = `The inputs come to ${formatBytes(inputBytes)}; the budget is ${formatBytes(budgets.input_bytes)}.`;
+  failIfAny([
+    ...declared.problems,
+    ...problems,
+    ...allowed.problems,
+    ...unknownOutputs(description, [...request.disclose, ...Object.keys(bundle.manifest.summaries ?? {})]),
+    ...(inputBytes > budgets.input_bytes
+      ? [problem("inputs_too_large", excess, { hint: "Split the run, or raise `budgets.input_bytes`." })]
+      : []),
+  ]);
+  return { ...admission, description, runner, budgets, images: allowed.images, files, staged, inputBytes };
+}
+
+/** With `hashes`, the plan binds the inputs' contents; without, their file facts. */
+export function planOf(found: Survey, hashes?: readonly Sha256[]): RunPlan {
+  return {
+    schema: "benchlock.wdl-plan.v1",
+    benchlock_version: VERSION,
+    bind: hashes ? "content" : "stat",
+    bundle: { name: found.bundle.name, digest: found.bundle.digest },
+    workflow: found.description.name,
+    inputs: Object.fromEntries(found.staged.map(({ name, value }) => [name, value])),
+    files: found.files.map(({ real, identity: { size, ...stat }, ...file }, index) => ({
+      ...file,
+      size,
+      ...(hashes ? { sha256: hashes[index] } : { stat }),
+    })),
+    images: Object.entries(found.images.map)
+      .map(([named, runs]) => ({ named, runs, remapped: named !== runs }))
+      .sort((a, b) => compareText(a.named, b.named)),
+    default_image: found.images.default ?? undefined,
+    runner: found.runner.identity,
+    budgets: found.budgets,
+    profile: found.request.profile,
+    disclose: [...new Set(found.request.disclose)].sort(compareText),
+  };
+}
+
+function unknownOutputs({ name, outputs }: Description, wanted: readonly string[]): Problem[] {
+  const names = outputs.map((output) => output.name);
+  const hint = `Its outputs are ${some(names, 12) || "none"}.`;
+  return wanted
+    .filter((output) => !names.includes(output))
+    .map((output) => problem("output_unknown", `${name} has no output ${quote(output)}.`, { hint }));
+}

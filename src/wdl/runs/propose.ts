@@ -1,0 +1,47 @@
+import * as z from "zod";
+import { digestOf } from "../../core/digest.ts";
+import type { Host } from "../../core/host.ts";
+import { gather, type Problem } from "../../core/problems.ts";
+import { digestSchema } from "../../core/schemas.ts";
+import { withMiniwdl } from "../bridge/miniwdl.ts";
+import { graphSource } from "../graph/build.ts";
+import { graphSchema } from "../graph/schema.ts";
+import type { Settings } from "../settings.ts";
+import { bundleSource } from "../source.ts";
+import { fingerprintOf, rememberFingerprint } from "./fingerprint.ts";
+import { inspectMachine, machineSchema } from "./machine.ts";
+import { admit, planOf, type RunRequest, survey } from "./plan.ts";
+import { runPlanSchema } from "./plan-schema.ts";
+import { hashInputs } from "./snapshot.ts";
+
+export const proposalSchema = z.object({
+  plan_digest: digestSchema.describe("Over `plan`. A run needs it as its approval."),
+  fingerprint: z.string().describe("Lets a run elsewhere say what changed, if the digest no longer matches."),
+  plan: runPlanSchema,
+  machine: machineSchema,
+  graph: graphSchema,
+});
+
+export type Proposal = z.output<typeof proposalSchema>;
+
+/** Makes the plan that an approver reads. No task runs, and no input is copied. */
+export async function propose(
+  host: Host,
+  settings: Settings,
+  request: RunRequest,
+): Promise<Proposal & { warnings: Problem[] }> {
+  const admission = admit(host, settings, request);
+  const [found, { graph }] = await withMiniwdl(
+    host,
+    async (miniwdl) =>
+      [await survey(miniwdl, admission), await graphSource(miniwdl, bundleSource(admission.bundle))] as const,
+  );
+  const [{ machine, warnings }, hashes] = await gather([
+    inspectMachine(host, found),
+    request.bind === "stat" ? undefined : hashInputs(host, found.files),
+  ]);
+  const plan = planOf(found, hashes);
+  const proposal = { plan_digest: digestOf(plan), fingerprint: fingerprintOf(plan), plan, machine, graph };
+  rememberFingerprint(found.root, proposal.plan_digest, proposal.fingerprint);
+  return { ...proposal, warnings };
+}

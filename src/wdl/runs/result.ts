@@ -1,0 +1,59 @@
+import * as z from "zod";
+import { formatDocument } from "../../core/document.ts";
+import { readBounded } from "../../core/files.ts";
+import { MAX_RECORD_BYTES } from "../../core/limits.ts";
+import { digestSchema } from "../../core/schemas.ts";
+import type { EvidenceFolder } from "../../evidence/folder.ts";
+import { type Evidence, readEvidenceFile } from "../../evidence/verify.ts";
+import type { Bundle } from "../bundles/bundle.ts";
+import type { RunResult } from "../engine/context.ts";
+import { artifactSchema } from "../engine/records.ts";
+import { summarise, summarySchema } from "./summaries.ts";
+
+const RESULT = "result.json";
+/** Every output's value. A value may be patient data, so this file is restricted. */
+const OUTPUTS = "outputs.json";
+
+export const resultSchema = z.object({
+  schema: z.literal("benchlock.wdl-result.v1"),
+  plan_digest: digestSchema,
+  artifacts: z.array(
+    z.object({ output: z.string(), disclosed: z.boolean(), files: z.array(artifactSchema.omit({ output: true })) }),
+  ),
+  values: z.record(z.string(), z.unknown()).describe("Of the disclosed outputs only."),
+  summaries: z.array(summarySchema),
+});
+
+export type Result = z.output<typeof resultSchema>;
+
+/** Writes the result of a workflow that succeeded. A summary that does not parse throws, and nothing is disclosed. */
+export function writeResult(
+  evidence: EvidenceFolder,
+  { outputs, artifacts }: RunResult,
+  { bundle, disclose, planDigest }: { bundle: Bundle; disclose: readonly string[]; planDigest: Result["plan_digest"] },
+): Result {
+  evidence.write(OUTPUTS, formatDocument(outputs), "restricted");
+  const filesOf = (output: string) => artifacts.filter((artifact) => artifact.output === output);
+  const reports = Object.entries(bundle.manifest.summaries ?? {}).flatMap(([output, format]) =>
+    filesOf(output).map((file) => ({ ...file, format })),
+  );
+  const result: Result = {
+    schema: "benchlock.wdl-result.v1",
+    plan_digest: planDigest,
+    artifacts: [...new Set(artifacts.map(({ output }) => output))].map((output) => ({
+      output,
+      disclosed: disclose.includes(output),
+      files: filesOf(output).map(({ path, size, sha256 }) => ({ path, size, sha256 })),
+    })),
+    values: Object.fromEntries(Object.entries(outputs).filter(([name]) => disclose.includes(name))),
+    summaries: summarise(reports, (path) => readBounded(evidence.place(path), MAX_RECORD_BYTES, { noFollow: true })),
+  };
+  evidence.write(RESULT, formatDocument(result), "open");
+  for (const file of disclose.flatMap(filesOf)) evidence.record(file.path, file, "open");
+  return result;
+}
+
+export function readResult(evidence: Evidence): Result | undefined {
+  const bytes = readEvidenceFile(evidence, RESULT);
+  return bytes && resultSchema.parse(JSON.parse(bytes.toString()));
+}

@@ -1,0 +1,168 @@
+import { join } from "node:path";
+import { requireApproved } from "../../core/approval.ts";
+import { canonicalJson, type Digest, digestOf, type Sha256 } from "../../core/digest.ts";
+import { formatDocument } from "../../core/document.ts";
+import { problemsOf } from "../../core/errors.ts";
+import { type Host, withProgress } from "../../core/host.ts";
+import type { Problem } from "../../core/problems.ts";
+import { removeTree } from "../../core/tree.ts";
+import { EvidenceFolder } from "../../evidence/folder.ts";
+import { WORK } from "../../evidence/manifest.ts";
+import type { IsolationRecord } from "../../sandbox/spec.ts";
+import { withMiniwdl } from "../bridge/miniwdl.ts";
+import { BUNDLE_MANIFEST } from "../bundles/manifest.ts";
+import { type Engine, inputsFolder, openEngine } from "../engine/engine.ts";
+import type { TaskRecord } from "../engine/records.ts";
+import type { Settings } from "../settings.ts";
+import { bundleSource } from "../source.ts";
+import type { RunDetail } from "./detail.ts";
+import { bindingOf, changesSince, recallFingerprint } from "./fingerprint.ts";
+import { valuesUnder } from "./input-files.ts";
+import { ActiveRun, statusAfter } from "./lifecycle.ts";
+import { pythonFacts, requireFitMachine } from "./machine.ts";
+import { admit, planOf, type RunRequest, type Survey, survey } from "./plan.ts";
+import type { RunPlan } from "./plan-schema.ts";
+import { EVIDENCE } from "./record.ts";
+import { type Result, writeResult } from "./result.ts";
+import { snapshotInputs } from "./snapshot.ts";
+
+export interface ApprovedRequest extends RunRequest {
+  approve: Digest;
+  fingerprint?: string;
+  sign_key?: string;
+}
+
+export interface FinishedRun extends RunDetail {
+  problems: Problem[];
+  warnings: Problem[];
+}
+
+/** A run that is approved, with its inputs in place and its sandbox proved. No task has started. */
+interface Launch {
+  found: Survey;
+  plan: RunPlan;
+  hashes: Sha256[];
+  evidence: EvidenceFolder;
+  engine: Engine;
+  isolation: IsolationRecord;
+}
+
+export async function runApproved(host: Host, settings: Settings, request: ApprovedRequest): Promise<FinishedRun> {
+  const admission = admit(host, settings, request);
+  const fingerprint = request.fingerprint ?? recallFingerprint(admission.root, request.approve);
+  const approved = (plan: RunPlan) => {
+    requireApproved(digestOf(plan), request.approve, fingerprint && changesSince(fingerprint, plan));
+    return plan;
+  };
+  const found = await withMiniwdl(host, (miniwdl) => survey(miniwdl, admission));
+  // File facts are judged before anything is copied. Contents are judged by their snapshots, so they are read once.
+  const byFacts = (request.bind ?? bindingOf(fingerprint)) === "stat" ? approved(planOf(found)) : undefined;
+  const warnings = requireFitMachine(found);
+  const run = new ActiveRun(host, found.root, found.bundle, request.approve);
+  let launch: Launch;
+  try {
+    const evidence = new EvidenceFolder(run.host, join(run.folder, EVIDENCE), request.sign_key);
+    const hashes = await snapshotInputs(run.host, found.files, inputsFolder(evidence));
+    const plan = byFacts ?? approved(planOf(found, hashes));
+    launch = { found, plan, hashes, evidence, ...(await provedEngine(run, found, evidence)) };
+  } catch (error) {
+    if (!run.host.signal.aborted) {
+      run.withdraw();
+      throw error;
+    }
+    return abandon(run, run.host.signal.reason, warnings);
+  }
+  try {
+    const outcome = await runWorkflow(run, launch);
+    const { evidence, problems } = await launch.evidence.finish(outcome.problems, (all) =>
+      manifestFields(run, launch, outcome.tasks, all),
+    );
+    return {
+      ...run.end(problems, evidence.digest),
+      out: evidence.root,
+      result: problems.length === 0 ? outcome.result : undefined,
+      problems,
+      warnings,
+    };
+  } catch (error) {
+    return abandon(run, error, warnings);
+  }
+}
+
+async function provedEngine(
+  { host, record }: ActiveRun,
+  { request, runner, images }: Survey,
+  evidence: EvidenceFolder,
+) {
+  const engine = await openEngine(host, evidence, {
+    runner,
+    isolation: request.isolation,
+    profile: request.profile,
+    planDigest: record.plan_digest,
+    images: Object.values(images.map),
+    backing: "disk",
+    disclosure: "restricted",
+  });
+  try {
+    return { engine, isolation: await engine.proof() };
+  } catch (error) {
+    await engine.close();
+    throw error;
+  }
+}
+
+async function runWorkflow(
+  { host, record }: ActiveRun,
+  { found, plan, evidence, engine }: Launch,
+): Promise<{ problems: Problem[]; tasks: TaskRecord[]; result?: Result }> {
+  const { bundle, images, budgets } = found;
+  const inputFolder = inputsFolder(evidence);
+  const work = async () => {
+    evidence.write("plan.json", canonicalJson(plan), "open");
+    evidence.write(`bundle/${BUNDLE_MANIFEST}`, formatDocument(bundle.manifest), "open");
+    for (const [path, bytes] of bundle.files) evidence.write(`bundle/${path}`, bytes, "open");
+    const inputs = valuesUnder(inputFolder, found.staged);
+    return engine.run({ source: bundleSource(bundle), inputs, inputFolder, images, budgets });
+  };
+  const ran = await withProgress(host, `Running ${record.id}`, undefined, work).finally(() => engine.close());
+  if (ran.problems.length > 0) return ran;
+  try {
+    return {
+      ...ran,
+      result: writeResult(evidence, ran, { bundle, disclose: plan.disclose, planDigest: record.plan_digest }),
+    };
+  } catch (error) {
+    return { ...ran, problems: [...problemsOf(error)] };
+  }
+}
+
+function manifestFields(
+  { record }: ActiveRun,
+  { found, plan, hashes, isolation }: Launch,
+  tasks: TaskRecord[],
+  problems: readonly Problem[],
+) {
+  return {
+    kind: "wdl-run" as const,
+    status: statusAfter(problems),
+    plan_digest: record.plan_digest,
+    os_sandbox_established: isolation.established && tasks.length > 0,
+    run_id: record.id,
+    owner: record.owner,
+    started_at: record.started_at,
+    bundle: plan.bundle,
+    inputs: plan.files.map(({ stat, ...file }, index) => ({ ...file, sha256: hashes[index] })),
+    images: plan.images,
+    runner: plan.runner,
+    python: pythonFacts(found),
+    isolation,
+    tasks,
+  };
+}
+
+/** Ends a run that has no finished evidence. Its snapshots go first, which also makes room on a full disk. */
+function abandon(run: ActiveRun, error: unknown, warnings: Problem[]): FinishedRun {
+  const problems = [...problemsOf(error)];
+  removeTree(join(run.folder, EVIDENCE, WORK));
+  return { ...run.end(problems), problems, warnings };
+}
