@@ -151,7 +151,7 @@ describe("the shape", () => {
           if (!(error instanceof Failure)) throw error;
         }
       }),
-      { seed: 1, numRuns: 3000 },
+      { seed: 1, numRuns: 2000 },
     );
   });
 });

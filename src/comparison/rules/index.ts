@@ -13,17 +13,22 @@ import { truthAccessFindings } from "./truth-access.ts";
 
 type Sound = (...path: JsonPath) => boolean;
 
+/** Holds the place of a comparator whose types are wrong, and gives no other rule a cause to complain. */
+const UNREADABLE: Comparator = { id: "", declared_engine: "", sample: "", mode: "precomputed", callset_input: [] };
+
 /** Every rule that the schema cannot state. A part whose types are wrong is passed over; the schema reports it. */
 export function planFindings(plan: Plan, sound: Sound, draft: boolean): Finding[] {
   if (!sound("inputs") || !sound("bindings")) return [];
   const whole = sound("comparators") && sound("evaluation");
-  const comparators = Array.isArray(plan.comparators) ? plan.comparators : [];
-  const readable = { ...plan, comparators: comparators.filter((_, index) => sound("comparators", index)) };
+  const comparators = (Array.isArray(plan.comparators) ? plan.comparators : []).map((comparator, index) =>
+    sound("comparators", index) ? comparator : UNREADABLE,
+  );
+  const readable = { ...plan, comparators };
   return [
     ...sidecarFindings(plan),
     ...Object.keys(plan.bindings).flatMap((role) => inputFindings(plan, boundInputs(plan, role), ["bindings", role])),
     ...comparators.flatMap((comparator, index) =>
-      sound("comparators", index) ? comparatorFindings(plan, comparator, ["comparators", index]) : [],
+      comparator === UNREADABLE ? [] : comparatorFindings(readable, comparator, ["comparators", index]),
     ),
     ...(sound("evaluation") ? evaluatorJobs(plan).flatMap((job) => jobFindings(readable, job)) : []),
     ...(whole ? [...idFindings(plan), ...outputFindings(plan)] : []),
