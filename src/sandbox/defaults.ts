@@ -32,3 +32,6 @@ export const FIXED_ENVIRONMENT: Readonly<Record<string, string>> = {
 
 /** Where a sandboxed tool sees relative targets. */
 export const BASE = "/benchlock";
+
+/** A step is stopped when less disk than this is free, while there is still room to write down why. */
+export const DISK_RESERVE = 64 * MiB;

@@ -1,7 +1,8 @@
 import type { Readable, Writable } from "node:stream";
 import type { DriverName, Limits, Mount } from "./spec.ts";
 
-export const CONTROLS = [
+/** What every real sandbox enforces. */
+export const CONFINEMENT = [
   "no_network",
   "confined_files",
   "read_only_root",
@@ -9,14 +10,18 @@ export const CONTROLS = [
   "no_new_privileges",
   "non_root_user",
   "private_processes",
+  "ulimits",
+  "tmpfs_limit",
+] as const;
+
+export const CONTROLS = [
+  ...CONFINEMENT,
   "seccomp",
   "apparmor",
   "cpu_limit",
   "memory_limit",
   "swap_limit",
   "process_limit",
-  "ulimits",
-  "tmpfs_limit",
   "cgroup_v2",
   "non_root_controller",
 ] as const;

@@ -1,57 +1,84 @@
+import { setMaxListeners } from "node:events";
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import type { Host } from "../core/host.ts";
 import { canonicalPath } from "../core/paths.ts";
 import { fail } from "../core/problems.ts";
-import { removeTree } from "../core/tree.ts";
+import { removeTree, requireFreeSpace } from "../core/tree.ts";
+import { chooseDriver } from "./choose.ts";
 import { problem } from "./codes.ts";
-import { BASE } from "./defaults.ts";
-import { CONTROLS, isRoot } from "./driver.ts";
-import { openBubblewrap } from "./drivers/bubblewrap.ts";
-import { openNone } from "./drivers/none.ts";
+import { BASE, DISK_RESERVE } from "./defaults.ts";
+import { type Driver, isRoot } from "./driver.ts";
 import { confinedLayout, openLayout, type Site } from "./layout.ts";
 import { Lender } from "./lending.ts";
 import { writeSharedFiles } from "./mounts.ts";
-import type { Sandbox, SandboxRequest } from "./spec.ts";
+import { Proof } from "./proof.ts";
+import { RunRecord } from "./run-record.ts";
+import type { Sandbox, SandboxRequest, Step, StepResult } from "./spec.ts";
 import { supervise } from "./supervise.ts";
 
+/** Chooses a driver and starts its probes. Whoever opens a sandbox closes it, whatever happens. */
 export async function openSandbox(host: Host, request: SandboxRequest): Promise<Sandbox> {
-  if (request.images.length > 0 || request.isolation === "docker" || request.isolation === "podman") {
-    fail(problem("sandbox_unavailable", "Images need Docker or Podman."));
+  if (process.platform !== "linux") {
+    const hint = "Run this command on Linux. Commands that start no tool run anywhere.";
+    fail(problem("sandbox_unavailable", "Tools are started only on Linux.", { hint }));
   }
-  const confined = request.isolation !== "none";
-  const driver = confined ? await openBubblewrap(host) : openNone(() => {});
-  const folder = mkdtempSync(join(canonicalPath(request.workFolder), "sandbox-"));
+  requireFreeSpace(request.workFolder, 2 * DISK_RESERVE, "Free some space, or write to another disk.");
+  const record = RunRecord.begin(host, request.planDigest);
+  try {
+    return sandboxOn(await chooseDriver(host, request, record), host, request, record);
+  } catch (error) {
+    record.remove();
+    throw error;
+  }
+}
+
+export function sandboxOn(driver: Driver, outer: Host, request: SandboxRequest, record: RunRecord): Sandbox {
+  const confined = driver.name !== "none";
+  const closing = new AbortController();
+  const host = { ...outer, signal: AbortSignal.any([outer.signal, closing.signal]) };
+  setMaxListeners(0, host.signal);
+  const work = canonicalPath(request.workFolder);
+  const folder = mkdtempSync(join(work, "sandbox-"));
+  record.add({ folder });
   const site: Site = {
     folder,
-    hidden: [canonicalPath(request.workFolder)],
+    hidden: [work],
     sharedFiles: writeSharedFiles(folder, driver.user),
     lender: confined && isRoot() ? new Lender(host, driver.user, folder) : undefined,
   };
+  const steps: Promise<unknown>[] = [];
+  const tracked = (result: Promise<StepResult>) => {
+    steps.push(result.catch(() => {}));
+    return result;
+  };
+  const execute = async (step: Step, onController?: (pid: number) => void): Promise<StepResult> => {
+    const stepFolder = mkdtempSync(join(folder, "step-"));
+    const layout = confined ? await confinedLayout(step, site, stepFolder) : openLayout(step, stepFolder);
+    try {
+      return await supervise(host, driver, step, layout, { owner: site.lender?.user, onController });
+    } finally {
+      layout.release();
+      removeTree(stepFolder);
+    }
+  };
+  const proof = new Proof(host, driver, request.profile, folder, (step) => tracked(execute(step)));
   return {
     driver: driver.name,
     base: (stage) => (confined ? BASE : stage),
-    proof: async () => ({
-      driver: driver.name,
-      version: driver.version,
-      profile: request.profile,
-      established: false,
-      controls: Object.fromEntries(CONTROLS.map((it) => [it, driver.enforces.includes(it) ? "enforced" : "absent"])),
-      probes: [],
-    }),
-    async run(step) {
-      const stepFolder = mkdtempSync(join(folder, "step-"));
-      const layout = confined ? await confinedLayout(step, site, stepFolder) : openLayout(step, stepFolder);
-      try {
-        return await supervise(host, driver, step, layout, site.lender?.user);
-      } finally {
-        layout.release();
-        removeTree(stepFolder);
-      }
-    },
+    proof: () => proof.passed,
+    run: (step) =>
+      tracked(
+        proof.passed.then(() =>
+          execute(step, confined && step.controller ? (pid) => proof.addController(pid) : undefined),
+        ),
+      ),
     async close() {
-      await driver.close();
-      removeTree(folder);
+      closing.abort();
+      await Promise.allSettled([proof.passed, ...steps]);
+      await driver.close().finally(() => removeTree(folder));
+      // After a failure the record stays, so that clean-up can try again.
+      record.remove();
     },
   };
 }

@@ -77,7 +77,10 @@ export function exitProblem(
       hint: "Use an image that installs its program elsewhere, such as /opt, or add `RUN chmod 755 /root` to this one.",
     });
   }
-  if (exit.notStarted !== undefined || /^(prlimit: failed to execute|sh: .*exec: )/.test(tail)) {
+  if (
+    exit.notStarted !== undefined ||
+    /^(prlimit: failed to execute|sh: .*exec: |exec \S+: (no such file|exec format))/.test(tail)
+  ) {
     return problem("program_not_started", `${label} could not start its program.`, {
       hint: "Check its path, that it is executable, and that its interpreter is in the image or in `runtime_dirs`.",
     });

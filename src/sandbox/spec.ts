@@ -9,7 +9,7 @@ export interface SandboxRequest {
   isolation: DriverName | "auto";
   /** `strict` demands cgroup v2, AppArmor and a non-root controller; `standard` uses them where present. */
   profile: "standard" | "strict";
-  /** A private, existing folder on the disk that holds the run's outputs. Its owner removes it. */
+  /** A private, existing folder on the disk that holds the run's outputs. Its owner, or clean-up after a kill, removes it. */
   workFolder: string;
   /** Goes into the labels of containers and volumes. */
   planDigest: string;
@@ -70,6 +70,8 @@ export interface Step {
   relay?: boolean;
   /** Connects the caller to standard input and output. Without it, there is no standard input. */
   channel?: (stream: Duplex) => void;
+  /** The step is a WDL controller: its two probes are taken before its program starts, and join the record. */
+  controller?: boolean;
   /** Cancels this step alone. */
   signal?: AbortSignal;
 }
@@ -107,7 +109,7 @@ export interface Sandbox {
   driver: DriverName;
   /** The folder under which a tool sees relative targets: `/benchlock`, or the stage itself with `none`. */
   base(stage: string): string;
-  /** Waits for the probes, and throws when one failed. */
+  /** Waits for the probes, and throws when one failed. It is always the one record, which a controller adds to. */
   proof(): Promise<IsolationRecord>;
   /** Resolves when every process of the step is gone. Steps may run side by side. */
   run(step: Step): Promise<StepResult>;

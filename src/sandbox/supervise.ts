@@ -1,119 +1,178 @@
 import { statfsSync } from "node:fs";
 import { Duplex, type Readable } from "node:stream";
 import { finished } from "node:stream/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import { problemsOf } from "../core/errors.ts";
 import type { Host } from "../core/host.ts";
-import { MiB } from "../core/limits.ts";
-import { Failure, type Problem } from "../core/problems.ts";
+import type { Problem } from "../core/problems.ts";
 import { Capture } from "./capture.ts";
-import type { Driver, Exit, Running, User } from "./driver.ts";
+import { DISK_RESERVE } from "./defaults.ts";
+import type { Driver, Running, User } from "./driver.ts";
+import { gated, passGate } from "./gate.ts";
 import type { Area, Layout } from "./layout.ts";
 import { bytesUnder, reopen } from "./live-tree.ts";
-import { gated, MemoryAreas } from "./memory-areas.ts";
+import { MemoryAreas } from "./memory-areas.ts";
 import { exitProblem, stops } from "./outcome.ts";
 import { refusedProcesses } from "./processes.ts";
 import type { Step, StepResult } from "./spec.ts";
 
 const WATCH_MS = 100;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
-/** A step is stopped while there is still room to write down why. */
-export const DISK_RESERVE = 64 * MiB;
 
-/** Runs one job within its step's bounds. The first reason to stop it is the one reported. */
+export interface Options {
+  /** Who must own the files that the tool finds in a tmpfs. */
+  owner?: User;
+  /** Looks at the sandbox before the tool starts, and throws to stop it. */
+  onController?(pid: number): void;
+}
+
+/** Runs one job within its step's bounds. */
 export async function supervise(
   host: Host,
   driver: Driver,
   step: Step,
   layout: Layout,
-  owner?: User,
+  options: Options,
 ): Promise<StepResult> {
-  const { job, areas } = layout;
-  const reasons = stops(step.label, job.limits);
-  const limited = driver.enforces.includes("process_limit");
-  const inMemory = areas.filter(({ backing }) => backing === "memory");
-  const cancellation = AbortSignal.any([host.signal, ...(step.signal ? [step.signal] : [])]);
-  const log = new Capture(step.logFile, job.limits.log_bytes, step.relay ? host.toolOutput : undefined);
-  const stdout = step.stdoutFile === undefined ? undefined : new Capture(step.stdoutFile, job.limits.output_bytes);
-  const memory = new MemoryAreas(job);
-  const timers: NodeJS.Timeout[] = [];
   const started = performance.now();
-  let running: Running | undefined;
-  let stopped: Problem | undefined;
-  let exit: Exit | undefined;
+  const supervision = new Supervision(host, driver, step, layout);
+  const { exitCode, problem } = await supervision.run(options);
+  return { exitCode, seconds: Math.round(performance.now() - started) / 1000, ...(problem && { problem }) };
+}
 
-  const stop = (reason: Problem | undefined) => {
-    stopped ??= reason;
-    if (reason) running?.kill();
-  };
-  const guarded = (work: () => Problem | undefined) => {
-    try {
-      stop(work());
-    } catch (error) {
-      stop(problemsOf(error)[0]);
-    }
-  };
-  const keep = (stream: Readable, capture: Capture, overflow: () => Problem) => {
-    stream.on("data", (chunk: Buffer) => guarded(() => (capture.write(chunk) ? undefined : overflow()))).resume();
-    return finished(stream).catch(() => {});
-  };
-  const overfull = (): Area | undefined => areas.find((area) => bytesUnder(memory.pathOf(area)) > area.maxBytes);
-  const watch = (pid: number | undefined) => {
-    const before = performance.now();
-    guarded(() => {
-      const area = overfull();
-      if (area) return reasons.area(area);
-      if (areas.some(isDiskFull)) return reasons.disk();
-      return pid && refusedProcesses(pid) ? reasons.processes() : undefined;
-    });
-    // Walking a large tree takes at most a twentieth of a core.
-    timers[1] = setTimeout(watch, Math.max(WATCH_MS, 20 * (performance.now() - before)), pid);
-  };
-  const cancel = () => stop(reasons.cancelled());
+class Supervision {
+  readonly #driver: Driver;
+  readonly #step: Step;
+  readonly #layout: Layout;
+  readonly #signals: AbortSignal[];
+  readonly #reasons: ReturnType<typeof stops>;
+  readonly #log: Capture;
+  readonly #stdout?: Capture;
+  readonly #memory: MemoryAreas;
+  /** Ends the clock and the watch. */
+  readonly #over = new AbortController();
+  #running?: Running;
+  /** The first reason to stop is the one reported. */
+  #stopped?: Problem;
 
-  try {
-    if (cancellation.aborted) return { exitCode: null, seconds: 0, problem: reasons.cancelled() };
-    cancellation.addEventListener("abort", cancel);
-    running = await driver.launch(inMemory.length > 0 ? gated(job) : job);
-    running.exited.catch(() => {});
-    stop(stopped);
-    timers[0] = setTimeout(() => stop(reasons.timeout()), Math.min(LONGEST_TIMER_MS, job.limits.wall_seconds * 1000));
-    const drained = [keep(running.stderr, log, reasons.log)];
-    if (inMemory.length > 0) await memory.hold(running, inMemory, owner);
-    if (step.channel)
-      step.channel(Duplex.from({ readable: running.stdout, writable: running.stdin } as never).on("error", () => {}));
-    else drained.push(keep(running.stdout, stdout ?? log, stdout ? reasons.stdout : reasons.log));
-    timers[1] = setTimeout(async () => {
-      const pid = limited ? await running?.pid().catch(() => undefined) : undefined;
-      if (timers.length > 0) watch(pid);
-    }, WATCH_MS);
-
-    exit = await running.exited;
-    for (const timer of timers.splice(0)) clearTimeout(timer);
-    await Promise.all(drained);
-    if (exit.notStarted) log.write(Buffer.from(`${exit.notStarted}\n`));
-    const wasStopped = stopped !== undefined;
-    for (const area of areas) reopen(memory.pathOf(area));
-    const area = overfull();
-    if (!area) memory.copyOut();
-    const problem =
-      stopped ?? (area ? reasons.area(area) : exitProblem(step.label, job.limits, exit, log.tail(), limited));
-    return resultOf(wasStopped ? null : exit.code, problem);
-  } catch (error) {
-    running?.kill();
-    await running?.exited.catch(() => {});
-    if (!(error instanceof Failure)) throw error;
-    return resultOf(null, error.problems[0]);
-  } finally {
-    for (const timer of timers.splice(0)) clearTimeout(timer);
-    cancellation.removeEventListener("abort", cancel);
-    running?.stderr.destroy();
-    if (!step.channel) running?.stdout.destroy();
-    for (const held of [log, stdout, memory]) held?.close();
+  constructor(host: Host, driver: Driver, step: Step, layout: Layout) {
+    const { limits } = layout.job;
+    this.#driver = driver;
+    this.#step = step;
+    this.#layout = layout;
+    this.#signals = [host.signal, ...(step.signal ? [step.signal] : [])];
+    this.#reasons = stops(step.label, limits);
+    this.#log = new Capture(step.logFile, limits.log_bytes, step.relay ? host.toolOutput : undefined);
+    this.#stdout = step.stdoutFile === undefined ? undefined : new Capture(step.stdoutFile, limits.output_bytes);
+    this.#memory = new MemoryAreas(layout);
   }
 
-  function resultOf(exitCode: number | null, problem: Problem | undefined): StepResult {
-    const seconds = Math.round(performance.now() - started) / 1000;
-    return { exitCode, seconds, ...(problem && { problem: { ...problem, excerpt: log.tail() ?? problem.excerpt } }) };
+  async run(options: Options): Promise<Omit<StepResult, "seconds">> {
+    const cancel = () => this.#stop(this.#reasons.cancelled);
+    for (const signal of this.#signals) signal.addEventListener("abort", cancel);
+    if (this.#signals.some(({ aborted }) => aborted)) cancel();
+    try {
+      const { exitCode, problem } = this.#stopped ? { exitCode: null } : await this.#attempt(options);
+      const reason = this.#stopped ?? problem;
+      const excerpt = reason?.excerpt ?? this.#log.tail();
+      return { exitCode: this.#stopped ? null : exitCode, problem: reason && { ...reason, excerpt } };
+    } finally {
+      for (const signal of this.#signals) signal.removeEventListener("abort", cancel);
+      this.#running?.stderr.destroy();
+      if (!this.#step.channel) this.#running?.stdout.destroy();
+      for (const held of [this.#log, this.#stdout, this.#memory]) held?.close();
+    }
+  }
+
+  async #attempt(options: Options): Promise<Omit<StepResult, "seconds">> {
+    try {
+      return await this.#toTheEnd(options);
+    } catch (error) {
+      this.#stop(() => problemsOf(error)[0]);
+      await this.#running?.exited.catch(() => {});
+      return { exitCode: null };
+    } finally {
+      this.#over.abort();
+    }
+  }
+
+  async #toTheEnd({ owner, onController }: Options): Promise<Omit<StepResult, "seconds">> {
+    const { label, channel } = this.#step;
+    const { job, areas } = this.#layout;
+    const reasons = this.#reasons;
+    const waits = onController || areas.some(({ backing }) => backing === "memory");
+    const running = await this.#driver.launch(waits ? gated(job, channel !== undefined) : job);
+    this.#running = running;
+    if (this.#stopped) running.kill();
+    this.#after(job.limits.wall_seconds * 1000, () => this.#stop(reasons.timeout));
+    const drained = [this.#keep(running.stderr, this.#log, reasons.log)];
+    running.stdin?.on("error", () => {});
+    if (waits) {
+      await passGate(running, (pid) => {
+        onController?.(pid);
+        this.#memory.hold(pid, owner);
+      });
+    }
+    if (!channel)
+      drained.push(this.#keep(running.stdout, this.#stdout ?? this.#log, this.#stdout ? reasons.stdout : reasons.log));
+    else if (running.stdin)
+      channel(Duplex.from({ readable: running.stdout, writable: running.stdin } as never).on("error", () => {}));
+    const limited = this.#driver.enforces.includes("process_limit");
+    this.#after(WATCH_MS, async () => this.#watch(limited ? await running.pid() : undefined));
+
+    const exit = await running.exited;
+    this.#over.abort();
+    await Promise.all(drained);
+    if (exit.notStarted) this.#log.write(Buffer.from(`${exit.notStarted}\n`));
+    for (const area of areas) reopen(this.#memory.pathOf(area));
+    const overfull = this.#overfull();
+    if (!overfull) this.#memory.copyOut();
+    return {
+      exitCode: exit.code,
+      problem: overfull ?? exitProblem(label, job.limits, exit, this.#log.tail(), limited),
+    };
+  }
+
+  /** Stops the step when `check` gives a reason, or throws. */
+  #stop(check: () => Problem | undefined): void {
+    try {
+      this.#stopped ??= check();
+    } catch (error) {
+      this.#stopped ??= problemsOf(error)[0];
+    }
+    if (this.#stopped) this.#running?.kill();
+  }
+
+  #after(ms: number, work: () => unknown): void {
+    sleep(Math.min(ms, LONGEST_TIMER_MS), undefined, { signal: this.#over.signal })
+      .then(work)
+      .catch(() => {});
+  }
+
+  #keep(stream: Readable, capture: Capture, overflow: () => Problem): Promise<void> {
+    stream.on("data", (chunk: Buffer) => {
+      try {
+        if (!capture.write(chunk)) this.#stop(overflow);
+      } catch (error) {
+        this.#stop(() => problemsOf(error)[0]);
+      }
+    });
+    return finished(stream.resume()).catch(() => {});
+  }
+
+  #watch(pid: number | undefined): void {
+    if (this.#over.signal.aborted) return;
+    const before = performance.now();
+    this.#stop(() => this.#overfull());
+    this.#stop(() => (this.#layout.areas.some(isDiskFull) ? this.#reasons.disk() : undefined));
+    this.#stop(() => (pid && refusedProcesses(pid) ? this.#reasons.processes() : undefined));
+    // Walking a large tree takes at most a twentieth of a core.
+    this.#after(Math.max(WATCH_MS, 20 * (performance.now() - before)), () => this.#watch(pid));
+  }
+
+  #overfull(): Problem | undefined {
+    const area = this.#layout.areas.find((it) => bytesUnder(this.#memory.pathOf(it)) > it.maxBytes);
+    return area && this.#reasons.area(area);
   }
 }
 

@@ -5,7 +5,7 @@ import { fail } from "../../core/problems.ts";
 import { livingPid, processIdentity } from "../../core/process-identity.ts";
 import { problem } from "../codes.ts";
 import { FIXED_ENVIRONMENT } from "../defaults.ts";
-import { type Driver, isRoot, type Job, type JobMount, toolUser } from "../driver.ts";
+import { CONFINEMENT, type Driver, isRoot, type Job, type JobMount, toolUser } from "../driver.ts";
 import { kill, settles } from "../processes.ts";
 import { startChild } from "./child.ts";
 
@@ -29,17 +29,7 @@ export async function openBubblewrap(host: Host): Promise<Driver> {
   return {
     name: "bubblewrap",
     version: version.stdout.replace("bubblewrap ", ""),
-    enforces: [
-      "no_network",
-      "confined_files",
-      "read_only_root",
-      "no_capabilities",
-      "no_new_privileges",
-      "non_root_user",
-      "private_processes",
-      "ulimits",
-      "tmpfs_limit",
-    ],
+    enforces: CONFINEMENT,
     user: toolUser(),
     async launch(job) {
       // `TMPDIR` marks bubblewrap's own processes as this run's. The tool never sees it.

@@ -1,0 +1,153 @@
+import { randomBytes } from "node:crypto";
+import { chmodSync, mkdtempSync } from "node:fs";
+import { Socket } from "node:net";
+import { join } from "node:path";
+import { Readable } from "node:stream";
+import { isWithin } from "../../core/paths.ts";
+import { fail, gather } from "../../core/problems.ts";
+import { problem } from "../codes.ts";
+import { CONFINEMENT, type Driver, type Exit, type Job, type Running } from "../driver.ts";
+import { complaintOf, type Reply } from "../engine/api.ts";
+import { type Engine, LIBPOD } from "../engine/connect.ts";
+import { type Container, createContainer, describeContainer } from "../engine/container.ts";
+import { emptyImage, type Image, requireImage } from "../engine/images.ts";
+import { differences, type Inspection, variables } from "../engine/inspection.ts";
+import { type Labels, removeContainer, removeLabelled } from "../engine/labels.ts";
+import { demultiplex } from "../engine/streams.ts";
+
+const KILL_PATIENCE_MS = 20_000;
+
+/** Docker and Podman. Each job is a container that is created, inspected, and only then started. */
+export async function openContainers(engine: Engine, labels: Labels, named: readonly string[]): Promise<Driver> {
+  const images = new Map<string | undefined, Promise<Image>>(named.map((name) => [name, requireImage(engine, name)]));
+  await gather([...images.values()]);
+  const removals: Promise<unknown>[] = [];
+  return {
+    name: engine.name,
+    version: engine.version,
+    enforces: [...CONFINEMENT, ...engine.offers],
+    user: engine.user,
+    async launch(job) {
+      const image =
+        images.get(job.image) ?? (job.image ? requireImage(engine, job.image) : emptyImage(engine, job.links));
+      images.set(job.image, image);
+      const name = `benchlock-${randomBytes(8).toString("hex")}`;
+      const container = describeContainer(
+        engine,
+        name,
+        await image,
+        engine.name === "podman" ? withoutSecrets(job) : job,
+        labels,
+      );
+      await createContainer(engine, container);
+      await requireAsAsked(engine, container);
+      const running = await start(engine, container);
+      // Nothing waits for the removal but `close`, which also checks it.
+      removals.push(running.exited.then(() => removeContainer(engine.api, name)).catch(() => {}));
+      return running;
+    },
+    async close() {
+      await Promise.all(removals);
+      const { left } = await removeLabelled(engine, `benchlock.run=${labels["benchlock.run"]}`);
+      if (left === 0) return;
+      const hint = "Run `benchlock cleanup`.";
+      fail(
+        problem("cleanup_incomplete", `${engine.api.name} still has ${left} of the run's containers and volumes.`, {
+          hint,
+        }),
+      );
+    },
+  };
+}
+
+/** Podman mounts the host's subscription keys here, unless the place is taken. */
+function withoutSecrets(job: Job): Job {
+  const source = mkdtempSync(join(job.folder, "empty-"));
+  chmodSync(source, 0o755);
+  return { ...job, mounts: [...job.mounts, { kind: "read_only", source, target: "/run/secrets" }] };
+}
+
+function inspect({ name, api }: Engine, container: Container): Promise<Inspection> {
+  return api.call("GET", `${name === "podman" ? LIBPOD : ""}/containers/${container.name}/json`);
+}
+
+async function requireAsAsked(engine: Engine, container: Container): Promise<void> {
+  const different = differences(container, await inspect(engine, container), engine.offers.includes("apparmor"));
+  if (different.length === 0) return;
+  const message = `${engine.api.name} made a container that differs from the request in: ${different.join(", ")}. It was not started.`;
+  const hint = "Look for defaults in the engine's settings, or a proxy before its socket, that change containers.";
+  fail(problem("container_mismatch", message, { hint }));
+}
+
+async function start(engine: Engine, container: Container): Promise<Running> {
+  const { api } = engine;
+  const path = `/containers/${container.name}`;
+  const streams = { stream: "1", stdout: "1", stderr: "1", stdin: container.job.stdin ? "1" : "0" };
+  const socket = await api.hijack(`${path}/attach`, streams);
+  if (!(socket instanceof Socket)) return neverStarted(engine, container, socket);
+  const { stdout, stderr, complete } = demultiplex(socket);
+  const started = await api.send("POST", `${path}/start`).catch((error: unknown) => {
+    socket.destroy();
+    throw error;
+  });
+  if (started.status >= 400) {
+    socket.destroy();
+    return neverStarted(engine, container, started);
+  }
+  const gaveUp = new AbortController();
+  const ended = async (): Promise<Exit> => {
+    const { StatusCode: code } = await api.call<{ StatusCode: number }>("POST", `${path}/wait`, {
+      patienceMs: 0,
+      signal: gaveUp.signal,
+    });
+    const { State } = await inspect(engine, container);
+    // Whoever holds a channel may have stopped reading it.
+    if (!container.job.stdin) await complete.catch((error: unknown) => Promise.reject(api.lost(error)));
+    return {
+      code,
+      outOfMemory: State.OOMKilled,
+      underRoot: [126, 127].includes(code) && (await isUnderRoot(engine, container)),
+    };
+  };
+  const exited = ended();
+  exited.catch(() => socket.destroy());
+  let killed = false;
+  return {
+    stdout,
+    stderr,
+    stdin: container.job.stdin ? socket : undefined,
+    exited,
+    pid: async () => (await inspect(engine, container)).State.Pid || undefined,
+    kill() {
+      if (killed) return;
+      killed = true;
+      api.send("POST", `${path}/kill`, { patienceMs: KILL_PATIENCE_MS }).catch(() => gaveUp.abort());
+    },
+  };
+}
+
+async function neverStarted(engine: Engine, container: Container, reply: Reply): Promise<Running> {
+  const notStarted = complaintOf(reply);
+  if (!/exec: |executable file|exec format/.test(notStarted))
+    engine.api.valueOf({ ...reply, status: Math.max(400, reply.status) });
+  const exit = { code: 127, notStarted, underRoot: await isUnderRoot(engine, container) };
+  const nothing = () => Readable.from([], { objectMode: false });
+  return { stdout: nothing(), stderr: nothing(), exited: Promise.resolve(exit), pid: async () => undefined, kill() {} };
+}
+
+/** Whether an image shuts `/root` and yet has its program, or a folder of its `PATH`, there. */
+async function isUnderRoot({ api }: Engine, { name, image, job }: Container): Promise<boolean> {
+  if (!job.image) return false;
+  const stat = async (path: string): Promise<{ mode?: number; linkTarget?: string }> => {
+    const { headers } = await api.send("HEAD", `/containers/${name}/archive`, { query: { path } });
+    const encoded = headers["x-docker-container-path-stat"];
+    return encoded ? JSON.parse(Buffer.from(String(encoded), "base64").toString()) : {};
+  };
+  const [program = ""] = job.argv;
+  const { PATH = "" } = { ...variables(image.Config?.Env), ...job.env };
+  const places = [program, (await stat(program)).linkTarget ?? "", ...PATH.split(":")];
+  return (
+    places.some((path) => path.startsWith("/") && isWithin("/root", path)) &&
+    ((await stat("/root")).mode ?? 1) % 2 === 0
+  );
+}

@@ -1,0 +1,68 @@
+import { mkdtempSync } from "node:fs";
+import { join } from "node:path";
+import type { Host } from "../core/host.ts";
+import { controlsOf } from "./choose.ts";
+import { CONTROLS, type Control, type Driver } from "./driver.ts";
+import { type Probe, probesNotRun, type Sight, statusField } from "./probes/judge.ts";
+import { probeController, requirePassed, runProbes } from "./probes/run.ts";
+import { requireStrict } from "./profile.ts";
+import type { IsolationRecord, Step, StepResult } from "./spec.ts";
+
+/** One sandbox's probes, and the record of them that goes into the evidence. */
+export class Proof {
+  /** The record, once the probes have passed. */
+  readonly passed: Promise<IsolationRecord>;
+  readonly #record: IsolationRecord;
+
+  constructor(
+    host: Host,
+    driver: Driver,
+    profile: IsolationRecord["profile"],
+    folder: string,
+    run: (step: Step) => Promise<StepResult>,
+  ) {
+    const { name, version } = driver;
+    const claimed = controlsOf(driver);
+    this.#record = {
+      driver: name,
+      version,
+      profile,
+      established: false,
+      controls: listed(claimed),
+      probes: probesNotRun(),
+    };
+    const prove = async () => {
+      const { probes, sight } = await runProbes(host, mkdtempSync(join(folder, "probe-")), run);
+      this.#add(probes);
+      const enforced = claimed.filter((control) => isConfirmed(control, sight));
+      if (profile === "strict") requireStrict(name, enforced);
+      return Object.assign(this.#record, { established: true, controls: listed(enforced) });
+    };
+    this.passed = name === "none" ? Promise.resolve(this.#record) : prove();
+    this.passed.catch(() => {});
+  }
+
+  /** Adds the two probes of a WDL controller, and throws when one fails. */
+  addController(pid: number): void {
+    this.#add(probeController(pid));
+  }
+
+  #add(probes: readonly Probe[]): void {
+    const record = this.#record;
+    record.probes = record.probes.map(
+      (old) => (old.result !== "fail" && probes.find(({ id }) => id === old.id)) || old,
+    );
+    record.established &&= record.probes.every(({ result }) => result !== "fail");
+    requirePassed(probes);
+  }
+}
+
+/** An engine's word for these two is not enough: the kernel must show them on the probe's own process. */
+function isConfirmed(control: Control, sight: Sight): boolean {
+  if (control === "seccomp") return statusField(sight, "Seccomp") === "2";
+  return control !== "apparmor" || sight.securityLabel.includes("(enforce)");
+}
+
+function listed(enforced: readonly Control[]): IsolationRecord["controls"] {
+  return Object.fromEntries(CONTROLS.map((control) => [control, enforced.includes(control) ? "enforced" : "absent"]));
+}
