@@ -19,14 +19,28 @@ export default function lockbox(cwd) {
   const recipient = run(["age-keygen", "-y", "key"], cwd).trim();
   const target = "under 200 MB";
 
-  const seal = [...BENCHLOCK, "seal", "plan.json", "--recipient", recipient, "--ledger", "ledger", "--max-openings", "9"];
+  const seal = [
+    ...BENCHLOCK,
+    "seal",
+    "plan.json",
+    "--recipient",
+    recipient,
+    "--ledger",
+    "ledger",
+    "--max-openings",
+    "9",
+  ];
   const encrypt = `age -r ${recipient} -o peer ${LARGE}`;
   compare(
     "Sealing 1 GB",
     [
       { name: "benchlock seal", command: seal, before: remove(/\.age$/) },
       { name: "age", command: encrypt, before: remove(/^peer$/) },
-      { name: "age, and openssl dgst of both files", command: `${encrypt}; openssl dgst -sha256 ${LARGE} peer`, before: remove(/^peer$/) },
+      {
+        name: "age, and openssl dgst of both files",
+        command: `${encrypt}; openssl dgst -sha256 ${LARGE} peer`,
+        before: remove(/^peer$/),
+      },
     ],
     { cwd, rounds: 3, target },
   );
@@ -40,14 +54,20 @@ export default function lockbox(cwd) {
     [
       {
         name: "benchlock evaluate",
-        command: [...BENCHLOCK, ..."evaluate plan.json --frozen frozen --identity key --ledger ledger --out out".split(" ")],
+        command: [
+          ...BENCHLOCK,
+          ..."evaluate plan.json --frozen frozen --identity key --ledger ledger --out out".split(" "),
+        ],
         before() {
           remove(/^out$/)();
           writeFileSync(join(cwd, "ledger"), unspent);
         },
       },
       { name: "age", command: `${decrypt}; rm peer` },
-      { name: "age, and openssl dgst of both files", command: `${decrypt}; openssl dgst -sha256 ${LARGE}.age peer; rm peer` },
+      {
+        name: "age, and openssl dgst of both files",
+        command: `${decrypt}; openssl dgst -sha256 ${LARGE}.age peer; rm peer`,
+      },
     ],
     { cwd, rounds: 3, target },
   );

@@ -1,7 +1,6 @@
 import * as z from "zod";
 import { confinedPathSchema, FILLED_BY_PIN, mistakes, nameSchema, sha256Schema } from "../core/schemas.ts";
-
-export const PINNED_IMAGE = /^([a-z0-9][\w./:-]*@)?sha256:[0-9a-f]{64}$/;
+import { PINNED_IMAGE } from "../sandbox/image-names.ts";
 
 const location = {
   path: z

@@ -3,6 +3,7 @@ import { dirname, resolve } from "node:path";
 import * as z from "zod";
 import { type Document, parseDocument, readDocument } from "../core/document.ts";
 import { digestSchema, sha256Schema } from "../core/schemas.ts";
+import { PINNED_IMAGE } from "../sandbox/image-names.ts";
 import { exactNameSchema } from "./bundles/manifest.ts";
 
 export const SETTINGS_FILE = "benchlock.json";
@@ -10,8 +11,6 @@ export const SETTINGS_FILE = "benchlock.json";
 const path = z.string().min(1);
 const amount = z.int().positive();
 
-/** An image whose bytes are fixed: a reference by digest, or a local image ID. */
-export const PINNED_IMAGE = /^(?:[A-Za-z0-9][^\s@]*@)?sha256:[0-9a-f]{64}$/;
 const pinnedImageSchema = z.string().regex(PINNED_IMAGE, "must be a reference by digest or a local image ID");
 
 /** From the image that a task names to the one that runs. */

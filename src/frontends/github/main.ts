@@ -2,6 +2,7 @@ import * as core from "@actions/core";
 import { parseInput, resultOfError } from "../../commands/define.ts";
 import { fieldsOf, inputValue } from "../../commands/fields.ts";
 import type { Host } from "../../core/host.ts";
+import { failIfAny } from "../../core/problems.ts";
 import type { Installation } from "../host.ts";
 import { ACTIONS } from "./actions/index.ts";
 import type { Action } from "./define.ts";
@@ -23,7 +24,12 @@ export async function post(installation: Installation): Promise<void> {
   const [name, token] = core.getState("run").split(" ");
   if (!name || !token) return;
   const host = { ...actionHost(installation).host, token };
-  await reportingErrors(host, new Reporter(), async () => {
+  const reporter = new Reporter();
+  await reportingErrors(host, reporter, async () => {
+    const { removeLeftovers } = await import("../../sandbox/leftovers.ts");
+    failIfAny((await removeLeftovers(host, { token })).problems);
+  });
+  await reportingErrors(host, reporter, async () => {
     await (await loadAction(name)).cleanUp?.(host);
   });
 }

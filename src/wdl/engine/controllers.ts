@@ -105,6 +105,7 @@ export class Controllers {
           limits: LIMITS,
           logFile: `${folder}.log`,
           signal: ending.signal,
+          controller: true,
           channel(stream) {
             channel = new Channel(stream);
             resolve({ channel, folder, stop });

@@ -1,8 +1,9 @@
 import type { Problem } from "../../core/problems.ts";
 import { own, quote } from "../../core/text.ts";
+import { PINNED_IMAGE } from "../../sandbox/image-names.ts";
 import { problem } from "../codes.ts";
 import type { TaskImage } from "../describe.ts";
-import { PINNED_IMAGE, type Settings } from "../settings.ts";
+import type { Settings } from "../settings.ts";
 
 /** The only images that a run may start. It holds no machine fact, and belongs in the plan. */
 export interface BoundImages {
