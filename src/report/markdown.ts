@@ -1,7 +1,7 @@
 import { KiB } from "../core/limits.ts";
 import type { PublishedProblem } from "../core/problems.ts";
 import { plural } from "../core/text.ts";
-import { type Block, formatPlace, type Report, visibleBlocks } from "./model.ts";
+import { formatPlace, type Report, type TextBlock, visibleBlocks } from "./model.ts";
 
 /** GitHub drops a job summary over 1 MiB. */
 const MAX_SUMMARY_BYTES = 900 * KiB;
@@ -42,7 +42,7 @@ function renderProblem(problem: PublishedProblem): string {
   return `**${escapeMarkdown(problem.code)}** ${escapeMarkdown(line)}${rest.length > 0 ? `\n\n${fence(rest.join("\n"))}` : ""}`;
 }
 
-function renderBlock(block: Block): string[] {
+function renderBlock(block: TextBlock): string[] {
   switch (block.kind) {
     case "text":
       return [escapeMarkdown(block.text.trim())];

@@ -1,5 +1,5 @@
 import type { PublishedProblem } from "../core/problems.ts";
-import { type Block, type Column, formatPlace, type Report, visibleBlocks } from "./model.ts";
+import { type Column, formatPlace, type Report, type TextBlock, visibleBlocks } from "./model.ts";
 
 export type Paint = (style: "bold" | "dim" | "red" | "green" | "yellow", text: string) => string;
 
@@ -30,7 +30,7 @@ export function renderTerminal(report: Report, paint: Paint): string {
   return `${[mark + paint("bold", cell(report.title)), ...blocks].join("\n\n")}\n`;
 }
 
-function blockLines(block: Block, paint: Paint): string[] {
+function blockLines(block: TextBlock, paint: Paint): string[] {
   switch (block.kind) {
     case "text":
     case "code":
