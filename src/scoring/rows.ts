@@ -32,3 +32,11 @@ export type Counts = Pick<Row, "type" | "stratum" | "tp" | "fp" | "fn" | "query_
 export function findRow(rows: readonly Row[], { callset, type, stratum }: RowKey): Row | undefined {
   return rows.find((row) => row.callset === callset && row.type === type && row.stratum === stratum);
 }
+
+/** Four decimals, or as many more as it takes not to look like the limit that it misses. */
+export function formatRatio(value: number | null, limit = 1): string {
+  if (value === null) return "n/a";
+  let digits = 4;
+  while (digits < 12 && value !== limit && Number(value.toFixed(digits)) === limit) digits++;
+  return value.toFixed(digits);
+}

@@ -9,6 +9,8 @@ export const TASKS: Record<string, () => Promise<Task<never, unknown>>> = {
   bed: async () => (await import("../../formats/bed.ts")).bedTask,
 
   // Scoring
+  "index-reference": async () => (await import("../../formats/reference-index.ts")).indexReferenceTask,
+  "allele-set": async () => (await import("../../scoring/allele-set.ts")).alleleSetTask,
 
   // WDL tests
   content: async () => (await import("../../wdl/testing/content.ts")).contentTask,

@@ -1,0 +1,76 @@
+import { appendFileSync, writeFileSync } from "node:fs";
+import { readBounded } from "../core/files.ts";
+import { KiB, MiB } from "../core/limits.ts";
+import type { Task } from "../core/pool.ts";
+import { failIfAny } from "../core/problems.ts";
+import { readChunks } from "./chunks.ts";
+import { LF, SPACE } from "./lines.ts";
+import { type PagedFile, Pages, pagedFile } from "./pages.ts";
+import { type Layout, offsetOf, scanLayouts } from "./reference-layout.ts";
+
+const MAX_FAI_BYTES = 256 * MiB;
+
+/** All that another thread needs to read any base of a reference. */
+export interface ReferenceIndex extends PagedFile {
+  contigs: Map<string, Layout>;
+}
+
+export interface IndexRequest {
+  path: string;
+  /** Saves reading the whole file. One that does not fit the file is ignored. */
+  fai?: string;
+  /** A new file for the text of a gzip reference, which cannot be read from the middle. The caller removes it. */
+  spill: string;
+}
+
+export const indexReferenceTask: Task<IndexRequest, ReferenceIndex> = {
+  name: "index-reference",
+  async run({ path, fai, spill }, advance) {
+    const file = pagedFile(path) ?? (await inflateTo(spill, path));
+    const pages = new Pages(file, 256 * KiB);
+    try {
+      const listed = fai === undefined ? undefined : readFai(fai);
+      return { ...file, contigs: listed && fits(listed, pages) ? listed : scanLayouts(pages, path, advance) };
+    } finally {
+      pages.close();
+    }
+  },
+};
+
+async function inflateTo(spill: string, path: string): Promise<PagedFile> {
+  writeFileSync(spill, "", { flag: "wx" });
+  failIfAny((await readChunks(path, {}, (chunk) => appendFileSync(spill, chunk))).problems);
+  return { path: spill };
+}
+
+function readFai(path: string): Map<string, Layout> | undefined {
+  const layouts = new Map<string, Layout>();
+  for (const line of readBounded(path, MAX_FAI_BYTES).toString().trim().split(/\r?\n/)) {
+    const [, name, ...figures] = /^(\S+)\t(\d+)\t(\d+)\t([1-9]\d*)\t(\d+)$/.exec(line) ?? [];
+    if (!name) return undefined;
+    const [length, offset, lineBases, lineBytes] = figures.map(Number) as [number, number, number, number];
+    layouts.set(name, { length, runs: [{ offset, lineBases, lineBytes }], firstBases: [0] });
+  }
+  return layouts;
+}
+
+/** An index that is older than an edit has its first or last contig in the wrong place, or ends before the file does. */
+function fits(layouts: Map<string, Layout>, pages: Pages): boolean {
+  const entries = [...layouts];
+  const [, last] = entries.at(-1)!;
+  let end = offsetOf(last.runs[0]!, last.length - 1);
+  if (!(pages.byteAt(end++)! > SPACE)) return false;
+  while (pages.byteAt(end)! <= SPACE) end++;
+  return (
+    end === pages.size &&
+    [entries[0]!, entries.at(-1)!].every(([name, { runs }]) => firstWordBefore(pages, runs[0]!.offset) === `>${name}`)
+  );
+}
+
+function firstWordBefore(pages: Pages, offset: number): string | undefined {
+  if (pages.byteAt(offset - 1) !== LF) return undefined;
+  const line: number[] = [];
+  for (let at = offset - 2; at >= 0 && line.length < 64 * KiB && pages.byteAt(at) !== LF; at--)
+    line.push(pages.byteAt(at)!);
+  return Buffer.from(line.reverse()).toString().split(/\s/)[0];
+}

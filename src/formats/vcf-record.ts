@@ -1,0 +1,135 @@
+import { fail } from "../core/problems.ts";
+import { problem } from "./codes.ts";
+import { CR, LF, TAB } from "./lines.ts";
+
+const MAX_VCF_POSITION = 2 ** 31 - 1;
+const ZERO = 0x30;
+const COLON = 0x3a;
+const SEMICOLON = 0x3b;
+const EQUALS = 0x3d;
+
+/**
+ * A cursor over one record of a block of lines. It finds the first seven columns and decodes nothing else until
+ * asked, so a wide record costs little more than a narrow one. Offsets are into `bytes`.
+ */
+export class VcfRecord {
+  bytes: Buffer = Buffer.alloc(0);
+  line = 0;
+  contig = "";
+  position = 0;
+  refStart = 0;
+  /** ALT starts one byte after this. */
+  refEnd = 0;
+  altEnd = 0;
+  /** The part of `bytes` that the last successful `findInfo` or `findFormat` found. */
+  valueStart = 0;
+  valueEnd = 0;
+  #filterStart = 0;
+  #filterEnd = 0;
+  #end = 0;
+  #contigBytes = Buffer.alloc(0);
+
+  /** Moves to the line from `start` to the line feed at `end`. */
+  read(bytes: Buffer, start: number, end: number): void {
+    this.bytes = bytes;
+    this.#end = bytes[end - 1] === CR ? end - 1 : end;
+    const positionStart = this.#readContig(start) + 1;
+    let at = positionStart;
+    let position = 0;
+    for (let digit = bytes[at]! - ZERO; digit >= 0 && digit <= 9; digit = bytes[++at]! - ZERO)
+      position = position * 10 + digit;
+    this.refStart = this.#columnEnd(this.#columnEnd(at) + 1) + 1;
+    this.refEnd = this.#columnEnd(this.refStart);
+    this.altEnd = this.#columnEnd(this.refEnd + 1);
+    this.#filterStart = this.#columnEnd(this.altEnd + 1) + 1;
+    this.#filterEnd = this.#columnEnd(this.#filterStart);
+    if (at === positionStart || bytes[at] !== TAB || position > MAX_VCF_POSITION)
+      fail(problem("vcf_position", "POS is not a whole number from 0 to 2,147,483,647."));
+    if (this.#filterStart === this.#filterEnd)
+      fail(problem("vcf_columns", "FILTER is empty.", { hint: "Write PASS, a filter's name or a dot." }));
+    this.position = position;
+  }
+
+  hasFilter(name: Uint8Array): boolean {
+    for (let at = this.#filterStart; at < this.#filterEnd; at = this.#partEnd(at, SEMICOLON) + 1)
+      if (this.#holds(at, name) && this.#endsPart(at + name.length, SEMICOLON)) return true;
+    return false;
+  }
+
+  findInfo(key: Uint8Array): boolean {
+    for (let at = this.#filterEnd + 1; ; at++) {
+      if (this.#holds(at, key) && this.bytes[at + key.length] === EQUALS)
+        return this.#found(at + key.length + 1, SEMICOLON);
+      at = this.#partEnd(at, SEMICOLON);
+      if (this.bytes[at] !== SEMICOLON) return false;
+    }
+  }
+
+  /** Whether FORMAT has the key. Where the sample, counted from 0, leaves trailing values out, the value is empty. */
+  findFormat(key: Uint8Array, sample: number): boolean {
+    const formatStart = this.#nextColumn(this.#filterEnd + 1);
+    let place = 0;
+    for (let at = formatStart; !this.#holds(at, key) || !this.#endsPart(at + key.length, COLON); at++, place++) {
+      at = this.#partEnd(at, COLON);
+      if (this.bytes[at] !== COLON) return false;
+    }
+    let at = formatStart;
+    for (let column = 0; column <= sample; column++) at = this.#nextColumn(at);
+    for (; place > 0; place--) {
+      at = this.#partEnd(at, COLON);
+      if (this.bytes[at] === COLON) at++;
+    }
+    return this.#found(at, COLON);
+  }
+
+  value(): string {
+    return this.bytes.toString("latin1", this.valueStart, this.valueEnd);
+  }
+
+  /** Most records lie on the contig of the one before, whose name is then not decoded again. */
+  #readContig(start: number): number {
+    const known = start + this.#contigBytes.length;
+    if (known > start && this.#holds(start, this.#contigBytes) && this.bytes[known] === TAB) return known;
+    const end = this.#columnEnd(start);
+    if (end === start) fail(problem("vcf_columns", "CHROM is empty."));
+    this.#contigBytes = Buffer.from(this.bytes.subarray(start, end));
+    this.contig = this.#contigBytes.toString();
+    return end;
+  }
+
+  #columnEnd(from: number): number {
+    const { bytes } = this;
+    let at = from;
+    // A tab and a line feed are both at most LF, so one comparison stops at either.
+    while (bytes[at]! > LF) at++;
+    if (bytes[at] === TAB) return at;
+    const hint = "A record has eight columns or more, with tabs between them. Was the file cut short?";
+    return fail(problem("vcf_columns", "The record has too few columns.", { hint }));
+  }
+
+  #nextColumn(from: number): number {
+    return this.#columnEnd(from) + 1;
+  }
+
+  #holds(at: number, text: Uint8Array): boolean {
+    const { bytes } = this;
+    for (let index = 0; index < text.length; index++) if (bytes[at + index] !== text[index]) return false;
+    return true;
+  }
+
+  #endsPart(at: number, separator: number): boolean {
+    return at >= this.#end || this.bytes[at] === separator || this.bytes[at] === TAB;
+  }
+
+  #partEnd(from: number, separator: number): number {
+    let at = from;
+    while (!this.#endsPart(at, separator)) at++;
+    return at;
+  }
+
+  #found(start: number, separator: number): true {
+    this.valueStart = start;
+    this.valueEnd = this.#partEnd(start, separator);
+    return true;
+  }
+}

@@ -1,0 +1,131 @@
+import { formatCount, plural } from "../core/text.ts";
+import { findRow, formatRatio, type Row } from "../scoring/rows.ts";
+import type { Scored } from "../scoring/score.ts";
+import type { Skipped } from "../scoring/scores.ts";
+import type { Threshold } from "../scoring/thresholds.ts";
+import type { Block, Estimate, Plot, Table } from "./model.ts";
+
+const TYPES = { snv: "SNV", indel: "Indel", all: "All" };
+const SKIPPED: Record<keyof Skipped, string> = {
+  filtered: "Filtered",
+  not_carried: "Not carried",
+  symbolic: "Symbolic",
+  no_variant: "No variant",
+  duplicate: "Duplicate",
+  outside_regions: "Outside regions",
+};
+
+const numeric = (...labels: string[]) => labels.map((label) => ({ label, numeric: true }));
+const isSize = ({ stratum }: Row) => stratum.startsWith("size:");
+const hasVariants = ({ tp, fp, fn }: Row) => tp + (fp ?? 0) + fn > 0;
+
+function rowsTable(title: string, rows: readonly Row[], appendix = false): Table {
+  const stratified = rows.some(({ stratum }) => stratum !== "all");
+  const estimate = (row: Row, metric: "recall" | "precision") =>
+    row[metric] === null
+      ? "n/a"
+      : `${formatRatio(row[metric])} (${formatRatio(row[`${metric}_low`])}–${formatRatio(row[`${metric}_high`])})`;
+  return {
+    kind: "table",
+    title,
+    appendix,
+    columns: [
+      ...["Callset", "Type", ...(stratified ? ["Stratum"] : [])].map((label) => ({ label })),
+      ...numeric("TP", "FP", "FN", "Recall (95% CI)", "Precision (95% CI)", "F1"),
+    ],
+    rows: rows.map((row) => [
+      row.callset,
+      TYPES[row.type],
+      ...(stratified ? [row.stratum] : []),
+      ...[row.tp, row.fp, row.fn].map((count) => (count === null ? "n/a" : formatCount(count))),
+      estimate(row, "recall"),
+      estimate(row, "precision"),
+      formatRatio(row.f1),
+    ]),
+  };
+}
+
+export function totalsTable(rows: readonly Row[]): Table {
+  return rowsTable(
+    "Scores",
+    rows.filter(({ stratum }) => stratum === "all"),
+  );
+}
+
+/** On a page, an appendix with every row. Elsewhere, when asked for, one row for each stratum that holds anything. */
+export function strataTable(rows: readonly Row[], { appendix }: { appendix: boolean }): Table {
+  const shown = (row: Row) => appendix || (hasVariants(row) && (isSize(row) || row.type === "all"));
+  return rowsTable(
+    "Scores by stratum",
+    rows.filter((row) => row.stratum !== "all" && shown(row)),
+    appendix,
+  );
+}
+
+export function scorePlots(rows: readonly Row[], thresholds: readonly Threshold[] = []): Plot[] {
+  const series = [...new Set(rows.map(({ callset }) => callset))];
+  const plot = (title: string, drawn: (row: Row) => boolean, labelOf: (row: Row) => string): Plot => {
+    const keys = new Map(rows.filter(drawn).map((row) => [labelOf(row), row]));
+    const panels = (["recall", "precision"] as const).map((metric) => ({
+      title: `${metric === "recall" ? "Recall" : "Precision"}, with 95% interval`,
+      groups: [...keys]
+        .map(([label, key]) => ({
+          label,
+          points: series.flatMap((callset) => estimateOf(findRow(rows, { ...key, callset }), metric, thresholds)),
+        }))
+        .filter(({ points }) => points.length > 0),
+    }));
+    return { kind: "plot", title, series, panels: panels.filter(({ groups }) => groups.length > 0) };
+  };
+  const onlyTotals = rows.every(({ type }) => type === "all");
+  return [
+    plot(
+      "By variant type and indel size",
+      (row) => isSize(row) || (row.stratum === "all" && (onlyTotals || row.type !== "all")),
+      (row) => (isSize(row) ? `Indel ${row.stratum.slice("size:".length)} bp` : TYPES[row.type]),
+    ),
+    plot(
+      "By allele fraction and region",
+      (row) => row.stratum !== "all" && row.type === "all",
+      ({ stratum }) => stratum.replace(/^af:/, "AF "),
+    ),
+  ];
+}
+
+function estimateOf(
+  row: Row | undefined,
+  metric: "recall" | "precision",
+  thresholds: readonly Threshold[],
+): Estimate[] {
+  const [value, low, high] = [row?.[metric], row?.[`${metric}_low`], row?.[`${metric}_high`]];
+  if (!row || value == null || low == null || high == null) return [];
+  const limits = thresholds
+    .filter((it) => it.metric === metric && it.type === row.type && (it.stratum ?? "all") === row.stratum)
+    .flatMap(({ callset = row.callset, min }) => (callset === row.callset && min !== undefined ? [min] : []));
+  return [{ series: row.callset, value, low, high, limit: limits.length > 0 ? Math.max(...limits) : undefined }];
+}
+
+/** What the scores do not cover. */
+export function omissionBlocks({ truth, callsets, left_out }: Scored): Block[] {
+  const readings = [{ callset: "(truth)", ...truth }, ...callsets].flatMap(({ callset, records, skipped }) =>
+    records === undefined || !skipped ? [] : [{ callset, records, skipped }],
+  );
+  const reasons = (Object.keys(SKIPPED) as (keyof Skipped)[]).filter((it) =>
+    readings.some(({ skipped }) => skipped[it] > 0),
+  );
+  const table: Table = {
+    kind: "table",
+    title: "Not counted",
+    columns: [{ label: "Callset" }, ...numeric("Records read", ...reasons.map((reason) => SKIPPED[reason]))],
+    rows: readings.map(({ callset, records, skipped }) => [
+      callset,
+      ...[records, ...reasons.map((reason) => skipped[reason])].map(formatCount),
+    ]),
+  };
+  const blocks: Block[] = reasons.length > 0 ? [table] : [];
+  if (!left_out) return blocks;
+  const variants = left_out.truth_variants === null ? "" : ` and ${plural(left_out.truth_variants, "truth variant")}`;
+  const unseen = left_out.confident_bases > 0 ? " Recall does not count what is missed there." : "";
+  const text = `The effective regions leave out ${plural(left_out.confident_bases, "confident base")}${variants}.${unseen}`;
+  return [...blocks, { kind: "text", text }];
+}

@@ -1,0 +1,30 @@
+import type { MatchingOptions } from "./options.ts";
+
+export interface Bins {
+  names: string[];
+  indexOf(value: number): number;
+}
+
+/** Truth variants without a value in the allele-fraction field. */
+export const UNKNOWN_FRACTION = "af:unknown";
+
+/** By the number of bases that an indel adds or removes. The default edges are hap.py's. */
+export function sizeBins({ size_bins: edges = [5, 15] }: MatchingOptions): Bins {
+  const names = [0, ...edges].map((below, index) => {
+    const largest = edges[index];
+    return `size:${below + 1}${largest === undefined ? "+" : largest === below + 1 ? "" : `-${largest}`}`;
+  });
+  return { names, indexOf: (size) => edgesUpTo(edges, size - 1) };
+}
+
+/** Each bin holds its lower edge, and the last one holds 1 too. */
+export function fractionBins({ af_field, af_bins: edges = [0.05, 0.1, 0.2, 0.5] }: MatchingOptions): Bins {
+  const names = af_field ? [0, ...edges].map((low, index) => `af:${low}-${edges[index] ?? 1}`) : [];
+  return { names, indexOf: (fraction) => edgesUpTo(edges, fraction) };
+}
+
+function edgesUpTo(edges: readonly number[], value: number): number {
+  let count = 0;
+  while (count < edges.length && edges[count]! <= value) count++;
+  return count;
+}

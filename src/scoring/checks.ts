@@ -1,0 +1,26 @@
+import * as z from "zod";
+import type { Problem } from "../core/problems.ts";
+
+export const checkSchema = z.object({
+  callset: z.string().optional(),
+  name: z.string(),
+  metric: z.string().optional(),
+  requirement: z.string(),
+  observed: z.string(),
+  value: z.number().nullable().optional(),
+  passed: z.boolean(),
+  cause: z.object({ code: z.string(), message: z.string(), hint: z.string().optional() }).optional(),
+});
+
+export type Check = z.output<typeof checkSchema>;
+type Subject = Omit<Check, "passed" | "cause">;
+
+export function check(subject: Subject, cause?: Problem | false): Check {
+  if (!cause) return { ...subject, passed: true };
+  return { ...subject, passed: false, cause: { code: cause.code, message: cause.message, hint: cause.hint } };
+}
+
+export function problemsOfChecks(checks: readonly Check[]): Problem[] {
+  const causes = new Map(checks.flatMap(({ cause }) => (cause ? [[cause.message, cause] as const] : [])));
+  return [...causes.values()].map((cause) => ({ ...cause, kind: "check" }));
+}

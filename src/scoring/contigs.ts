@@ -1,0 +1,75 @@
+import type { Problem } from "../core/problems.ts";
+import { quote } from "../core/text.ts";
+import type { Bed } from "../formats/bed.ts";
+import { contigProblems, emptyIntersection } from "../formats/bed-proof.ts";
+import { RENAME_HINT, respelling, someContigs } from "../formats/contig-names.ts";
+import type { ReferenceIndex } from "../formats/reference-index.ts";
+import type { AlleleSet } from "./allele-set.ts";
+import { problem } from "./codes.ts";
+import type { Callset, ScoreRequest } from "./request.ts";
+
+/** The contig names of a truth, a callset or a BED. */
+interface Naming {
+  /** Names it in a sentence. */
+  label: string;
+  file: string;
+  /** Those that hold something. */
+  used: readonly string[];
+  /** Those that it only declares. */
+  declared?: Iterable<string>;
+}
+
+/**
+ * Files that spell a contig differently, or share no contig, would score as if nothing matched or nothing counted.
+ * Sharing a declared name is enough, since a poor caller may really have found nothing on the truth's contigs.
+ */
+function namingProblems(ours: Naming, theirs: Naming): Problem[] {
+  const known = ({ used, declared = [] }: Naming) => new Set([...used, ...declared]);
+  const theirNames = known(theirs);
+  const [spelt, respelt] = respelling(ours.used, theirs.used) ?? [];
+  const shared = [...known(ours)].some((name) => theirNames.has(name));
+  if (!spelt && (shared || ours.used.length === 0 || theirs.used.length === 0)) return [];
+  const message =
+    spelt && respelt
+      ? `A contig is ${quote(spelt)} in ${ours.label} and ${quote(respelt)} in ${theirs.label}.`
+      : `No contig is in both ${ours.label} (${someContigs(ours.used)}) and ${theirs.label} (${someContigs(theirs.used)}).`;
+  return [problem("contig_names_differ", message, { file: ours.file, hint: RENAME_HINT })];
+}
+
+function bedsOf({ regions, confident, strata }: ScoreRequest): [label: string, bed: Bed][] {
+  const beds = [
+    ["the regions", regions] as const,
+    ["the confident regions", confident] as const,
+    ...[...strata].map(([name, bed]) => [`the stratification ${quote(name)}`, bed] as const),
+  ];
+  return beds.flatMap(([label, bed]) => (bed ? [[label, bed]] : []));
+}
+
+/** The regions cover something, and every BED lies on the reference. */
+export function regionProblems(request: ScoreRequest, reference?: ReferenceIndex): Problem[] {
+  const lengths = reference && new Map([...reference.contigs].map(([name, { length }]) => [name, length]));
+  return [
+    ...(request.regions?.regions.size === 0 ? [emptyIntersection([request.regions])] : []),
+    ...bedsOf(request).flatMap(([, bed]) => (lengths ? contigProblems(bed, lengths) : [])),
+  ];
+}
+
+export function contigNameProblems(
+  request: ScoreRequest,
+  truth: AlleleSet,
+  callset: Callset,
+  query: AlleleSet,
+): Problem[] {
+  const naming = (label: string, [file = ""]: string[], { contigs, declared }: AlleleSet): Naming => ({
+    label,
+    file,
+    used: [...contigs.keys()],
+    declared,
+  });
+  const [truths, calls] = [naming("the truth", request.truth, truth), naming("the calls", callset.files, query)];
+  const beds = bedsOf(request).map(([label, bed]) => ({ label, file: bed.path, used: [...bed.mentions.keys()] }));
+  return [
+    ...namingProblems(calls, truths),
+    ...beds.flatMap((bed) => [truths, calls].flatMap((vcf) => namingProblems(bed, vcf)).slice(0, 1)),
+  ];
+}

@@ -1,0 +1,54 @@
+import { closeSync, openSync, writeFileSync } from "node:fs";
+import { MiB } from "../core/limits.ts";
+import { LF, TAB } from "../formats/lines.ts";
+import { altLength, altLetter, refLength, refLetter } from "./alleles.ts";
+import type { Visit } from "./match.ts";
+
+const HEADER = "#CHROM\tPOS\tREF\tALT\tOUTCOME\n";
+const LABELS = Buffer.from("TPFPFN");
+
+/** Writes a new table with a line for each allele that `fill` visits. */
+export function writeOutcomes<Result>(path: string, fill: (visitorFor: (contig: string) => Visit) => Result): Result {
+  const fd = openSync(path, "wx");
+  let buffer = Buffer.allocUnsafeSlow(MiB);
+  let used = buffer.write(HEADER);
+  const visitorFor = (contig: string): Visit => {
+    const name = Buffer.from(`${contig}\t`);
+    return (outcome, position, spellings, code) => {
+      const [refs, alts] = [refLength(spellings, code), altLength(spellings, code)];
+      const most = name.length + refs + alts + 16;
+      if (used + most > buffer.length) {
+        writeFileSync(fd, buffer.subarray(0, used));
+        used = 0;
+        if (most > buffer.length) buffer = Buffer.allocUnsafeSlow(most);
+      }
+      const out = buffer;
+      let end = used;
+      for (let at = 0; at < name.length; at++) out[end++] = name[at]!;
+      end = writeNumber(out, end, position);
+      out[end++] = TAB;
+      for (let at = 0; at < refs; at++) out[end++] = refLetter(spellings, code, at);
+      out[end++] = TAB;
+      for (let at = 0; at < alts; at++) out[end++] = altLetter(spellings, code, at);
+      out[end++] = TAB;
+      out[end++] = LABELS[2 * outcome]!;
+      out[end++] = LABELS[2 * outcome + 1]!;
+      out[end++] = LF;
+      used = end;
+    };
+  };
+  try {
+    const result = fill(visitorFor);
+    writeFileSync(fd, buffer.subarray(0, used));
+    return result;
+  } finally {
+    closeSync(fd);
+  }
+}
+
+function writeNumber(out: Buffer, start: number, value: number): number {
+  let end = start + 1;
+  for (let power = 10; power <= value; power *= 10) end++;
+  for (let at = end - 1, rest = value; at >= start; at--, rest = (rest / 10) | 0) out[at] = 0x30 + (rest % 10);
+  return end;
+}

@@ -1,0 +1,56 @@
+import * as z from "zod";
+import { countSchema, digestSchema, sha256Schema } from "../core/schemas.ts";
+import { rowSchema } from "./rows.ts";
+
+export const skippedSchema = z.strictObject({
+  filtered: countSchema.describe("Records whose FILTER does not count."),
+  not_carried: countSchema.describe("Alleles that the named sample's GT does not have."),
+  symbolic: countSchema.describe("Symbolic alleles and breakends."),
+  no_variant: countSchema.describe("`.`, `*`, `<*>`, `<NON_REF>`, and an ALT that equals REF."),
+  duplicate: countSchema.describe("Alleles that were there already, once normalised."),
+  outside_regions: countSchema.describe("Alleles whose REF does not overlap the regions."),
+});
+
+/** What became of one set of VCF files. */
+export const readingSchema = z.strictObject({ records: countSchema, skipped: skippedSchema });
+
+export const leftOutSchema = z
+  .strictObject({ confident_bases: countSchema, truth_variants: countSchema.nullable() })
+  .describe("What the confident regions hold and the effective ones do not. Recall cannot see it.");
+
+export const callsetSchema = z.strictObject({
+  callset: z.string(),
+  ...readingSchema.partial().shape,
+  must_detect: z.strictObject({ listed: countSchema, missed: countSchema }).optional(),
+});
+
+/** What scores were measured against. Two sets of scores can be compared only when it is the same. */
+export const basisSchema = z.strictObject({
+  truth: z.array(sha256Schema),
+  regions: sha256Schema,
+  reference: sha256Schema,
+  method: digestSchema.describe("Over the evaluator, its options and the stratifications."),
+});
+
+/** Aggregates only: nothing here names an allele. A pinned baseline is a copy of an earlier run's. */
+export const scoresSchema = z.strictObject({
+  schema: z.literal("benchlock.scores.v1"),
+  evaluator: z.string(),
+  basis: basisSchema,
+  must_detect: sha256Schema.optional().describe("The list that the callsets were checked for."),
+  truth: readingSchema.optional(),
+  left_out: leftOutSchema.optional(),
+  callsets: z.array(callsetSchema),
+  rows: z.array(rowSchema),
+});
+
+export type Skipped = z.output<typeof skippedSchema>;
+export type Reading = z.output<typeof readingSchema>;
+export type LeftOut = z.output<typeof leftOutSchema>;
+export type CallsetSummary = z.output<typeof callsetSchema>;
+export type Basis = z.output<typeof basisSchema>;
+export type Scores = z.output<typeof scoresSchema>;
+
+export function differences(a: Basis, b: Basis): (keyof Basis)[] {
+  return (Object.keys(a) as (keyof Basis)[]).filter((part) => String(a[part]) !== String(b[part]));
+}

@@ -1,0 +1,70 @@
+import { gzipSync } from "node:zlib";
+import { describe, expect, it } from "vitest";
+import { bgzip } from "../support/bgzf.ts";
+import { codesFrom, problemsFrom } from "../support/host.ts";
+import { score, vcfOf } from "../support/scoring.ts";
+
+const records = ["c 1 G A PASS . GT 0/0 0/1", "c 2 T TA PASS . GT 0/1 1", "d 7 C A PASS . GT 0/1 0/0"];
+const clean = vcfOf(records, ["N", "T"]);
+const alleles = ["c 1 G A FP", "c 2 T TA FP"];
+
+describe("a VCF as people save it", () => {
+  it.each([
+    ["as it is", clean],
+    ["with CRLF", clean.replaceAll("\n", "\r\n")],
+    ["with a byte-order mark", `\ufeff${clean}`],
+    ["with no final newline", clean.trimEnd()],
+    ["with blank lines", clean.replaceAll("\n", "\n\n")],
+    ["gzipped", gzipSync(clean)],
+    ["as BGZF", bgzip(clean)],
+    ["unsorted", vcfOf(records.toReversed(), ["N", "T"])],
+    [
+      "joined to one whose samples are in the other order",
+      vcfOf(records.slice(0, 1), ["N", "T"]) + vcfOf(["c 2 T TA PASS . GT 1 0"], ["T", "N"]),
+    ],
+  ])("gives the same alleles %s", async (_, query) => {
+    expect((await score({ query, sample: "T" })).alleles).toEqual(alleles);
+  });
+
+  it("finds a sample among 40,000, in records longer than a chunk", async () => {
+    const samples = Array.from({ length: 40_000 }, (_, index) => `S${index}`);
+    const carrying = (carrier) => samples.map((_, index) => (index === carrier ? "0/1:30" : "0/0:30")).join(" ");
+    const query = vcfOf(
+      [`c 1 G A PASS . GT:DP ${carrying(39_998)}`, `c 2 T A PASS . GT:DP ${carrying(39_999)}`],
+      samples,
+    );
+    expect((await score({ query, sample: "S39999" })).alleles).toEqual(["c 2 T A FP"]);
+  });
+});
+
+describe("a broken VCF", () => {
+  it.each([
+    ["an empty file", "", "vcf_header"],
+    ["records with no header", clean.replace(/^#.*\n/gm, ""), "vcf_header"],
+    ["spaces for tabs", clean.replaceAll("\t", " "), "vcf_header"],
+    ["a record cut before INFO", `${clean}c\t9\t.\tA\tC\t.\tPA`, "vcf_columns"],
+    ["a record cut before the sample", `${clean}c\t9\t.\tA\tC\t.\tPASS\t.\tGT\t0/0`, "vcf_columns"],
+    ["a position from a spreadsheet", clean.replace("\t7\t", "\t1.2E+07\t"), "vcf_position"],
+    ["a position too large", clean.replace("\t7\t", "\t2147483648\t"), "vcf_position"],
+    ["a dash for an allele", clean.replace("\tTA\t", "\t-\t"), "vcf_allele"],
+    ["a GT beyond the alleles", clean.replace("\t1\n", "\t0/2\n"), "vcf_genotype"],
+    ["a cut stream", bgzip(clean).subarray(0, -28), "gzip_truncated"],
+  ])("is refused: %s", async (_, query, code) => {
+    expect(await codesFrom(() => score({ query, sample: "T" }))).toEqual([code]);
+  });
+
+  it("has every bad line of every file reported, up to a limit", async () => {
+    const problems = await problemsFrom(() =>
+      score({ truth: ["c x G A", "c 2 G A", "c 3 G -"], query: Array(99).fill("c x G A") }),
+    );
+    expect(problems.slice(0, 3).map(({ line }) => line)).toEqual([3, 5, 3]);
+    expect(problems).toHaveLength(22);
+  });
+
+  it.each([
+    ["BCF\x02\x02binary\n", "bcftools view"],
+    ["version https://git-lfs.github.com/spec/v1\noid sha256:00\n", "git lfs pull"],
+  ])("is named for what it is: %j", async (query, remedy) => {
+    expect((await problemsFrom(() => score({ query })))[0].hint).toContain(remedy);
+  });
+});
