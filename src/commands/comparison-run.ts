@@ -1,8 +1,11 @@
 import * as z from "zod";
+import { LAYOUT } from "../comparison/layout.ts";
 import { journalSchema } from "../comparison/record.ts";
 import type { RunResult } from "../comparison/run.ts";
 import { digestSchema } from "../core/schemas.ts";
+import { readEvidenceFile } from "../evidence/verify.ts";
 import { isolationSchema } from "../sandbox/spec.ts";
+import { rowSchema } from "../scoring/rows.ts";
 import { described, type Outcome } from "./define.ts";
 import { outOption, pathSchema, sandboxOptions, signKeyOption } from "./options.ts";
 
@@ -37,12 +40,15 @@ export const runOutputSchema = z.object({
   clinical_validation_established: z.literal(false),
   isolation: isolationSchema.nullable(),
   ...journalSchema.shape,
+  rows: z.array(rowSchema).optional().describe("The scores, where the evaluator gives any."),
 });
 
 export type RunOutput = z.output<typeof runOutputSchema>;
 
 /** A command's output repeats the manifest's main fields. */
 export function runOutput({ evidence, problems, warnings }: RunResult, out: string): Outcome<RunOutput> {
-  const fields = { ...evidence.manifest, manifest_digest: evidence.digest, out };
+  const scores = problems.length === 0 ? readEvidenceFile(evidence, LAYOUT.scores) : undefined;
+  const rows: unknown = scores && JSON.parse(scores.toString()).rows;
+  const fields = { ...evidence.manifest, manifest_digest: evidence.digest, out, rows };
   return { ...runOutputSchema.parse(fields, { jitless: true }), problems, warnings };
 }

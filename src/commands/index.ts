@@ -13,6 +13,8 @@ export const COMMANDS: Record<string, () => Promise<{ default: Command }>> = {
   regions: () => import("./regions.ts"),
 
   // Scores
+  score: () => import("./score.ts"),
+  gate: () => import("./gate.ts"),
 
   // The lockbox
   seal: () => import("./seal.ts"),

@@ -20,6 +20,7 @@ export const problem = defineProblems({
   sidecar_clash: ["usage", "An input and its sidecars do not have distinct file names."],
   output_unknown: ["usage", "A field names an output role that is not declared."],
   output_clash: ["usage", "Two outputs share a path, or one takes a path that the evidence needs."],
+  gate_form: ["usage", "The gate or the evaluation asks for something that needs another field."],
   comparator_unknown: ["usage", "`--only` names no comparator of the plan."],
   root_unset: ["usage", "The plan uses a root that was not given."],
   slot_unset: ["usage", "The plan has a slot that was not filled."],
@@ -35,6 +36,7 @@ export const problem = defineProblems({
   scratch_file_missing: ["check", "A step was to start a file that no earlier step wrote."],
   sidecar_unpinned: ["check", "Warning: an index lies beside an input and is not pinned, so tools will not see it."],
   evaluator_blind: ["check", "Warning: the evaluator is not given the callset, the truth or the effective regions."],
+  gate_cannot_pass: ["check", "Warning: the gate asks for a figure that the evaluator will not give."],
   callset_is_truth: ["check", "Warning: a caller wrote exactly the bytes of a truth-side file."],
   file_exists: ["usage", "`init` would overwrite a file."],
 });

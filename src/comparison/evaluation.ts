@@ -7,6 +7,7 @@ import { evaluatorJobs } from "./jobs.ts";
 import type { CallsetRecord, JobRecord } from "./record.ts";
 import type { Run } from "./run.ts";
 import { inputMounts, runJob } from "./run-job.ts";
+import { recordScores } from "./scores.ts";
 
 /** The second phase: one evaluation for each callset. `root` is the folder that the records' paths start from. */
 export async function evaluateCallsets(run: Run, callsets: readonly CallsetRecord[], root: string): Promise<void> {
@@ -22,6 +23,7 @@ export async function evaluateCallsets(run: Run, callsets: readonly CallsetRecor
     for (const job of evaluatorJobs(run.plan.value))
       await runJob(run, job, { record, sample: callset.sample, callset: mounted });
   }
+  await recordScores(run, callsets, root);
 }
 
 /** Each file of a callset, followed by its indexes: an input's sidecars, or the outputs that extend its name. */

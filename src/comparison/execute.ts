@@ -6,11 +6,13 @@ import { scopeAtHand, wholeScope } from "./needs.ts";
 import type { PlanDocument } from "./plan.ts";
 import { checkPins, regionsProof } from "./preflight.ts";
 import { checkpoint, type Run, type RunOptions, type RunResult, recordRun } from "./run.ts";
+import { rehearseScoring } from "./scores.ts";
 import { checkVersions } from "./versions.ts";
 
 export function execute(host: Host, plan: PlanDocument, options: RunOptions): Promise<RunResult> {
   return recordRun(host, plan, { ...options, mode: "execute", scope: wholeScope(plan.value) }, async (run) => {
     await prepare(run);
+    if (run.scope.jobs.length > 0) await rehearseScoring(run);
     await checkpoint(run, "the version commands");
     const callsets = await runCallers(run);
     await evaluateCallsets(run, callsets, run.evidence.root);
@@ -21,6 +23,7 @@ export function execute(host: Host, plan: PlanDocument, options: RunOptions): Pr
 export function dryRun(host: Host, plan: PlanDocument, options: RunOptions): Promise<RunResult> {
   return recordRun(host, plan, { ...options, mode: "dry_run", scope: scopeAtHand(plan, options) }, async (run) => {
     await prepare(run);
+    await rehearseScoring(run);
     await run.checkpoints.check("the version commands", "stat");
   });
 }

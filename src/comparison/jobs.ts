@@ -32,7 +32,11 @@ export function callerJob(plan: Plan, caller: Caller): Job {
 }
 
 export function evaluatorJobs(plan: Plan): (Job & { command: Evaluator })[] {
-  return [{ role: "evaluator", command: plan.evaluation, at: ["evaluation"] }];
+  return "builtin" in plan.evaluation ? [] : [{ role: "evaluator", command: plan.evaluation, at: ["evaluation"] }];
+}
+
+export function strataOf({ evaluation }: Plan): [name: string, input: string][] {
+  return Object.entries(("builtin" in evaluation && evaluation.strata) || {});
 }
 
 export function callerJobs(plan: Plan, comparators: readonly Comparator[] = plan.comparators): Job[] {
@@ -109,9 +113,11 @@ export function truthSideInputs(plan: Plan): Map<string, string> {
     confident_bed: "the confident regions",
     truth_vcf: "the truth",
   };
-  return new Map(
-    Object.entries(roles).flatMap(([role, what]) => boundInputs(plan, role).map((id) => [id, what] as const)),
-  );
+  return new Map([
+    ...strataOf(plan).map(([, id]) => [id, "a stratification"] as const),
+    ...(plan.gate?.must_detect ? [[plan.gate.must_detect, "the must-detect list"] as const] : []),
+    ...Object.entries(roles).flatMap(([role, what]) => boundInputs(plan, role).map((id) => [id, what] as const)),
+  ]);
 }
 
 /** The hashes of the truth-side inputs and their sidecars, each with what it is. */

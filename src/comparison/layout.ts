@@ -7,6 +7,12 @@ export const LAYOUT = {
   callerLogs: "logs/callers",
   evaluatorLogs: "logs/evaluations",
   slotCallsets: "slots",
+  scores: "scores.json",
+  baseline: "baseline.scores.json",
+  outcomes: "outcomes",
 } as const;
 
 export const RESERVED_PATHS: readonly string[] = [...RESERVED_NAMES, ...Object.values(LAYOUT)];
+
+export const outcomesPath = (callset: string): string => `${LAYOUT.outcomes}/${callset}.alleles.tsv`;
+export const detectionsPath = (callset: string): string => `${LAYOUT.outcomes}/${callset}.must-detect.tsv`;

@@ -4,7 +4,7 @@ import type { Bed } from "../formats/bed.ts";
 import { contigProblems, proofProblems } from "../formats/bed-proof.ts";
 import { countBases, countIntervals } from "../formats/regions.ts";
 import { problem } from "./codes.ts";
-import { boundInputs, truthSideHashes } from "./jobs.ts";
+import { boundInputs, strataOf, truthSideHashes } from "./jobs.ts";
 import { type Need, needsOf } from "./needs.ts";
 import { type Format, pinProblems, type ReadFile, readNeeds, requireParsed } from "./pinned.ts";
 import type { PlanDocument } from "./plan.ts";
@@ -19,6 +19,7 @@ const BED_ROLES = ["effective_bed", "confident_bed", "callable_bed", "assay_targ
 export function formatOf(plan: Plan, { kind, input = "" }: Need): Format | undefined {
   if (kind !== "input") return undefined;
   if (input === plan.bindings.reference_fasta) return "fasta";
+  if (strataOf(plan).some(([, id]) => id === input)) return "bed";
   return BED_ROLES.some((role) => boundInputs(plan, role).includes(input)) ? "bed" : undefined;
 }
 

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { digestSchema, FILLED_BY_PIN, mistakes, nameSchema, sha256Schema } from "../core/schemas.ts";
+import { builtinFields, declaredScoresSchema, gateSchema } from "./scoring-schema.ts";
 import { commandFields, pinnedFileSchema, slotSchema } from "./tool-schema.ts";
 
 export const PLAN_SCHEMAS = ["benchlock.plan.v1", "mutationsieve.external-validation-plan.v1"] as const;
@@ -68,6 +69,12 @@ const evaluatorSchema = z.strictObject({
   }),
   ...commandFields,
   output_prefix: commandFields.outputs.valueType.optional().describe("The value of `${evaluation:prefix}`."),
+  scores: declaredScoresSchema.optional(),
+});
+
+const builtinSchema = z.strictObject({
+  ...evaluatorSchema.pick({ declared_evaluator: true, policy: true }).partial().shape,
+  ...builtinFields,
 });
 
 /** It has no defaults and no transforms: a plan's value is the plan as written, which is what its digest covers. */
@@ -97,7 +104,8 @@ export const planSchema = z.strictObject({
     assay_target_bed: nameSchema.nullable().optional(),
   }),
   comparators: z.array(z.discriminatedUnion("mode", [precomputedSchema, executedSchema])).min(1),
-  evaluation: evaluatorSchema,
+  evaluation: z.union([evaluatorSchema, builtinSchema]),
+  gate: gateSchema.optional(),
   lockbox: lockboxSchema.optional().describe("`seal` writes this. It changes only by sealing again."),
 });
 
@@ -106,4 +114,5 @@ export type Input = z.output<typeof inputSchema>;
 export type Sealable = z.output<typeof sealableSchema>;
 export type Comparator = Plan["comparators"][number];
 export type Caller = z.output<typeof executedSchema>;
+export type Builtin = z.output<typeof builtinSchema>;
 export type Evaluator = z.output<typeof evaluatorSchema>;

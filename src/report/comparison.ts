@@ -1,7 +1,9 @@
 import type { JobRecord, Journal } from "../comparison/record.ts";
 import { formatBytes, formatCount, plural } from "../core/text.ts";
 import type { IsolationRecord } from "../sandbox/spec.ts";
+import type { Row } from "../scoring/rows.ts";
 import { type Block, facts, type Report } from "./model.ts";
+import { totalsTable } from "./scores.ts";
 
 export interface RunSummary extends Journal {
   status: string;
@@ -9,6 +11,7 @@ export interface RunSummary extends Journal {
   manifest_digest: string;
   out: string;
   isolation: IsolationRecord | null;
+  rows?: Row[];
   problems?: readonly unknown[];
 }
 
@@ -34,6 +37,7 @@ export function runReport(run: RunSummary, titles: { pass: string; fail: string 
         Sandbox: run.isolation && describeIsolation(run.isolation),
       }),
       callsetTable(run),
+      totalsTable(run.rows ?? []),
       {
         kind: "table",
         title: "Tools",

@@ -1,13 +1,14 @@
 import { basename } from "node:path";
 import { problem as coreProblem } from "../../core/codes.ts";
 import { formatPath, type JsonPath } from "../../core/json.ts";
-import { own, quote, some } from "../../core/text.ts";
+import { quote } from "../../core/text.ts";
 import { problem } from "../codes.ts";
 import { allJobs, boundInputs, callerJob, callsetInputs, callsetRoles, evaluatorJobs, jobWords } from "../jobs.ts";
 import type { Comparator, Plan } from "../schema.ts";
 import { isSlot } from "../tool-schema.ts";
 import { jobFindings, roleFindings, toolPinFindings } from "./commands.ts";
-import type { Finding } from "./finding.ts";
+import { type Finding, inputFindings } from "./finding.ts";
+import { gateFindings, gateWarnings } from "./gate.ts";
 import { outputFindings } from "./outputs.ts";
 import { truthAccessFindings } from "./truth-access.ts";
 
@@ -17,8 +18,13 @@ type Sound = (...path: JsonPath) => boolean;
 const UNREADABLE: Comparator = { id: "", declared_engine: "", sample: "", mode: "precomputed", callset_input: [] };
 
 /** Every rule that the schema cannot state. A part whose types are wrong is passed over; the schema reports it. */
-export function planFindings(plan: Plan, sound: Sound, draft: boolean): Finding[] {
+export function planFindings(written: Plan, sound: Sound, draft: boolean): Finding[] {
   if (!sound("inputs") || !sound("bindings")) return [];
+  const plan = {
+    ...written,
+    evaluation: sound("evaluation") ? written.evaluation : { builtin: "allele-match" },
+    gate: sound("gate") ? written.gate : undefined,
+  };
   const whole = sound("comparators") && sound("evaluation");
   const comparators = (Array.isArray(plan.comparators) ? plan.comparators : []).map((comparator, index) =>
     sound("comparators", index) ? comparator : UNREADABLE,
@@ -30,7 +36,8 @@ export function planFindings(plan: Plan, sound: Sound, draft: boolean): Finding[
     ...comparators.flatMap((comparator, index) =>
       comparator === UNREADABLE ? [] : comparatorFindings(readable, comparator, ["comparators", index]),
     ),
-    ...(sound("evaluation") ? evaluatorJobs(plan).flatMap((job) => jobFindings(readable, job)) : []),
+    ...evaluatorJobs(plan).flatMap((job) => jobFindings(readable, job)),
+    ...gateFindings(plan),
     ...(whole ? [...idFindings(plan), ...outputFindings(plan)] : []),
     ...(whole && !draft ? allJobs(plan).flatMap(toolPinFindings) : []),
   ];
@@ -38,6 +45,10 @@ export function planFindings(plan: Plan, sound: Sound, draft: boolean): Finding[
 
 /** What is allowed, and is probably a mistake. */
 export function planWarnings(plan: Plan): Finding[] {
+  return [...blindnessWarnings(plan), ...gateWarnings(plan)];
+}
+
+function blindnessWarnings(plan: Plan): Finding[] {
   return evaluatorJobs(plan).flatMap((job) => {
     const given = jobWords(job).map(({ text }) => text);
     const lacks = (role: string) =>
@@ -72,16 +83,6 @@ function comparatorFindings(plan: Plan, comparator: Comparator, at: JsonPath): F
           ],
         ];
   return [...inputFindings(plan, callsetInputs(comparator), [...at, "callset_input"]), ...producer, ...access];
-}
-
-export function inputFindings(plan: Plan, ids: readonly string[], at: JsonPath): Finding[] {
-  const hint = `\`inputs\` has ${some(Object.keys(plan.inputs), 10) || "nothing"}.`;
-  return ids
-    .filter((id) => !own(plan.inputs, id))
-    .map((id) => [
-      at,
-      problem("input_unknown", `${formatPath(at)} names ${quote(id)}, which is not an input.`, { hint }),
-    ]);
 }
 
 function idFindings({ comparators }: Plan): Finding[] {

@@ -1,0 +1,146 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod";
+import { type Digest, sha256 } from "../core/digest.ts";
+import { parseDocument } from "../core/document.ts";
+import { decodeText, readBounded } from "../core/files.ts";
+import type { Host } from "../core/host.ts";
+import { MAX_DOCUMENT_BYTES } from "../core/limits.ts";
+import { fail, gather } from "../core/problems.ts";
+import { digestSchema, sha256Schema } from "../core/schemas.ts";
+import { own } from "../core/text.ts";
+import { problem as evidenceProblem } from "../evidence/codes.ts";
+import { type Evidence, readEvidenceFile, verifyEvidence } from "../evidence/verify.ts";
+import { type Changes, changesSchema, type OutcomeTable, readChanges } from "../scoring/changes.ts";
+import { checkSchema } from "../scoring/checks.ts";
+import { problem } from "../scoring/codes.ts";
+import { differences, type Scores, scoresSchema } from "../scoring/scores.ts";
+import { thresholdSchema } from "../scoring/thresholds.ts";
+import { judge } from "../scoring/verdict.ts";
+import { detectionsPath, LAYOUT, outcomesPath } from "./layout.ts";
+import { hostPath } from "./needs.ts";
+import { type PlanDocument, parsePlan } from "./plan.ts";
+import { policyOf } from "./policy.ts";
+
+/** A document of its own, outside the evidence that it names. */
+export const verdictSchema = z.object({
+  schema: z.literal("benchlock.verdict.v1"),
+  verdict: z.enum(["PASS", "FAIL"]),
+  run_id: z.string(),
+  manifest_digest: digestSchema,
+  plan_digest: digestSchema,
+  policy_digest: digestSchema.describe("Of the plan whose gate was applied."),
+  baseline_manifest_digest: digestSchema.optional(),
+  baseline_sha256: sha256Schema.optional().describe("Of the pinned baseline."),
+  whole: z.boolean(),
+  thresholds: z.array(thresholdSchema),
+  checks: z.array(checkSchema),
+  changes: z.array(changesSchema),
+  ...scoresSchema.pick({ evaluator: true, truth: true, left_out: true, callsets: true, rows: true }).shape,
+});
+
+export type Verdict = z.output<typeof verdictSchema>;
+
+export interface GateOptions {
+  /** An earlier run's evidence folder. */
+  baseline?: string;
+  /** The default is the plan that ran. */
+  policy?: PlanDocument;
+  expect?: Digest;
+  /** Name variants although their data is not public. */
+  nameVariants?: boolean;
+}
+
+interface ScoredRun {
+  evidence: Evidence;
+  plan: PlanDocument;
+  scores: Scores;
+}
+
+/** Verifies a run's evidence, and a baseline's, and judges the scores. Evidence that does not verify has no verdict. */
+export async function gate(host: Host, dir: string, options: GateOptions = {}): Promise<Verdict> {
+  const [run, earlier] = await gather([
+    readScoredRun(host, dir, options.expect),
+    options.baseline === undefined ? undefined : readScoredRun(host, options.baseline),
+  ]);
+  const { policy = run.plan } = options;
+  const pinned = pinnedBaseline(policy, run.evidence);
+  const rules = policyOf(policy.value);
+  // A baseline given in the call is held beside a pinned one, and never in its place.
+  const checks = judge(rules, run.scores, [
+    ...(pinned ? [{ label: "the pinned baseline", scores: pinned.scores }] : []),
+    ...(earlier ? [{ label: "the baseline run", scores: earlier.scores }] : []),
+  ]);
+  const named =
+    options.nameVariants || [run.plan, policy, earlier?.plan ?? policy].every(({ value }) => value.data === "public");
+  const { evaluator, truth, left_out, callsets, rows } = run.scores;
+  return {
+    schema: "benchlock.verdict.v1",
+    verdict: checks.every(({ passed }) => passed) ? "PASS" : "FAIL",
+    run_id: run.plan.value.run_id,
+    manifest_digest: run.evidence.digest,
+    plan_digest: run.plan.digest,
+    policy_digest: policy.digest,
+    baseline_manifest_digest: earlier?.evidence.digest,
+    baseline_sha256: pinned?.sha256,
+    whole: run.evidence.whole,
+    thresholds: [...rules.thresholds],
+    checks,
+    changes: await gather(callsets.map(({ callset }) => changesOf(callset, run, earlier, named))),
+    ...{ evaluator, truth, left_out, callsets, rows },
+  };
+}
+
+async function readScoredRun(host: Host, dir: string, digest?: Digest): Promise<ScoredRun> {
+  const evidence = await verifyEvidence(host, dir, { digest });
+  const [planBytes, scoreBytes] = [LAYOUT.plan, LAYOUT.scores].map((path) => readEvidenceFile(evidence, path));
+  if (!planBytes || !scoreBytes) {
+    const hint = 'Run `execute` on a plan whose evaluation has `"builtin": "allele-match"`, or declares its `scores`.';
+    fail(problem("scores_missing", `The evidence (${evidence.manifest.status}) holds no scores.`, { file: dir, hint }));
+  }
+  const file = join(dir, LAYOUT.plan);
+  const plan = parsePlan(decodeText(planBytes, file), file);
+  if (plan.digest !== evidence.manifest.plan_digest)
+    fail(
+      evidenceProblem("manifest_invalid", "The plan in the evidence is not the one that the manifest names.", { file }),
+    );
+  return { evidence, plan, scores: parseScores(scoreBytes, join(dir, LAYOUT.scores)) };
+}
+
+function parseScores(bytes: Buffer, file: string): Scores {
+  return parseDocument(decodeText(bytes, file), file, scoresSchema).value;
+}
+
+/** The run kept a copy of its own plan's baseline. Another policy's lies where that plan says. */
+function pinnedBaseline({ file, value: plan }: PlanDocument, evidence: Evidence) {
+  const input = own(plan.inputs, plan.gate?.baseline ?? "");
+  if (!input) return undefined;
+  const kept = readEvidenceFile(evidence, LAYOUT.baseline);
+  const path = hostPath(file, { root: {}, slot: {} }, { file: input }) ?? "";
+  const bytes =
+    kept && sha256(kept) === input.sha256 ? kept : existsSync(path) && readBounded(path, MAX_DOCUMENT_BYTES);
+  if (bytes && sha256(bytes) === input.sha256) return { sha256: input.sha256, scores: parseScores(bytes, path) };
+  const message = "The policy's pinned baseline is neither in the evidence nor beside the policy with its pinned hash.";
+  return fail(problem("gate_baseline_missing", message, { file, hint: `Restore ${input.path}.` }));
+}
+
+async function changesOf(
+  callset: string,
+  run: ScoredRun,
+  earlier: ScoredRun | undefined,
+  named: boolean,
+): Promise<Changes> {
+  const [outcomes, detections] = [outcomesPath, detectionsPath].map((path) => tableAt(run, path(callset)));
+  const comparable = earlier && differences(earlier.scores.basis, run.scores.basis).length === 0;
+  return {
+    callset,
+    ...(outcomes &&
+      (await readChanges(outcomes, comparable ? tableAt(earlier, outcomesPath(callset)) : undefined, named))),
+    not_detected: detections && (await readChanges(detections, undefined, named)).missed,
+  };
+}
+
+function tableAt({ evidence }: ScoredRun, path: string): OutcomeTable | undefined {
+  const listed = evidence.manifest.files.find((it) => it.path === path && (evidence.whole || it.disclosure === "open"));
+  return listed && { path: join(evidence.root, path), sha256: listed.sha256 };
+}

@@ -1,0 +1,121 @@
+import { renameSync } from "node:fs";
+import { join } from "node:path";
+import { formatDocument, readDocument } from "../core/document.ts";
+import { readBounded } from "../core/files.ts";
+import { MAX_DOCUMENT_BYTES } from "../core/limits.ts";
+import { failIfAny } from "../core/problems.ts";
+import { own } from "../core/text.ts";
+import type { Bed } from "../formats/bed.ts";
+import type { Callset, ScoreRequest } from "../scoring/request.ts";
+import { leftOut, type Scored, scoreCallsets } from "../scoring/score.ts";
+import { type Scores, scoresSchema } from "../scoring/scores.ts";
+import { respeltContigs, surveyVcf, truthLeftOut } from "../scoring/survey.ts";
+import { boundInputs, callsetInputs, strataOf } from "./jobs.ts";
+import { detectionsPath, LAYOUT, outcomesPath } from "./layout.ts";
+import type { ReadFile } from "./pinned.ts";
+import { basisOf, policyOf } from "./policy.ts";
+import { inputFile } from "./preflight.ts";
+import type { CallsetRecord, JobRecord } from "./record.ts";
+import { keepOutputs, type Run } from "./run.ts";
+import type { Builtin, Evaluator } from "./schema.ts";
+
+const pathOf = (run: Run, id: string) => (inputFile(run, id) as ReadFile).real;
+const bedOf = (run: Run, id: string) => inputFile(run, id)?.bed as Bed;
+const truthOf = (run: Run) => boundInputs(run.plan.value, "truth_vcf").map((id) => pathOf(run, id));
+
+/** Finds, before any caller has run for hours, what would stop the scoring of the files that are there already. */
+export async function rehearseScoring(run: Run): Promise<void> {
+  const { value: plan } = run.plan;
+  if (run.scope.sealed?.length) return;
+  if (plan.gate?.baseline) readDocument(pathOf(run, plan.gate.baseline), scoresSchema);
+  const callsets = plan.comparators.map((it) => ({ ...it, files: callsetInputs(it).map((id) => pathOf(run, id)) }));
+  if ("builtin" in plan.evaluation) {
+    await scoreCallsets(run.host, builtinRequest(run, plan.evaluation, callsets));
+    return;
+  }
+  for (const file of [...truthOf(run), ...callsets.flatMap(({ files }) => files)])
+    failIfAny(respeltContigs(await surveyVcf(run.host, [file]), file, Object.keys(plan.reference_contigs)));
+}
+
+/** Writes the aggregate scores as open evidence, whoever counted them. An evaluator of no declared format has none. */
+export async function recordScores(run: Run, callsets: readonly CallsetRecord[], root: string): Promise<void> {
+  const { value: plan } = run.plan;
+  const { evaluation, gate } = plan;
+  const scored =
+    "builtin" in evaluation
+      ? await matchCallsets(run, evaluation, callsets, root)
+      : await readDeclared(run, evaluation);
+  if (!scored) return;
+  const scores: Scores = {
+    schema: "benchlock.scores.v1",
+    evaluator: "builtin" in evaluation ? evaluation.builtin : evaluation.declared_evaluator,
+    basis: basisOf(plan),
+    must_detect: policyOf(plan).mustDetect,
+    ...scored,
+  };
+  run.evidence.write(LAYOUT.scores, formatDocument(scores), "open");
+  if (!gate?.baseline) return;
+  // It becomes open evidence, so it must hold nothing but scores.
+  readDocument(pathOf(run, gate.baseline), scoresSchema);
+  run.evidence.write(LAYOUT.baseline, readBounded(pathOf(run, gate.baseline), MAX_DOCUMENT_BYTES), "open");
+}
+
+function builtinRequest(run: Run, options: Builtin, callsets: Callset[]): ScoreRequest {
+  const { value: plan } = run.plan;
+  const { reference_fasta, effective_bed, confident_bed } = plan.bindings;
+  const fai = own(plan.inputs, reference_fasta)?.sidecars?.find(({ path }) => path.endsWith(".fai"));
+  return {
+    truth: truthOf(run),
+    callsets,
+    options,
+    reference: { path: pathOf(run, reference_fasta), fai: fai && run.files.get(fai)?.real },
+    regions: bedOf(run, effective_bed),
+    confident: bedOf(run, confident_bed),
+    strata: new Map(strataOf(plan).map(([name, id]) => [name, bedOf(run, id)])),
+    mustDetect: plan.gate?.must_detect && pathOf(run, plan.gate.must_detect),
+    scratch: run.work,
+  };
+}
+
+async function matchCallsets(
+  run: Run,
+  options: Builtin,
+  records: readonly CallsetRecord[],
+  root: string,
+): Promise<Scored> {
+  const detects = run.plan.value.gate?.must_detect !== undefined;
+  const callsets = records.map(({ id, sample, inputs, files }) => ({
+    id,
+    sample,
+    files: [...inputs.map((input) => pathOf(run, input)), ...files.map((file) => join(root, file))],
+    outcomes: join(run.work, `${id}.alleles`),
+    detections: join(run.work, `${id}.detections`),
+  }));
+  const scored = await scoreCallsets(run.host, builtinRequest(run, options, callsets));
+  for (const { id, outcomes, detections } of callsets) {
+    const outputs: [role: string, path: string][] = [["alleles", outcomesPath(id)]];
+    renameSync(outcomes, run.evidence.place(outcomesPath(id)));
+    if (detects) {
+      outputs.push(["must_detect", detectionsPath(id)]);
+      renameSync(detections, run.evidence.place(detectionsPath(id)));
+    }
+    (run.journal.evaluations.find((it) => it.id === id) as JobRecord).outputs = await keepOutputs(run, outputs);
+  }
+  return scored;
+}
+
+async function readDeclared(run: Run, { scores }: Evaluator): Promise<Scored | undefined> {
+  if (!scores) return undefined;
+  const { readEvaluatorOutput } = await import("../scoring/evaluators/read.ts");
+  const { evaluations } = run.journal;
+  const rows = evaluations.flatMap(({ id, outputs }) =>
+    outputs
+      .filter(({ role }) => role === scores.output)
+      .flatMap(({ path }) => readEvaluatorOutput(scores.format, join(run.evidence.root, path), id)),
+  );
+  const { confident_bed, effective_bed } = run.plan.value.bindings;
+  const [confident, effective] = [bedOf(run, confident_bed), bedOf(run, effective_bed)];
+  const truth = await surveyVcf(run.host, truthOf(run));
+  const left_out = leftOut(confident, effective, truth ? truthLeftOut(truth, confident, effective) : null);
+  return { rows, left_out, callsets: evaluations.map(({ id }) => ({ callset: id })) };
+}

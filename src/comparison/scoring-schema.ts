@@ -1,0 +1,29 @@
+import * as z from "zod";
+import { nameSchema } from "../core/schemas.ts";
+import { EVALUATOR_FORMATS, matchingOptions, stratumNameSchema } from "../scoring/options.ts";
+import { thresholdSchema } from "../scoring/thresholds.ts";
+
+export const builtinFields = {
+  // Not a literal: its absence must count as a wrong type, so that no rule takes the evaluation for a tool's.
+  builtin: z
+    .string()
+    .regex(/^allele-match$/, 'must be "allele-match"')
+    .meta({ const: "allele-match", description: "Scores by matching alleles, with no third-party tool." }),
+  ...matchingOptions,
+  strata: z.record(stratumNameSchema, nameSchema).optional().describe("Each stratification's name and its BED input."),
+};
+
+export const declaredScoresSchema = z
+  .strictObject({
+    format: z.enum(EVALUATOR_FORMATS),
+    output: nameSchema.describe("The output role that holds the table."),
+  })
+  .describe("Where the evaluator's figures are. Without it, the run has no scores.");
+
+export const gateSchema = z
+  .strictObject({
+    thresholds: z.array(thresholdSchema),
+    must_detect: nameSchema.optional().describe("A VCF input. Every callset must have each of its variants."),
+    baseline: nameSchema.optional().describe("An input that is an earlier run's `scores.json`, for `max_drop`."),
+  })
+  .describe("What `benchlock gate` holds the scores to. The plan's digest covers it.");
