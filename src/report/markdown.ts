@@ -11,6 +11,7 @@ const MAX_ROWS = 300;
 export function escapeMarkdown(text: string): string {
   return text
     .replace(/\p{Cc}+/gu, " ")
+    .trim()
     .replace(/[\\`*_[\]<>&|~#!$@]|:(?=\/\/|\w+:)|(?<=www)\.|^[-+=]|(?<=^\d+)[.)](?= )/gi, "\\$&");
 }
 
@@ -45,7 +46,7 @@ function renderProblem(problem: PublishedProblem): string {
 function renderBlock(block: TextBlock): string[] {
   switch (block.kind) {
     case "text":
-      return [escapeMarkdown(block.text.trim())];
+      return [escapeMarkdown(block.text)];
     case "code":
       return [fence(block.text, block.language)];
     case "facts":

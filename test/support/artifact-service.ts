@@ -17,7 +17,7 @@ export async function artifactService({ rest = () => undefined } = {}) {
         return { status: 409, json: { code: "already_exists", msg: "an artifact with this name already exists" } };
       }
       const id = artifacts.push({ id: artifacts.length + 1, name, run: service.run, blocks: new Map() });
-      return { json: { ok: true, signed_upload_url: `${url}/account/container/${id}?sig=1` } };
+      return { json: { ok: true, signed_upload_url: `${url}/account/container/${id}?sig=stand-in-signature` } };
     },
     FinalizeArtifact({ name, hash }) {
       const artifact = Object.assign(
