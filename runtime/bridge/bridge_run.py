@@ -18,6 +18,7 @@ from WDL.runtime import cache, config, task_container
 
 class AskingContainer(task_container.TaskContainer):
     folder = None
+    limits = {}
 
     @classmethod
     def global_init(cls, cfg, logger):
@@ -25,7 +26,7 @@ class AskingContainer(task_container.TaskContainer):
 
     @classmethod
     def detect_resource_limits(cls, cfg, logger):
-        return {}
+        return cls.limits
 
     def __init__(self, cfg, run_id, host_dir):
         super().__init__(cfg, run_id, host_dir)
@@ -43,7 +44,7 @@ class AskingContainer(task_container.TaskContainer):
 
     def run(self, logger, command):
         values = self.runtime_values
-        self.folder = channel.ask(
+        ended = channel.ask(
             "task",
             number=self.number,
             folder=self.host_dir,
@@ -59,8 +60,9 @@ class AskingContainer(task_container.TaskContainer):
             return_codes=values.get("returnCodes", 0),
             env=values["env"],
         )
-        if not self.folder:
+        if not ended:
             raise WDL.runtime.Terminated(quiet=True)
+        self.folder, self.last_exit_code = ended["folder"], ended["exit_code"]
 
     def host_work_dir(self):
         return os.path.join(self.folder or self.host_dir, "work")
@@ -96,7 +98,8 @@ sys.modules["docker"] = sys.modules["docker.errors"] = types.SimpleNamespace(Bui
 logging.getLogger().addHandler(logging.NullHandler())
 
 
-def run(entry, quant_check, task, inputs, folder, threads, cpu_seconds):
+def run(entry, quant_check, task, inputs, folder, threads, cpu_seconds, task_limits):
+    AskingContainer.limits = task_limits
     hard = resource.getrlimit(resource.RLIMIT_CPU)[1]
     soft = int(time.process_time()) + cpu_seconds
     resource.setrlimit(resource.RLIMIT_CPU, (soft if hard == resource.RLIM_INFINITY else min(soft, hard), hard))

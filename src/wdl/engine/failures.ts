@@ -9,7 +9,10 @@ export function evaluationProblem({ kind, message }: Finding, place: Place): Pro
     return { ...(overLimit("miniwdl ran out of the memory that it is allowed.").problems[0] as Problem), ...place };
   }
   const outside = /outside its working directory: (.*)/s.exec(message)?.[1];
-  const foreign = /(?:not expressly supplied.*\):|non-input or non-existent path) (.*)/s.exec(message)?.[1];
+  const foreign =
+    /(?:not expressly supplied.*\):|non-input or non-existent path|requires a local WDL source file:) (.*)/s.exec(
+      message,
+    )?.[1];
   if (foreign !== undefined || /^\/|(^|\/)\.\.\//.test(outside ?? "")) {
     return problem("wdl_host_file", "The WDL names a file that is neither an input nor a task's own output.", {
       ...place,

@@ -87,6 +87,10 @@ export class WorkflowRun {
       folder: controllers.seen(folders.miniwdl),
       threads: Math.min(64, 4 * machine.cpus),
       cpu_seconds: CPU_SECONDS,
+      task_limits: {
+        cpu: Math.min(machine.cpus, request.budgets.cpus),
+        mem_bytes: Math.min(machine.memory_bytes, request.budgets.memory_bytes),
+      },
     };
     const reserve = () => ({ number: ++this.#reserved, seen_as: seenFolder(this.#run, this.#reserved) });
     const task = (asked: TaskRequest) => {
@@ -102,7 +106,7 @@ export class WorkflowRun {
   }
 
   /** Answers with the task's folder as the controller sees it, or with nothing when the run must end. */
-  async #task(task: TaskRequest): Promise<string | undefined> {
+  async #task(task: TaskRequest): Promise<{ folder: string; exit_code: number | null } | undefined> {
     const { request, controllers, signal } = this.#run;
     if (signal.aborted) return undefined;
     if (this.#tasks.length >= request.budgets.tasks) {
@@ -112,7 +116,7 @@ export class WorkflowRun {
     const outcome = await runTask(this.#run, task);
     if (outcome) this.#records.push(outcome.record);
     if (outcome?.problem) fail({ ...outcome.problem, ...this.#loading.place(task.at) });
-    return outcome && controllers.seen(outcome.folder);
+    return outcome && { folder: controllers.seen(outcome.folder), exit_code: outcome.record.exit_code };
   }
 
   #timeOut(): void {
