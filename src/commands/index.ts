@@ -57,6 +57,10 @@ export const COMMANDS: Record<string, () => Promise<{ default: Command }>> = {
   approve: () => import("./approve.ts"),
 
   // The machine
+  "images lock": () => import("./images-lock.ts"),
+  "images pull": () => import("./images-pull.ts"),
+  doctor: () => import("./doctor.ts"),
+  cleanup: () => import("./cleanup.ts"),
 };
 
 /** What `--help` says of the first word of two-word commands. */

@@ -40,12 +40,16 @@ export async function firstAvailable<Name, Opened>(
     try {
       return await open(name);
     } catch (error) {
-      const isLack = ({ code }: Problem) => code === "sandbox_unavailable" || code === "profile_unmet";
       if (!(error instanceof Failure && error.problems.every(isLack))) throw error;
       lacks.push(...error.problems);
     }
   }
   throw new Failure(lacks);
+}
+
+/** A reason to try the next driver, unlike a fault in one that is there. */
+export function isLack({ code }: Problem): boolean {
+  return code === "sandbox_unavailable" || code === "profile_unmet";
 }
 
 export function controlsOf({ enforces }: Driver): Control[] {

@@ -16,3 +16,15 @@ export function qualified(image: string): string {
     return image.replace(/^docker\.io\/(?=[^/]*$)/, "docker.io/library/");
   return `docker.io/${image.includes("/") ? "" : "library/"}${image}`;
 }
+
+/** The tag that a name gives, with or without a digest beside it. A name with neither means `latest`. */
+export function tagOf(image: string): string | undefined {
+  const [name = "", digest] = image.split("@");
+  if (image.startsWith("sha256:")) return undefined;
+  return withoutTag(name) !== name ? name : digest ? undefined : `${name}:latest`;
+}
+
+/** Whether an image has its digest yet. One of only zeros marks its place in an example. */
+export function isLocked(image: string): boolean {
+  return isPinned(image) && !/:0{64}$/.test(image);
+}

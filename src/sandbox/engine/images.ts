@@ -2,7 +2,7 @@ import { buffer } from "node:stream/consumers";
 import { sha256 } from "../../core/digest.ts";
 import { fail } from "../../core/problems.ts";
 import { problem } from "../codes.ts";
-import { isPinned, withoutTag } from "../image-names.ts";
+import { isLocked, isPinned, withoutTag } from "../image-names.ts";
 import type { Engine } from "./connect.ts";
 
 export interface Image {
@@ -19,7 +19,7 @@ export async function findImage({ api }: Engine, name: string): Promise<Image | 
 }
 
 export async function requireImage(engine: Engine, name: string): Promise<Image> {
-  if (!isPinned(name)) {
+  if (!isLocked(name)) {
     const hint = "Run `benchlock images lock` to resolve the tag.";
     fail(problem("image_unpinned", `The image ${JSON.stringify(name)} is not pinned by digest or ID.`, { hint }));
   }
