@@ -41,6 +41,9 @@ inputs:
   expect:
     description: Text that holds every part's digest, or every `part` output of `freeze`.
     required: false
+  baseline:
+    description: An earlier run's evidence, for thresholds with `max_drop`.
+    required: false
   key:
     description: Demand that every frozen part is signed by this key.
     required: false
@@ -77,6 +80,8 @@ outputs:
     description: The uploaded artifact's ID.
   artifact-name:
     description: The uploaded artifact's name.
+  verdict:
+    description: "`PASS` or `FAIL`, when the plan has a gate."
   ledger-head:
     description: The digest of the ledger's last entry.
   openings-left:

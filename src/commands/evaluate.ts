@@ -1,9 +1,12 @@
 import * as z from "zod";
+import { gate, verdictSchema } from "../comparison/gate.ts";
 import { readPlan } from "../comparison/plan.ts";
+import { problemsOf } from "../core/errors.ts";
 import { digestSchema } from "../core/schemas.ts";
 import { readVerifyingKey } from "../evidence/signing-keys.ts";
 import { evaluate } from "../lockbox/evaluate.ts";
 import { lockboxReport } from "../report/lockbox.ts";
+import { problemsOfChecks } from "../scoring/checks.ts";
 import { runInput, runOutput, runOutputSchema } from "./comparison-run.ts";
 import { defineCommand, described } from "./define.ts";
 import { ledgerOf, ledgerOptions } from "./lockbox-options.ts";
@@ -24,6 +27,7 @@ export default defineCommand({
     identity: described(pathSchema, "FILE", "The age secret key: its file or, from a CI secret, its text."),
     ...ledgerOptions,
     expect: described(z.array(digestSchema).optional(), "DIGEST...", "The manifest digest of every frozen part."),
+    baseline: described(pathSchema.optional(), "DIR", "An earlier run's evidence, for thresholds with `max_drop`."),
     key: described(pathSchema.optional(), "PUBLIC.pem", "Demand that every frozen part is signed by this key."),
   }),
   output: runOutputSchema.extend({
@@ -36,16 +40,24 @@ export default defineCommand({
         .boolean()
         .describe("The ledger held the result for these variants and settings, so nothing was opened."),
     }),
+    gate: verdictSchema.optional().describe("The verdict, when the plan has a gate."),
   }),
   async run(input, host) {
+    const plan = readPlan(input.plan);
     const key = input.key === undefined ? undefined : readVerifyingKey(input.key);
-    const result = await evaluate(host, readPlan(input.plan), {
+    const result = await evaluate(host, plan, {
       ...input,
       key,
       ledger: ledgerOf(host, input),
       slot: {},
     });
-    return { ...runOutput(result, input.out), ledger: result.ledger };
+    const output = { ...runOutput(result, input.out), ledger: result.ledger };
+    if (result.problems.length > 0 || !plan.value.gate) return output;
+    // The gate reads only the released scores, so its verdict tells nothing that they do not.
+    return gate(host, input.out, { baseline: input.baseline, expect: result.evidence.digest }).then(
+      (verdict) => ({ ...output, gate: verdict, problems: problemsOfChecks(verdict.checks) }),
+      (error) => ({ ...output, problems: problemsOf(error) }),
+    );
   },
   view: lockboxReport,
 });

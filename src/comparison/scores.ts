@@ -27,7 +27,7 @@ const truthOf = (run: Run) => boundInputs(run.plan.value, "truth_vcf").map((id) 
 export async function rehearseScoring(run: Run): Promise<void> {
   const { value: plan } = run.plan;
   if (run.scope.sealed?.length) return;
-  if (plan.gate?.baseline) readDocument(pathOf(run, plan.gate.baseline), scoresSchema);
+  pinnedBaseline(run);
   const callsets = plan.comparators.map((it) => ({ ...it, files: callsetInputs(it).map((id) => pathOf(run, id)) }));
   if ("builtin" in plan.evaluation) {
     await scoreCallsets(run.host, builtinRequest(run, plan.evaluation, callsets));
@@ -40,7 +40,7 @@ export async function rehearseScoring(run: Run): Promise<void> {
 /** Writes the aggregate scores as open evidence, whoever counted them. An evaluator of no declared format has none. */
 export async function recordScores(run: Run, callsets: readonly CallsetRecord[], root: string): Promise<void> {
   const { value: plan } = run.plan;
-  const { evaluation, gate } = plan;
+  const { evaluation } = plan;
   const scored =
     "builtin" in evaluation
       ? await matchCallsets(run, evaluation, callsets, root)
@@ -54,10 +54,16 @@ export async function recordScores(run: Run, callsets: readonly CallsetRecord[],
     ...scored,
   };
   run.evidence.write(LAYOUT.scores, formatDocument(scores), "open");
-  if (!gate?.baseline) return;
-  // It becomes open evidence, so it must hold nothing but scores.
-  readDocument(pathOf(run, gate.baseline), scoresSchema);
-  run.evidence.write(LAYOUT.baseline, readBounded(pathOf(run, gate.baseline), MAX_DOCUMENT_BYTES), "open");
+  const baseline = pinnedBaseline(run);
+  if (baseline) run.evidence.write(LAYOUT.baseline, baseline, "open");
+}
+
+/** The bytes of the plan's baseline. They become open evidence, so they must hold nothing but scores. */
+export function pinnedBaseline(run: Run): Buffer | undefined {
+  const id = run.plan.value.gate?.baseline;
+  if (id === undefined) return undefined;
+  readDocument(pathOf(run, id), scoresSchema);
+  return readBounded(pathOf(run, id), MAX_DOCUMENT_BYTES);
 }
 
 function builtinRequest(run: Run, options: Builtin, callsets: Callset[]): ScoreRequest {

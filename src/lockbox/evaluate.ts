@@ -6,6 +6,7 @@ import type { Scope } from "../comparison/needs.ts";
 import type { PlanDocument } from "../comparison/plan.ts";
 import { type Run, type RunOptions, recordRun } from "../comparison/run.ts";
 import type { Plan } from "../comparison/schema.ts";
+import { pinnedBaseline } from "../comparison/scores.ts";
 import { problemsOf } from "../core/errors.ts";
 import type { Host } from "../core/host.ts";
 import { Failure, failIfAny, gather, type Problem } from "../core/problems.ts";
@@ -76,6 +77,7 @@ async function open({ host, plan, options, identities, callsets, request, secret
       unlockInputs(plan, scope.sealed ?? [], options, keyring),
       unlockCallsets(plan, callsets, keyring),
     ]);
+    const baseline = pinnedBaseline(run);
     const { standing, recorded } = await requestOpening(host, options.ledger, identities, request);
     const { journal, isolation, warnings } = structuredClone({
       journal: run.journal,
@@ -86,6 +88,7 @@ async function open({ host, plan, options, identities, callsets, request, secret
       journal,
       isolation,
       warnings,
+      baseline,
       standing,
       reused: Boolean(recorded),
       released: recorded && releaseSchema.parse(recorded),
@@ -122,7 +125,12 @@ async function close(session: Session, folder: EvidenceFolder, opening: Opening,
 function evaluationScope(plan: Plan): Scope {
   const ids = evaluationInputs(plan);
   const sealed = ids.filter((id) => plan.inputs[id]?.sealed || truthSideInputs(plan).has(id));
-  return { inputs: ids.filter((id) => !sealed.includes(id)), sealed, comparators: [], jobs: evaluatorJobs(plan) };
+  return {
+    inputs: [...ids.filter((id) => !sealed.includes(id)), ...(plan.gate?.baseline ? [plan.gate.baseline] : [])],
+    sealed,
+    comparators: [],
+    jobs: evaluatorJobs(plan),
+  };
 }
 
 function requestFor(plan: PlanDocument, callsets: readonly FrozenCallset[]): Request {

@@ -1,23 +1,35 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import * as z from "zod";
 import { manifestFields } from "../comparison/claims.ts";
+import { strataOf } from "../comparison/jobs.ts";
 import { LAYOUT } from "../comparison/layout.ts";
 import type { PlanDocument } from "../comparison/plan.ts";
+import { inputFile } from "../comparison/preflight.ts";
 import { type Journal, regionsRecordSchema } from "../comparison/record.ts";
 import type { Run, RunResult } from "../comparison/run.ts";
+import { formatDocument, readDocument } from "../core/document.ts";
 import type { Problem } from "../core/problems.ts";
 import type { EvidenceFolder } from "../evidence/folder.ts";
 import type { IsolationRecord } from "../sandbox/spec.ts";
+import { scoresSchema } from "../scoring/scores.ts";
 import type { FrozenCallset } from "./frozen.ts";
 import type { Standing } from "./openings.ts";
+import { releasedScores } from "./released-scores.ts";
+import { lockboxOf } from "./terms.ts";
 
 /** All that leaves the lockbox of what was learnt from the truth. */
-export const releaseSchema = z.strictObject({ regions: regionsRecordSchema.nullable() });
+export const releaseSchema = z.strictObject({
+  regions: regionsRecordSchema.nullable(),
+  scores: scoresSchema.optional(),
+});
 
 export interface Opening {
   /** As they were before anything was decrypted. */
   journal: Journal;
   isolation: IsolationRecord | null;
   warnings: Problem[];
+  baseline?: Buffer;
   standing: Standing;
   /** The ledger had the answer, and nothing was opened. */
   reused: boolean;
@@ -29,7 +41,16 @@ export interface Evaluation extends RunResult {
 }
 
 export function releasedFrom(run: Run): z.output<typeof releaseSchema> {
-  return { regions: run.journal.regions };
+  const { plan, journal } = run;
+  const file = join(run.evidence.root, LAYOUT.scores);
+  const scores = existsSync(file) ? readDocument(file, scoresSchema).value : undefined;
+  const strata = new Map(
+    strataOf(plan.value).map(([name, id]) => [name, inputFile(run, id)?.bed?.regions ?? new Map()]),
+  );
+  return {
+    regions: journal.regions,
+    scores: scores && releasedScores(scores, plan.value, strata, lockboxOf(plan).min_stratum),
+  };
 }
 
 /** Writes the evidence from `opening` alone, so that nothing else that the evaluation touched can get into it. */
@@ -41,6 +62,7 @@ export async function publishEvidence(
     journal: before,
     isolation,
     warnings,
+    baseline,
     standing,
     reused,
     released,
@@ -48,6 +70,9 @@ export async function publishEvidence(
   }: Opening & { problems: readonly Problem[] },
 ): Promise<Evaluation> {
   folder.write(LAYOUT.plan, plan.text, "open");
+  // A recorded result has been through canonical JSON; this gives a new one the same bytes.
+  if (released?.scores) folder.write(LAYOUT.scores, formatDocument(scoresSchema.parse(released.scores)), "open");
+  if (released?.scores && baseline) folder.write(LAYOUT.baseline, baseline, "open");
   const journal = { ...before, regions: released?.regions ?? null, callsets: callsets.map(({ record }) => record) };
   const frozen = callsets.map(({ record, part, variants }) => ({
     id: record.id,

@@ -32,8 +32,14 @@ function settingsOf(plan: Plan): object {
     const { sha256, sidecars = [] } = plan.inputs[id] as Input;
     return [id, [sha256, ...sidecars.map((sidecar) => sidecar.sha256)]];
   });
-  const { bindings, evaluation, lockbox } = plan;
-  return { bindings, evaluation, inputs: Object.fromEntries(inputs), min_stratum: lockbox?.min_stratum };
+  const { bindings, evaluation, gate, lockbox } = plan;
+  return {
+    bindings,
+    evaluation,
+    must_detect: gate?.must_detect,
+    inputs: Object.fromEntries(inputs),
+    min_stratum: lockbox?.min_stratum,
+  };
 }
 
 /**

@@ -1,28 +1,34 @@
+import type { Verdict } from "../comparison/gate.ts";
 import type { Evaluation } from "../lockbox/release.ts";
 import { describeIsolation, type RunSummary } from "./comparison.ts";
+import { gateReport } from "./gate.ts";
 import { facts, type Report } from "./model.ts";
+import { totalsTable } from "./scores.ts";
 
 export interface LockboxSummary extends RunSummary {
   run_id: string;
   ledger: Evaluation["ledger"];
+  gate?: Verdict;
 }
 
 export function lockboxReport(run: LockboxSummary): Report {
   const { openings, max_openings, reused, head } = run.ledger;
-  const failed = Boolean(run.problems?.length);
+  const report = run.gate ? gateReport(run.gate) : ungatedReport(run);
+  const opening = facts({
+    Status: run.status,
+    Openings: `${openings} of ${max_openings} used${reused ? "; none now, since these variants were scored before" : ""}`,
+    "Ledger head": head,
+    Folder: run.out,
+    Sandbox: run.isolation && describeIsolation(run.isolation),
+  });
+  return { ...report, blocks: [...report.blocks, opening] };
+}
+
+function ungatedReport({ run_id, problems, rows = [], plan_digest, manifest_digest }: LockboxSummary): Report {
+  const failed = Boolean(problems?.length);
   return {
-    outcome: failed ? "fail" : "pass",
-    title: `${run.run_id} ${failed ? "failed" : "was evaluated"} in its lockbox`,
-    blocks: [
-      facts({
-        Status: run.status,
-        Openings: `${openings} of ${max_openings} used${reused ? "; none now, since these variants were scored before" : ""}`,
-        "Ledger head": head,
-        "Plan digest": run.plan_digest,
-        "Manifest digest": run.manifest_digest,
-        Folder: run.out,
-        Sandbox: run.isolation && describeIsolation(run.isolation),
-      }),
-    ],
+    outcome: failed ? "fail" : "neutral",
+    title: failed ? `${run_id} failed in its lockbox` : `${run_id} was evaluated in its lockbox, and has no gate`,
+    blocks: [totalsTable(rows), facts({ "Manifest digest": manifest_digest, "Plan digest": plan_digest })],
   };
 }

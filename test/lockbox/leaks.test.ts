@@ -7,11 +7,11 @@ import { artifactService } from "../support/artifact-service.ts";
 import { start } from "../support/cli.ts";
 import { tempFolder } from "../support/files.ts";
 import { filesHolding, lockbox } from "../support/lockbox.ts";
-import { script, vcf } from "../support/plans.ts";
+import { SEQUENCE, script, vcf } from "../support/plans.ts";
 import { describeWith } from "../support/tools.ts";
 
-const MARKER = "GATTACAGATTACAGATTACA";
-const TRUTH = `${vcf([60, 80, 120], MARKER)}chr1\t121\t${MARKER}\tA\tA${MARKER}\t.\tPASS\t.\n`;
+const MARKER = "GATTACAGATTACAGATTACAT";
+const TRUTH = `${vcf([60, 80, 120], MARKER)}chr1\t121\t${MARKER}\t${SEQUENCE[120]}\t${SEQUENCE[120]}${MARKER}\t.\tPASS\t.\n`;
 
 /** Copies the truth to its output, both streams and its temporary folder, and then does `more`. */
 const leaky = (more, edit = () => {}) => ({
@@ -25,7 +25,14 @@ const leaky = (more, edit = () => {}) => ({
   },
 });
 
+const matched = (truth) => ({
+  edit: (plan) => Object.assign(plan, { data: "public", evaluation: { builtin: "allele-match" } }),
+  files: { "data/truth.vcf": truth },
+});
+
 const OUTCOMES = {
+  "built-in matching": [matched(TRUTH), []],
+  "a malformed truth": [matched(`${TRUTH}chr1\t121\t.\t${MARKER}\tA\t.\tPASS\t.\n`), ["ref_mismatch"]],
   success: [leaky("true"), []],
   "an evaluator's failure": [leaky("exit 121"), ["step_failed"]],
   "a file named after the truth": [leaky('touch "$4.$(tail -n 1 "$1" | cut -f 3)"'), ["output_undeclared"]],

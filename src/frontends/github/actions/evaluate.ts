@@ -30,6 +30,7 @@ export default defineAction({
   expressions: { token: "${{ github.token }}" },
   outputs: {
     ...evidenceOutputs,
+    verdict: "`PASS` or `FAIL`, when the plan has a gate.",
     "ledger-head": "The digest of the ledger's last entry.",
     "openings-left": "What is left of the truth set's budget.",
     reused: "`true` when the ledger held the result, and nothing was opened.",
@@ -46,7 +47,8 @@ export default defineAction({
     };
     const command = { ...evaluate, run: (parsed: never, host: Host) => evaluate.run(parsed, withToken(host, token)) };
     const { output } = await callAndUpload(step, command, given, ({ run_id }) => runArtifactName(run_id));
-    const ledger = evaluate.output.shape.ledger.optional().parse(output?.ledger);
+    const { ledger, gate } = evaluate.output.partial().parse(output ?? {});
+    step.output("verdict", gate?.verdict);
     step.output("ledger-head", ledger?.head);
     step.output("openings-left", ledger && Math.max(0, ledger.max_openings - ledger.openings));
     step.output("reused", ledger?.reused);

@@ -1,0 +1,49 @@
+import type { Plan } from "../comparison/schema.ts";
+import { intersect, type Regions } from "../formats/regions.ts";
+import type { Scores } from "../scoring/scores.ts";
+import { binKind, type Disjoint, suppress } from "./suppression.ts";
+
+/**
+ * The scores that may leave a lockbox, field by field, so that a field added to `Scores` stays inside until it is named
+ * here. `strata` are the regions of the built-in evaluator's stratifications.
+ */
+export function releasedScores(
+  scores: Scores,
+  plan: Plan,
+  strata: ReadonlyMap<string, Regions>,
+  minimum: number,
+): Scores {
+  const { schema, evaluator, basis, must_detect, left_out } = scores;
+  // A third-party evaluator chooses its strata's names, and could put anything into them.
+  const named = new Set(["all", ...strata.keys(), ...(plan.gate?.thresholds ?? []).map(({ stratum }) => stratum)]);
+  const rows = scores.rows.filter(({ stratum }) => named.has(stratum) || binKind(stratum));
+  const disjoint = disjointness(strata);
+  return {
+    ...{ schema, evaluator, basis, must_detect },
+    // What the effective regions leave out is a stratum too, and the public callable regions say where it lies.
+    left_out: left_out && {
+      confident_bases: left_out.confident_bases,
+      truth_variants:
+        left_out.confident_bases === 0 || (left_out.truth_variants ?? 0) >= minimum ? left_out.truth_variants : null,
+    },
+    callsets: scores.callsets.map(({ callset, must_detect }) => ({ callset, must_detect })),
+    rows: scores.callsets.flatMap(({ callset }) =>
+      suppress(
+        rows.filter((row) => row.callset === callset),
+        minimum,
+        disjoint,
+      ),
+    ),
+  };
+}
+
+function disjointness(strata: ReadonlyMap<string, Regions>): Disjoint {
+  const apart = new Set(
+    [...strata].flatMap(([a, ours], index) =>
+      [...strata]
+        .slice(0, index)
+        .flatMap(([b, theirs]) => (intersect([ours, theirs]).size === 0 ? [`${a} ${b}`, `${b} ${a}`] : [])),
+    ),
+  );
+  return (a, b) => (binKind(a) ? binKind(a) === binKind(b) : apart.has(`${a} ${b}`));
+}
