@@ -9,6 +9,7 @@ export const SCHEMAS = {
   "wdl-plan": ["wdl/runs/plan-schema", "runPlanSchema"],
   "wdl-result": ["wdl/runs/result", "resultSchema"],
   run: ["wdl/runs/record", "runRecordSchema"],
+  fixture: ["wdl/fixtures/schema", "fixtureSchema"],
   graph: ["wdl/graph/schema", "graphSchema"],
 };
 

@@ -1,6 +1,9 @@
+import { type Problem, publish } from "../core/problems.ts";
 import { plural } from "../core/text.ts";
+import type { CaseResult } from "../wdl/testing/case.ts";
 import type { CaseRecord, Suite, TestPlan } from "../wdl/testing/schema.ts";
 import { describeIsolation } from "./comparison.ts";
+import type { TestCase, TestSuite } from "./junit.ts";
 import { facts, type Report } from "./model.ts";
 
 export function testPlanReport({ cases, runner }: TestPlan, digest: string): Report {
@@ -65,4 +68,26 @@ export function suiteReport(
 function clampedTasks({ name, tasks }: CaseRecord): string[] {
   const lines = tasks.map(({ task, clamped }) => [task, Object.keys(clamped).join(" and ")]);
   return [...new Set(lines.filter(([, what]) => what).map(([task, what]) => `${name}: ${task} (${what})`))];
+}
+
+/** One test for each case, and one more for any of `problems` that belongs to no case. */
+export function junitSuite(results: readonly CaseResult[], problems: readonly Problem[]): TestSuite {
+  const cases = results.map(({ record: { name, seconds, status }, problems }) => ({
+    name,
+    seconds,
+    fault: faultOf(problems, status === "failed" ? "failure" : "error"),
+    skipped: status === "updated",
+  }));
+  const ofCases = new Set(results.flatMap((result) => result.problems));
+  const fault = faultOf(
+    problems.filter((it) => !ofCases.has(it)),
+    "error",
+  );
+  return { name: "wdl", cases: [...cases, ...(fault ? [{ name: "the suite", fault }] : [])] };
+}
+
+function faultOf(problems: readonly Problem[], kind: "failure" | "error"): TestCase["fault"] {
+  const [first] = problems;
+  const detail = problems.map((it) => publish(it, { ci: true }).message).join("\n\n");
+  return first && { kind, code: first.code, message: first.message, detail };
 }

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { sha256 } from "../../../src/core/digest.ts";
 import { readJson, readText, writeFiles } from "../../support/files.ts";
@@ -81,6 +82,17 @@ describeWith(["miniwdl", "bwrap"], "assertions", () => {
     ]);
     writeFiles(suite.folder, { "named/main.wdl": taskWdl(calling("C")) });
     expect(outcomes(await suite.test())).toEqual({ empty: "passed", named: "assertion_failed" });
+  });
+
+  test("JUnit has each case, and never leaves an earlier run's passes standing", async () => {
+    const suite = await fixtureSuite({ good: { wdl }, bad: { wdl: { command: "echo '<boom>' >&2; false" } } });
+    const junit = join(suite.root, "reports/junit.xml");
+    await suite.test({ junit });
+    expect(readText(junit)).toMatch(/tests="2" failures="1" errors="0".*<failure type="step_failed".*&#60;boom/s);
+    writeFiles(suite.folder, { "good/main.wdl": "version 1.0\ntask {" });
+    await suite.test({ junit });
+    expect(readText(junit)).toMatch(/tests="1" failures="0" errors="1".*<error type="wdl_syntax"/s);
+    expect((await suite.test({ out: suite.out, junit: join(suite.out, "junit.xml") })).codes).toEqual(["usage"]);
   });
 
   test("--update is refused in CI, and writes nothing", async () => {

@@ -17,6 +17,8 @@ export const ACTIONS: Record<string, () => Promise<{ default: Action }>> = {
   evaluate: () => import("./evaluate.ts"),
 
   // WDL tests
+  "wdl-check": () => import("./wdl-check.ts"),
+  "fixture-test": () => import("./fixture-test.ts"),
 
   // Approved runs
   "wdl-plan": () => import("./wdl-plan.ts"),

@@ -1,0 +1,117 @@
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { BENCHLOCK, compare, run } from "./support/measure.js";
+import { withSwarm } from "./support/swarm.js";
+
+/** One of the images of scripts/test-engines.sh. */
+const IMAGE = "benchlock-test/samtools:latest";
+
+const task = (name) => `task ${name} {
+  input {
+    File text
+    Int n
+    String prefix = "part"
+    Boolean sorted = false
+    Int threads = 1
+    String? note
+    String image = "${IMAGE}"
+  }
+  String name = "~{prefix}.~{n}.txt"
+  command <<<
+    set -euo pipefail
+    head -n ~{n + 1} '~{text}' ~{true="| sort" false="" sorted} > '~{name}'
+    echo '~{default="" note}' >&2
+    wc -l < '~{name}'
+  >>>
+  output {
+    File part = name
+    Int lines = read_int(stdout())
+  }
+  runtime {
+    docker: image
+    cpu: threads
+    memory: "~{256 * threads} MiB"
+  }
+  parameter_meta {
+    text: {description: "The file to cut.", category: "required"}
+    n: {description: "The last line to keep.", category: "required"}
+  }
+}
+`;
+
+const SCATTER = `version 1.0
+import "task.wdl" as lib
+workflow parts {
+  input { File text }
+  scatter (n in range(8)) { call lib.cut { input: text = text, n = n } }
+  output { Array[Int] lines = cut.lines }
+}
+`;
+
+const numbers = (count) => Array.from({ length: count }, (_, index) => index);
+
+export default async function bench(cwd) {
+  const write = (path, content) => {
+    mkdirSync(dirname(join(cwd, path)), { recursive: true });
+    writeFileSync(join(cwd, path), typeof content === "string" ? content : JSON.stringify(content));
+  };
+  const fixture = (folder, wdl, inputs, expected) => {
+    write(`${folder}/text.txt`, numbers(100).join("\n"));
+    write(`${folder}/fixture.json`, {
+      ...{ schema: "benchlock.fixture.v1", id: folder.replace("/", "-"), version: "1.0.0", source: { wdl } },
+      inputs: { text: { $fixture: "text.txt" }, ...inputs },
+      assertions: [{ kind: "value_equals", output: "lines", expected }],
+    });
+    run([...BENCHLOCK, "pin", folder], cwd);
+  };
+
+  // A file of a public task library has about 200 lines.
+  for (const n of numbers(60))
+    write(
+      `library/${n}.wdl`,
+      `version 1.0\n${numbers(1 + (n % 11))
+        .map((it) => task(`t${it}`))
+        .join("")}`,
+    );
+  compare(
+    "Checking 60 WDL files",
+    [
+      { name: "benchlock wdl check", command: [...BENCHLOCK, "wdl", "check", "library"] },
+      { name: "miniwdl check, for each", command: 'for file in library/*.wdl; do miniwdl check "$file"; done' },
+      { name: "miniwdl check, of all at once", command: "miniwdl check library/*.wdl" },
+    ],
+    { cwd, rounds: 3, target: "8x faster than a call for each" },
+  );
+
+  write("task.wdl", `version 1.0\n${task("cut")}`);
+  write("scatter.wdl", SCATTER);
+  write("benchlock.json", { images: { [IMAGE]: run(`docker image inspect --format '{{.Id}}' ${IMAGE}`).trim() } });
+  fixture(
+    "scatter",
+    "../scatter.wdl",
+    {},
+    numbers(8).map((n) => n + 1),
+  );
+  for (const n of numbers(20)) fixture(`cases/${n}`, "../../task.wdl", { n }, n + 1);
+  const before = () => rmSync(join(cwd, "out"), { recursive: true, force: true });
+  const ours = (path) => ({
+    name: "benchlock wdl test, with probes and evidence",
+    command: [...BENCHLOCK, "wdl", "test", path, "--yes", "--isolation", "docker", "--out", "out"],
+    before,
+  });
+  await withSwarm(cwd, IMAGE, (address) => {
+    // Its last step would need an image from a registry, and has nothing to do for root.
+    const stock = `DOCKER_HOST=${address} MINIWDL__FILE_IO__CHOWN=false miniwdl run --dir out`;
+    compare(
+      "A scatter of 8 small tasks on Docker",
+      [ours("scatter"), { name: "miniwdl run", command: `${stock} scatter.wdl text=scatter/text.txt`, before }],
+      { cwd, rounds: 3, target: "2.5x faster" },
+    );
+    const each = `for n in $(seq 0 19); do ${stock} task.wdl text=cases/$n/text.txt n=$n; done`;
+    compare("20 one-task cases on Docker", [ours("cases"), { name: "miniwdl run, for each", command: each, before }], {
+      cwd,
+      rounds: 1,
+      target: "4x faster",
+    });
+  });
+}
