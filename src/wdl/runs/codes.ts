@@ -2,6 +2,7 @@ import { defineProblems } from "../../core/problems.ts";
 
 export const problem = defineProblems({
   execution_off: ["usage", "The settings do not name both `input_roots` and `runs_root`."],
+  isolation_required: ["usage", "An approved run was asked to go without a sandbox."],
   roots_overlap: ["usage", "Two of the input roots, the runs root and the store root overlap."],
   input_root_missing: ["machine", "An input root is not a folder on this machine."],
   bundle_not_allowlisted: ["check", "No allowlist entry has the bundle's name."],

@@ -1,16 +1,17 @@
 import { join } from "node:path";
 import { problemsOf } from "../../core/errors.ts";
 import type { Host } from "../../core/host.ts";
-import type { Problem } from "../../core/problems.ts";
+import { failIfAny, type Problem } from "../../core/problems.ts";
 import { removeTree } from "../../core/tree.ts";
 import { WORK } from "../../evidence/manifest.ts";
+import { removeLeftovers } from "../../sandbox/leftovers.ts";
 import type { PrivateRoot } from "../private-root.ts";
 import { problem } from "./codes.ts";
 import { EVIDENCE, type RunRecord, readRecord, writeRecord } from "./record.ts";
 
 /** Settles a run whose process is gone: ends what it left running, drops its snapshots, and never starts it again. */
 export async function interrupt(
-  _host: Host,
+  host: Host,
   root: PrivateRoot,
   folder: string,
   problems: Problem[],
@@ -27,6 +28,7 @@ export async function interrupt(
   };
   try {
     root.recheck();
+    failIfAny((await removeLeftovers(host, { token: record.process.token })).problems);
     removeTree(join(folder, EVIDENCE, WORK));
     // Last, so that whatever could not be cleared is tried again by the next command that looks.
     writeRecord(folder, settled);

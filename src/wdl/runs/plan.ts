@@ -1,7 +1,7 @@
 import type { Sha256 } from "../../core/digest.ts";
 import type { Host } from "../../core/host.ts";
 import { GiB, MiB } from "../../core/limits.ts";
-import { failIfAny, gather, type Problem } from "../../core/problems.ts";
+import { fail, failIfAny, gather, type Problem } from "../../core/problems.ts";
 import { compareText, formatBytes, quote, some } from "../../core/text.ts";
 import { VERSION } from "../../core/version.ts";
 import type { SandboxRequest } from "../../sandbox/spec.ts";
@@ -65,6 +65,8 @@ export interface Survey extends Admission {
 }
 
 export function admit(host: Host, settings: Settings, request: RunRequest): Admission {
+  if (request.isolation === "none")
+    fail(problem("isolation_required", "An approved run always has a sandbox.", { hint: "Leave out --isolation." }));
   const inputRoots = requireExecutionOn(settings);
   const bundle = resolveBundle(host, settings, request.bundle);
   requireAllowlisted(settings, bundle);
