@@ -31,5 +31,9 @@ export default function (cwd) {
   );
 
   writeVariants(cwd, { records: 20e6, contigs: 200, contigLength: 10e6 });
-  compare("Ten times the first size", [score("BGZF", ".vcf.gz")], { cwd, rounds: 3, target: "at most ten times the time" });
+  compare("Ten times the first size", [score("BGZF", ".vcf.gz")], {
+    cwd,
+    rounds: 3,
+    target: "at most ten times the time",
+  });
 }

@@ -20,7 +20,11 @@ export function writeVariants(cwd, { records, contigs: count, contigLength }) {
   // Every contig has the same bases.
   run("samtools faidx ref.fa; samtools faidx -n 2000000000 ref.fa chr1 | tail -n 1 > bases", cwd);
   const bases = readFileSync(join(cwd, "bases"), "latin1");
-  const header = ["##fileformat=VCFv4.2", ...contigs.map(([name, length]) => `##contig=<ID=${name},length=${length}>`), ...FIELDS];
+  const header = [
+    "##fileformat=VCFv4.2",
+    ...contigs.map(([name, length]) => `##contig=<ID=${name},length=${length}>`),
+    ...FIELDS,
+  ];
   for (const set of ["truth", "query"]) writeFileSync(join(cwd, `${set}.vcf`), header.join("\n"));
   const random = seeded(4);
   const step = Math.floor(((contigLength - 100) * count) / records);

@@ -12,7 +12,7 @@ import { checkVersions } from "./versions.ts";
 export function execute(host: Host, plan: PlanDocument, options: RunOptions): Promise<RunResult> {
   return recordRun(host, plan, { ...options, mode: "execute", scope: wholeScope(plan.value) }, async (run) => {
     await prepare(run);
-    if (run.scope.jobs.length > 0) await rehearseScoring(run);
+    if (run.scope.jobs.length > 0) await rehearseScoring(run, { quick: false });
     await checkpoint(run, "the version commands");
     const callsets = await runCallers(run);
     await evaluateCallsets(run, callsets, run.evidence.root);
@@ -23,7 +23,7 @@ export function execute(host: Host, plan: PlanDocument, options: RunOptions): Pr
 export function dryRun(host: Host, plan: PlanDocument, options: RunOptions): Promise<RunResult> {
   return recordRun(host, plan, { ...options, mode: "dry_run", scope: scopeAtHand(plan, options) }, async (run) => {
     await prepare(run);
-    await rehearseScoring(run);
+    await rehearseScoring(run, { quick: true });
     await run.checkpoints.check("the version commands", "stat");
   });
 }

@@ -2,10 +2,11 @@ import { renameSync } from "node:fs";
 import { join } from "node:path";
 import { formatDocument, readDocument } from "../core/document.ts";
 import { readBounded } from "../core/files.ts";
-import { MAX_DOCUMENT_BYTES } from "../core/limits.ts";
+import { MAX_DOCUMENT_BYTES, MiB } from "../core/limits.ts";
 import { failIfAny } from "../core/problems.ts";
 import { own } from "../core/text.ts";
 import type { Bed } from "../formats/bed.ts";
+import { textBytes } from "../formats/chunks.ts";
 import type { Callset, ScoreRequest } from "../scoring/request.ts";
 import { leftOut, type Scored, scoreCallsets } from "../scoring/score.ts";
 import { type Scores, scoresSchema } from "../scoring/scores.ts";
@@ -23,18 +24,21 @@ const pathOf = (run: Run, id: string) => (inputFile(run, id) as ReadFile).real;
 const bedOf = (run: Run, id: string) => inputFile(run, id)?.bed as Bed;
 const truthOf = (run: Run) => boundInputs(run.plan.value, "truth_vcf").map((id) => pathOf(run, id));
 
+/** A larger reference with no pinned `.fai` would be read a second time, which doubles a dry run. */
+const QUICK_SCAN_BYTES = 256 * MiB;
+
 /** Finds, before any caller has run for hours, what would stop the scoring of the files that are there already. */
-export async function rehearseScoring(run: Run): Promise<void> {
+export async function rehearseScoring(run: Run, { quick }: { quick: boolean }): Promise<void> {
   const { value: plan } = run.plan;
   if (run.scope.sealed?.length) return;
   pinnedBaseline(run);
   const callsets = plan.comparators.map((it) => ({ ...it, files: callsetInputs(it).map((id) => pathOf(run, id)) }));
-  if ("builtin" in plan.evaluation) {
-    await scoreCallsets(run.host, builtinRequest(run, plan.evaluation, callsets));
-    return;
-  }
-  for (const file of [...truthOf(run), ...callsets.flatMap(({ files }) => files)])
-    failIfAny(respeltContigs(await surveyVcf(run.host, [file]), file, Object.keys(plan.reference_contigs)));
+  const files = [...truthOf(run), ...callsets.flatMap(({ files }) => files)];
+  failIfAny(files.flatMap((file) => respeltContigs(file, Object.keys(plan.reference_contigs))));
+  if (!("builtin" in plan.evaluation)) return;
+  const request = builtinRequest(run, plan.evaluation, callsets);
+  const slow = !request.reference?.fai && textBytes(pathOf(run, plan.bindings.reference_fasta)) > QUICK_SCAN_BYTES;
+  await scoreCallsets(run.host, quick && slow ? { ...request, reference: undefined } : request);
 }
 
 /** Writes the aggregate scores as open evidence, whoever counted them. An evaluator of no declared format has none. */

@@ -30,6 +30,8 @@ export async function readVcf(path: string, options: ReadOptions, visitor: VcfVi
   const contigs: string[] = [];
   const problems: Problem[] = [];
   let hasHeader = false;
+  let columns = 0;
+  let lastLine = Buffer.alloc(0);
 
   function readOther(text: string): void {
     const contig = /^##contig=<(?:.*?,)?ID=([^,>]+)/.exec(text)?.[1];
@@ -38,18 +40,21 @@ export async function readVcf(path: string, options: ReadOptions, visitor: VcfVi
       hasHeader = false;
       visitor.header({ samples: samplesOf(text), contigs });
       hasHeader = true;
+      columns = 0;
     } else if (text !== "" && !text.startsWith("#")) {
       fail(hasHeader ? problem("vcf_columns", "The record starts with white space.") : notVcf(text));
     }
   }
 
   function readBlock(block: Buffer): void {
+    lastLine = Buffer.from(block.subarray(block.lastIndexOf(LF, -2) + 1));
     for (let start = 0, end = 0; start < block.length; start = end + 1) {
       end = block.indexOf(LF, start);
       record.line++;
       try {
         if (hasHeader && block[start] !== HASH && block[start]! > SPACE) {
           record.read(block, start, end);
+          columns ||= countColumns(block.subarray(start, end));
           visitor.record(record);
         } else readOther(block.toString("utf8", start, end).trimEnd());
       } catch (error) {
@@ -63,7 +68,14 @@ export async function readVcf(path: string, options: ReadOptions, visitor: VcfVi
   const scanned = await readLines(path, options, readBlock);
   failIfAny([...problems, ...scanned.problems]);
   if (!hasHeader) fail({ ...notVcf(""), file: path });
+  // Most columns are never looked at, so a file that was cut inside a record shows only here.
+  if (lastLine[0] !== HASH && lastLine[0]! > SPACE && countColumns(lastLine) < columns) {
+    const details = { file: path, line: record.line, hint: "The file was probably cut short." };
+    fail(problem("vcf_columns", "The last record has fewer columns than the first.", details));
+  }
 }
+
+const countColumns = (line: Buffer) => line.toString("latin1").trimEnd().split("\t").length;
 
 /** A sample is chosen by name, never by position: callers put tumour and normal in either order. */
 export function sampleColumn({ samples }: VcfHeader, name: string): number {

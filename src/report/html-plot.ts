@@ -1,3 +1,4 @@
+import { formatRatio } from "../scoring/rows.ts";
 import { type Html, html } from "./markup.ts";
 import type { Estimate, Plot } from "./model.ts";
 
@@ -28,7 +29,7 @@ function panelHtml({ title, groups }: Plot["panels"][number], styleOf: (series: 
     return html`<div class="point ${styleOf(series)}" role="img" aria-label="${label}" title="${label}"><div class="track">
 ${limit !== undefined && html`<i class="limit" style="left:${place(limit)}%"></i>`}
 <i class="bar" style="left:${place(low)}%;right:calc(100% - ${place(high)}%)"></i><i class="dot" style="left:${place(value)}%"></i>
-</div><span>${(Math.floor(value * 1000 + 1e-9) / 1000).toFixed(3)}</span></div>`;
+</div><span>${formatRatio(value)}</span></div>`;
   };
   const ticks = [4, 3, 2, 1, 0].map((quarters) => Number((1 - (span * quarters) / 4).toFixed(4)));
   return html`<figure><figcaption>${title}</figcaption>

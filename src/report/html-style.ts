@@ -22,7 +22,7 @@ pre, dl, figure, .short { padding: .8rem 1rem; }
 pre, .scroll { overflow-x: auto; }
 .pass { --tone: var(--pass); } .fail { --tone: var(--fail); } header.neutral { --tone: var(--soft); }
 header { padding: 1.1rem 1.25rem; border-left: 6px solid var(--tone); }
-.mark { flex: none; width: 2rem; height: 2rem; border-radius: 50%; background: var(--tone); color: var(--card); font-size: 1.1rem; text-align: center; }
+.mark { flex: none; width: 2rem; height: 2rem; border-radius: 50%; background: var(--tone); color: var(--card); font-size: 1.1rem; line-height: 2rem; text-align: center; }
 .problems { margin: .8rem 0 0; padding: 0; list-style: none; }
 .problems li { padding: .45rem 0; border-top: 1px solid var(--line); }
 .problems li:last-child { padding-bottom: 0; }
@@ -42,7 +42,7 @@ tr.fail { background: color-mix(in srgb, var(--fail) 7%, transparent); }
 .legend li { display: flex; align-items: center; gap: .45rem; }
 .legend i { flex: none; height: 10px; }
 .panels { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 26rem), 1fr)); gap: 1rem; align-items: start; }
-figure { --label: clamp(4.5rem, 22%, 8rem); --value: 3.2rem; font-size: .85rem; }
+figure { --label: clamp(4.5rem, 22%, 8rem); --value: 3.7rem; font-size: .85rem; }
 figcaption { margin-bottom: .4rem; font-weight: 600; }
 .group { display: grid; grid-template-columns: var(--label) 1fr; align-items: center; padding: .35rem 0; border-top: 1px solid var(--line); }
 .group > span { padding-right: .6rem; line-height: 1.25; }
@@ -64,5 +64,15 @@ figcaption { margin-bottom: .4rem; font-weight: 600; }
 .s3 .dot { clip-path: polygon(50% 0, 100% 100%, 0 100%); }
 .s4 .dot { clip-path: polygon(0 0, 100% 0, 50% 100%); }
 .s5 .dot { border: 2px solid var(--series); background: var(--card); }
-@media (max-width: 36rem) { dl { display: block; } dd + dt { margin-top: .5rem; } th, td { padding: .4rem .5rem; } }
+@media (max-width: 36rem) {
+  h1 { align-items: center; line-height: 1.3; }
+  dl { display: block; } dd + dt { margin-top: .5rem; }
+  .group { display: block; } figure { --label: 0rem; } .track { margin-left: .5rem; } .axis { margin-left: .5rem; }
+  .wide table, .wide tbody { display: block; }
+  .wide thead, .wide td:empty { display: none; }
+  .wide tr { display: flex; flex-wrap: wrap; gap: .25rem 1rem; padding: .6rem .8rem; }
+  .wide tr + tr { border-top: 1px solid var(--line); }
+  .wide td { padding: 0; border: 0; text-align: left; overflow-wrap: anywhere; }
+  .wide td::before { content: attr(data-label); display: block; color: var(--soft); font-size: .72rem; font-weight: 400; }
+}
 `;

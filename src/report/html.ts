@@ -80,8 +80,8 @@ function tableHtml({ columns, rows, outcomes }: Table): Html {
   const align = (at: number) => (columns[at]?.numeric ? "number" : "text");
   const head = columns.map(({ label }, at) => html`<th scope="col" class="${align(at)}">${label}</th>`);
   const body = rows.map((row, index) => {
-    const cells = row.map((cell, at) => html`<td class="${align(at)}">${cell}</td>`);
+    const cells = row.map((cell, at) => html`<td class="${align(at)}" data-label="${columns[at]?.label}">${cell}</td>`);
     return html`<tr class="${outcomes?.[index] ?? "neutral"}">${cells}</tr>\n`;
   });
-  return html`<div class="scroll" tabindex="0"><table><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table></div>`;
+  return html`<div class="scroll ${columns.length > 3 && "wide"}" tabindex="0"><table><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table></div>`;
 }

@@ -1,17 +1,16 @@
 import type { Task } from "../core/pool.ts";
-import { Failure, failIfAny, type Problem } from "../core/problems.ts";
-import { quote } from "../core/text.ts";
-import { RENAME_HINT, respelling, someContigs } from "../formats/contig-names.ts";
+import { Failure, fail, failIfAny, type Problem } from "../core/problems.ts";
 import { Reference } from "../formats/reference.ts";
 import type { ReferenceIndex } from "../formats/reference-index.ts";
 import { MAX_PROBLEMS_A_FILE, readVcf } from "../formats/vcf.ts";
-import { type ContigAlleles, refLength, refLetter, type Spellings } from "./alleles.ts";
+import type { ContigAlleles, Spellings } from "./alleles.ts";
 import { problem } from "./codes.ts";
 import { Collector, type Selection } from "./collect.ts";
+import { notInReference } from "./contigs.ts";
 import type { Drafts } from "./drafts.ts";
-import { standsFor } from "./letters.ts";
 import { distinctAlleles, normalise } from "./normalise.ts";
 import { orderByPosition } from "./order.ts";
+import { agrees, mismatch } from "./ref-check.ts";
 import type { Reading } from "./scores.ts";
 
 /** The distinct, normalised alleles of one or more VCF files. */
@@ -38,6 +37,10 @@ export const alleleSetTask: Task<SetRequest, AlleleSet> = {
     const { records, skipped, declared, speller } = collector;
     const spellings = { letters: speller.letters, spans: speller.spans };
     const contigs = normaliseAll(collector, spellings, request.reference, locate);
+    if (request.af_field && contigs.size > 0 && ![...contigs.values()].some(({ bins }) => bins.some(Boolean))) {
+      const details = { file: request.files[0], hint: "Check the field's name in the truth's header." };
+      fail(problem("allele_fraction_absent", `No truth variant has ${request.af_field}.`, details));
+    }
     return { contigs, spellings, declared, records, skipped };
   },
   // Moving a buffer costs more than copying a small one, and an assembly can have 100,000 contigs.
@@ -73,11 +76,13 @@ function normaliseAll(collector: Collector, spellings: Spellings, index: Referen
     for (const [contig, drafts] of collector.contigs) {
       if (problems.length >= MAX_PROBLEMS_A_FILE) break;
       if (index && !reference?.select(contig)) {
-        problems.push({ ...notInReference(contig, index), ...locate(drafts.lines[0]!) });
+        problems.push({ ...notInReference(contig, [...index.contigs.keys()]), ...locate(drafts.lines[0]!) });
         continue;
       }
-      const contradicting = normaliseContig(drafts, spellings, reference);
-      problems.push(...contradicting.map((at) => mismatch(contig, drafts, at, spellings, reference!, locate)));
+      for (const at of normaliseContig(drafts, spellings, reference)) {
+        const found = mismatch(reference!, contig, drafts.positions[at]!, spellings, drafts.codes[at]!);
+        problems.push({ ...found, ...locate(drafts.lines[at]!) });
+      }
       const alleles = distinctAlleles(drafts, spellings);
       collector.skipped.duplicate += drafts.count - alleles.codes.length;
       contigs.set(contig, alleles);
@@ -101,38 +106,4 @@ function normaliseContig(drafts: Drafts, spellings: Spellings, reference?: Refer
     else contradicting.set(drafts.lines[index]!, index);
   }
   return [...contradicting.values()];
-}
-
-function notInReference(contig: string, { contigs }: ReferenceIndex): Problem {
-  const spelt = respelling([contig], contigs.keys())?.[1];
-  const instead = spelt ? `It calls it ${quote(spelt)}.` : `It has ${someContigs(contigs.keys())}.`;
-  return problem("contig_not_in_reference", `The reference lacks ${quote(contig)}. ${instead}`, { hint: RENAME_HINT });
-}
-
-function agrees(reference: Reference, position: number, spellings: Spellings, code: number): boolean {
-  for (let at = 0, length = refLength(spellings, code); at < length; at++) {
-    const [base, letter] = [reference.base(position + at), refLetter(spellings, code, at)];
-    if (base !== letter && !standsFor(base, letter)) return false;
-  }
-  return true;
-}
-
-function mismatch(
-  contig: string,
-  drafts: Drafts,
-  index: number,
-  spellings: Spellings,
-  reference: Reference,
-  locate: Locate,
-) {
-  const [position, code] = [drafts.positions[index]!, drafts.codes[index]!];
-  const spell = (letterAt: (at: number) => number) =>
-    String.fromCharCode(...Array.from({ length: Math.min(60, refLength(spellings, code)) }, (_, at) => letterAt(at)));
-  const found = spell((at) => reference.base(position + at));
-  const there = found.includes("\0") ? "lies beyond the contig's end" : `is ${found} in the reference`;
-  return problem("ref_mismatch", "REF contradicts the reference.", {
-    ...locate(drafts.lines[index]!),
-    excerpt: `${contig}:${position} ${spell((at) => refLetter(spellings, code, at))} ${there}`,
-    hint: "Check that the file was made with this assembly.",
-  });
 }

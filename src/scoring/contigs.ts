@@ -73,3 +73,12 @@ export function contigNameProblems(
     ...beds.flatMap((bed) => [truths, calls].flatMap((vcf) => namingProblems(bed, vcf)).slice(0, 1)),
   ];
 }
+
+/** A caller can put anything in CHROM, so a name is in the message only when it is the reference's own, respelt. */
+export function notInReference(contig: string, reference: readonly string[]): Problem {
+  const spelt = respelling([contig], reference)?.[1];
+  const message = spelt
+    ? `A contig is ${quote(contig)} in this file and ${quote(spelt)} in the reference.`
+    : `The record's contig is not in the reference, which has ${someContigs(reference)}.`;
+  return problem("contig_not_in_reference", message, { excerpt: spelt ? undefined : quote(contig), hint: RENAME_HINT });
+}

@@ -7,8 +7,12 @@ import type { Visit } from "./match.ts";
 const HEADER = "#CHROM\tPOS\tREF\tALT\tOUTCOME\n";
 const LABELS = Buffer.from("TPFPFN");
 
-/** Writes a new table with a line for each allele that `fill` visits. */
-export function writeOutcomes<Result>(path: string, fill: (visitorFor: (contig: string) => Visit) => Result): Result {
+/** Runs `fill` and, where there is a path, writes a new table there with a line for each allele that it visits. */
+export function recording<Result>(
+  path: string | undefined,
+  fill: (visitorFor?: (contig: string) => Visit) => Result,
+): Result {
+  if (path === undefined) return fill();
   const fd = openSync(path, "wx");
   let buffer = Buffer.allocUnsafeSlow(MiB);
   let used = buffer.write(HEADER);

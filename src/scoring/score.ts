@@ -1,31 +1,27 @@
 import { randomUUID } from "node:crypto";
 import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
+import pLimit from "p-limit";
 import { type Host, withProgress } from "../core/host.ts";
-import { fail, failIfAny, gather } from "../core/problems.ts";
+import { failIfAny, gather } from "../core/problems.ts";
 import type { Bed } from "../formats/bed.ts";
 import { textBytes } from "../formats/chunks.ts";
-import { indexReferenceTask, type ReferenceIndex } from "../formats/reference-index.ts";
+import { indexReferenceTask } from "../formats/reference-index.ts";
 import { countBases, subtract } from "../formats/regions.ts";
 import { type AlleleSet, alleleSetTask, type SetRequest } from "./allele-set.ts";
-import { UNKNOWN_FRACTION } from "./bins.ts";
-import { problem } from "./codes.ts";
 import { contigNameProblems, regionProblems } from "./contigs.ts";
-import { FN, FP, matchAlleles, type Visit } from "./match.ts";
-import { writeOutcomes } from "./outcomes.ts";
+import { detect } from "./detect.ts";
+import { recording } from "./outcomes.ts";
 import type { Callset, ScoreRequest } from "./request.ts";
-import type { CallsetSummary, LeftOut, Reading, Scores } from "./scores.ts";
+import type { LeftOut, Reading, Scores } from "./scores.ts";
 import { type Scope, type Tally, tally } from "./tally.ts";
 
 export type Scored = Pick<Scores, "rows" | "truth" | "left_out" | "callsets">;
 
-interface Benchmark {
-  request: ScoreRequest;
-  reference?: ReferenceIndex;
-  truth: AlleleSet;
-}
+/** Each holds a callset in memory, and more would only wait for the one thread that matches. */
+const MAX_CALLSETS_AT_ONCE = 4;
 
-/** Matches each callset's alleles with the truth's. One callset is in memory at a time. */
+/** Matches each callset's alleles with the truth's. The truth is read once. */
 export async function scoreCallsets(host: Host, request: ScoreRequest): Promise<Scored> {
   const spill = join(request.scratch, `benchlock-reference-${randomUUID()}.fa`);
   try {
@@ -33,7 +29,7 @@ export async function scoreCallsets(host: Host, request: ScoreRequest): Promise<
     failIfAny(regionProblems(request, reference));
     const files = [...request.truth, ...request.callsets.flatMap(({ files }) => files)];
     return await withProgress(host, "Matching alleles", sum(files, sizeOf), (advance) =>
-      matchCallsets(request, reference, (set) =>
+      matchCallsets(request, Math.min(host.pool.size, MAX_CALLSETS_AT_ONCE), (set) =>
         host.pool.run(alleleSetTask, { ...set, reference }, { bytes: sum(set.files, textBytes), advance }),
       ),
     );
@@ -53,7 +49,7 @@ function indexReference(host: Host, { path, fai }: { path: string; fai?: string 
 
 async function matchCallsets(
   request: ScoreRequest,
-  reference: ReferenceIndex | undefined,
+  concurrency: number,
   read: (set: SetRequest) => Promise<AlleleSet>,
 ): Promise<Scored> {
   const { options, sharedSample, mustDetect, callsets, regions, confident } = request;
@@ -63,22 +59,30 @@ async function matchCallsets(
     read({ files: request.truth, filters: truth_filters, af_field, af_bins, ...sampling }),
     mustDetect === undefined ? undefined : read({ files: [mustDetect], filters: ["*"] }),
   ]);
-  const scored: Scored = { truth: undefined, left_out: undefined, callsets: [], rows: [] };
-  for (const callset of callsets) {
+  const scoreOne = async (callset: Callset) => {
     const [[truth, required], query, { toRow }] = await gather([
       truthSide,
       read({ files: callset.files, sample: callset.sample, filters: query_filters }),
       // The statistics library loads while the threads read.
       new Promise(setImmediate).then(() => import("./intervals.ts")),
     ]);
-    const { counts, truthOutside, queryOutside, truthLeftOut } = compare({ request, reference, truth }, callset, query);
-    scored.rows.push(...counts.map((it) => toRow(callset.id, it)));
-    scored.truth = reading(truth, truthOutside);
-    scored.left_out = regions && confident && leftOut(confident, regions, truthLeftOut);
-    const must_detect = required && detect(required, query, callset);
-    scored.callsets.push({ callset: callset.id, ...reading(query, queryOutside), must_detect });
-  }
-  return scored;
+    const { counts, truthOutside, queryOutside, truthLeftOut } = compare(request, truth, callset, query);
+    const must_detect = required && detect(required, query, callset.detections);
+    return {
+      truth: reading(truth, truthOutside),
+      left_out: regions && confident && leftOut(confident, regions, truthLeftOut),
+      summary: { callset: callset.id, ...reading(query, queryOutside), must_detect },
+      rows: counts.map((it) => toRow(callset.id, it)),
+    };
+  };
+  const limit = pLimit(concurrency);
+  const results = await gather(callsets.map((callset) => limit(scoreOne, callset)));
+  return {
+    truth: results[0]?.truth,
+    left_out: results[0]?.left_out,
+    callsets: results.map(({ summary }) => summary),
+    rows: results.flatMap(({ rows }) => rows),
+  };
 }
 
 export function leftOut(confident: Bed, effective: Bed, truth_variants: number | null): LeftOut {
@@ -89,12 +93,8 @@ function reading({ records, skipped }: AlleleSet, outside_regions: number): Read
   return { records, skipped: { ...skipped, outside_regions } };
 }
 
-function recording<Result>(path: string | undefined, work: (also?: (contig: string) => Visit) => Result): Result {
-  return path === undefined ? work() : writeOutcomes(path, work);
-}
-
-function compare({ request, truth, reference }: Benchmark, callset: Callset, query: AlleleSet): Tally {
-  const { options, regions, confident, strata } = request;
+function compare(request: ScoreRequest, truth: AlleleSet, callset: Callset, query: AlleleSet): Tally {
+  const { options, reference, regions, confident, strata } = request;
   // With a reference, every file has been held to its names already.
   if (!reference) failIfAny(contigNameProblems(request, truth, callset, query));
   const scope: Scope = {
@@ -102,32 +102,5 @@ function compare({ request, truth, reference }: Benchmark, callset: Callset, que
     confident: confident?.regions,
     strata: new Map([...strata].map(([name, bed]) => [name, bed.regions])),
   };
-  const result = recording(callset.outcomes, (also) => tally(truth, query, scope, options, also));
-  const truths = (stratum: string) => {
-    const counts = result.counts.find((it) => it.type === "all" && it.stratum === stratum);
-    return counts && counts.tp + counts.fn;
-  };
-  if (truths(UNKNOWN_FRACTION) === truths("all")) {
-    const details = { file: request.truth[0], hint: "Check the field's name in the truth's header." };
-    fail(problem("allele_fraction_absent", `No truth variant has ${options.af_field}.`, details));
-  }
-  return result;
-}
-
-/** A listed variant is detected when the callset has it, inside the regions or not. One that cannot be matched is missed. */
-function detect(required: AlleleSet, query: AlleleSet, { detections }: Callset): CallsetSummary["must_detect"] {
-  const unmatchable = required.skipped.symbolic + required.skipped.no_variant;
-  const found = { listed: unmatchable, missed: unmatchable };
-  recording(detections, (also) =>
-    matchAlleles(required, query, (contig) => {
-      const visit = also?.(contig);
-      return (outcome, position, spellings, code) => {
-        if (outcome === FP) return;
-        found.listed++;
-        if (outcome === FN) found.missed++;
-        visit?.(outcome, position, spellings, code, 0);
-      };
-    }),
-  );
-  return found;
+  return recording(callset.outcomes, (also) => tally(truth, query, scope, options, also));
 }

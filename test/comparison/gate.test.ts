@@ -7,6 +7,7 @@ import { EXAMPLE_PLAN, exampleFiles } from "../../src/comparison/example.ts";
 import { dryRun, execute } from "../../src/comparison/execute.ts";
 import { readPlan } from "../../src/comparison/plan.ts";
 import { formatWithheld } from "../../src/evidence/manifest.ts";
+import { bgzip } from "../support/bgzf.ts";
 import { succeed } from "../support/cli.ts";
 import { readJson, readText, tempFolder, writeFiles } from "../support/files.ts";
 import { codesFrom, testHost } from "../support/host.ts";
@@ -205,14 +206,39 @@ describe("a third-party evaluator", () => {
   });
 
   it.each([
-    [undefined, "contig_not_in_reference"],
-    [declared(), "contig_names_differ"],
-  ])("or the built-in one does not get past dry-run with a respelt contig (%#)", async (edit, code) => {
-    const { problems } = await runWith(
-      dryRun,
-      scored([60], edit, { "data/truth.vcf": vcf([60]).replaceAll("chr1", "1") }),
-    );
-    expect(problems).toMatchObject([{ code, message: expect.stringMatching(/"1".*"chr1"/) }]);
+    ["the built-in one", undefined, (text) => text],
+    ["a tool", declared(), bgzip],
+  ])("or not, dry-run stops at a respelt contig: %s", async (_, edit, pack) => {
+    const dry = (truth) => runWith(dryRun, scored([60], edit, { "data/truth.vcf": pack(truth) }));
+    expect((await dry(vcf([80]))).problems).toEqual([]);
+    expect((await dry(vcf([80]).replaceAll("chr1", "1"))).problems).toMatchObject([
+      { code: "contig_not_in_reference", message: expect.stringMatching(/"1".*"chr1"/) },
+    ]);
+  });
+});
+
+describe("a run with the built-in evaluator", () => {
+  it("reports the faults of every callset, and records no text that a caller chose", async () => {
+    const second = (plan) => {
+      plan.inputs.more = { path: "more.vcf" };
+      plan.comparators.push(precomputed("other", "more"));
+    };
+    const files = {
+      "data/reads.txt": vcf([60]).replace("\nchr1", "\nsecret"),
+      "more.vcf": vcf([60]).replace("\t60", "\t61"),
+    };
+    const run = scored([], second, files);
+    const { problems } = await runWith(execute, run);
+    expect(problems.map(({ code }) => code)).toEqual(["contig_not_in_reference", "ref_mismatch"]);
+    expect(JSON.stringify(run.manifest().problems)).not.toMatch(/secret|61/);
+  });
+
+  it("starts no caller when the truth cannot be scored", async () => {
+    const run = scored([60], (plan) => Object.assign(plan, { comparators: [caller()] }), {
+      "data/truth.vcf": vcf([60]).replace("\t60", "\t61"),
+    });
+    expect((await runWith(execute, run)).problems).toMatchObject([{ code: "ref_mismatch" }]);
+    expect(run.manifest().callsets).toEqual([]);
   });
 });
 

@@ -53,6 +53,11 @@ describe("a broken VCF", () => {
     expect(await codesFrom(() => score({ query, sample: "T" }))).toEqual([code]);
   });
 
+  it("is refused when it was cut in a column that is not needed", async () => {
+    expect((await score({ query: clean })).counts()).toEqual([0, 3, 0]);
+    expect(await codesFrom(() => score({ query: clean.slice(0, -6) }))).toEqual(["vcf_columns"]);
+  });
+
   it("has every bad line of every file reported, up to a limit", async () => {
     const problems = await problemsFrom(() =>
       score({ truth: ["c x G A", "c 2 G A", "c 3 G -"], query: Array(99).fill("c x G A") }),
