@@ -9,8 +9,7 @@ inputs:
     description: The workflow's inputs, as JSON. Relative paths resolve from this file.
     required: true
   bind:
-    description:
-      "What the digest says of each input file: its hash (`content`, the default), which holds on any machine, or
+    description: "What the digest says of each input file: its hash (`content`, the default), which holds on any machine, or
       its size, times, device and inode (`stat`), which takes no reading. One of: content, stat."
     required: false
   disclose:
@@ -29,6 +28,13 @@ inputs:
   config:
     description: The operator's settings. Without it, `./benchlock.json` is read when it exists.
     required: false
+  accept:
+    description: The digests of changes that a maintainer accepts. Feed it from a repository variable.
+    required: false
+  token:
+    description: "Fetches the base commit (`contents: read`) and its baseline (`actions: read`)."
+    required: false
+    default: ${{ github.token }}
 outputs:
   plan-digest:
     description: The plan's digest. Pass it to `wdl-run` as `approve`, in a job behind a protected environment.

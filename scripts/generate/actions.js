@@ -13,22 +13,48 @@ export async function actionMetadata() {
       name: root ? name : `benchlock ${name}`,
       description: action.description,
       ...(root && { branding: { icon: "lock", color: "blue" } }),
-      inputs: Object.fromEntries(fieldsOf(action.input).map((field) => [field.kebab, inputOf(action, field)])),
+      inputs: Object.fromEntries(fieldsOf(action.input).map((field) => [field.kebab, inputOf(field)])),
       outputs: Object.fromEntries(
-        Object.entries(action.outputs).map(([output, description]) => [output, { description }]),
+        Object.entries(action.outputs).map(([output, description]) => [
+          output,
+          { description, value: action.composite ? `\${{ steps.benchlock.outputs.${output} }}` : undefined },
+        ]),
       ),
-      runs: {
-        using: "node24",
-        main: root ? "actions/main.cjs" : "main.cjs",
-        ...(action.startsTools && { post: root ? "actions/post.cjs" : "../post.cjs" }),
-      },
+      runs: action.composite
+        ? compositeRuns(action)
+        : {
+            using: "node24",
+            main: root ? "actions/main.cjs" : "main.cjs",
+            ...(action.startsTools && { post: root ? "actions/post.cjs" : "../post.cjs" }),
+          },
     };
     return { name, root, folder: root ? "." : `actions/${name}`, metadata };
   });
   return Promise.all(entries);
 }
 
-function inputOf(action, field) {
+/** A composite's inputs reach the bundle as a JavaScript action's would. It has no post step, so a last step cleans up. */
+function compositeRuns(action) {
+  const inputs = fieldsOf(action.input).map(({ kebab }) => [`INPUT_${kebab.toUpperCase()}`, `\${{ inputs.${kebab} }}`]);
+  return {
+    using: "composite",
+    steps: [
+      {
+        id: "benchlock",
+        shell: "bash",
+        env: Object.fromEntries(inputs),
+        run: 'exec node "$GITHUB_ACTION_PATH/main.cjs"',
+      },
+      {
+        if: "cancelled() || failure()",
+        shell: "bash",
+        run: 'node "$GITHUB_ACTION_PATH/../../bin/benchlock.js" cleanup',
+      },
+    ],
+  };
+}
+
+function inputOf(field) {
   const description = [
     field.description,
     field.choices && `One of: ${field.choices.join(", ")}.`,
@@ -38,7 +64,7 @@ function inputOf(action, field) {
   return {
     description: description.filter(Boolean).join(" "),
     required: field.required,
-    default: action.expressions?.[field.name] ?? field.default,
+    default: field.name === "token" ? "${{ github.token }}" : field.default,
   };
 }
 
@@ -49,7 +75,7 @@ function stub(depth, entry, argument) {
 export async function actionFiles() {
   const files = (await actionMetadata()).flatMap(({ name, root, folder, metadata }) => [
     [`${folder}/action.yml`, `# ${NOTICE}\n${stringify(metadata, { lineWidth: 120, aliasDuplicateObjects: false })}`],
-    [`${folder}/${metadata.runs.main}`, stub(root ? 1 : 2, "action", JSON.stringify(name))],
+    [root ? "actions/main.cjs" : `${folder}/main.cjs`, stub(root ? 1 : 2, "action", JSON.stringify(name))],
   ]);
   return { ...Object.fromEntries(files), "actions/post.cjs": stub(1, "post", "") };
 }

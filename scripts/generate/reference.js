@@ -1,4 +1,5 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { resolve } from "node:path";
 import { parse } from "yaml";
 import { fieldsOf } from "../../build/commands/fields.js";
 import { COMMANDS } from "../../build/commands/index.js";
@@ -77,7 +78,7 @@ function composites() {
 /** Every folder's codes, as `[code, kind, meaning]`. */
 export async function problemCodes() {
   const modules = readdirSync("src", { recursive: true }).filter((path) => path.endsWith("codes.ts"));
-  const loaded = await Promise.all(modules.map((path) => import(`../../build/${path.replace(/ts$/, "js")}`)));
+  const loaded = await Promise.all(modules.map((path) => import(resolve("build", path.replace(/ts$/, "js")))));
   return loaded
     .flatMap(Object.values)
     .flatMap(({ catalog = {} }) => Object.entries(catalog).map(([name, entry]) => [name, ...entry]))

@@ -35,6 +35,7 @@ export const verdictSchema = z.object({
   whole: z.boolean(),
   thresholds: z.array(thresholdSchema),
   checks: z.array(checkSchema),
+  notes: z.array(z.string()).optional().describe("What a workflow adds about the policy and the baseline."),
   changes: z.array(changesSchema),
   ...scoresSchema.pick({ evaluator: true, truth: true, left_out: true, callsets: true, rows: true }).shape,
 });

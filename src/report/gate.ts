@@ -20,6 +20,7 @@ export function gateReport(verdict: Verdict): Report {
         ? `${run_id} fails the gate: ${failed.length} of ${plural(checks.length, "check")} failed`
         : `${run_id} passes the gate: ${plural(checks.length, "check")} passed`,
     blocks: [
+      ...(verdict.notes ?? []).map((text): Block => ({ kind: "text", text })),
       {
         kind: "table",
         title: "Checks",

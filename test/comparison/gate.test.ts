@@ -248,7 +248,7 @@ describe("a plan's gate", () => {
   it.each([
     ["a percentage", (plan) => Object.assign(plan.gate.thresholds[0], { min: 99 }), "invalid_value"],
     ["a threshold with no limit", (plan) => Object.assign(plan.gate, { thresholds: [RECALL] }), "invalid_value"],
-    ["an unknown input", (plan) => Object.assign(plan.gate, { must_detect: "nope" }), "input_unknown"],
+    ["an unknown input", (plan) => Object.assign(plan.gate, { must_detect: "nope" }), "plan_input_unknown"],
     ["a misspelt option", (plan) => Object.assign(plan.evaluation, { af_feild: "INFO/AF" }), "unknown_field"],
     ["an empty evaluation", (plan) => Object.assign(plan, { evaluation: {} }), "missing_field"],
     ["a gate that is a list", (plan) => Object.assign(plan, { gate: [] }), "invalid_value"],

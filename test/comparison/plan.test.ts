@@ -66,7 +66,11 @@ describe("the shape", () => {
     ["no comparator", (plan) => plan.comparators.pop(), "invalid_value"],
     ["an ID that is a path", (_, it) => Object.assign(it, { id: "../x" }), "invalid_value"],
     ["two comparators of one name", (plan) => plan.comparators.push(caller("Copy")), "id_duplicate"],
-    ["a binding to nothing", (plan) => Object.assign(plan.bindings, { callable_bed: "constructor" }), "input_unknown"],
+    [
+      "a binding to nothing",
+      (plan) => Object.assign(plan.bindings, { callable_bed: "constructor" }),
+      "plan_input_unknown",
+    ],
     ["argv beside steps", (_, it) => Object.assign(it, { steps: [{ argv: it.argv }] }), "command_form"],
     ["no tool", (_, it) => delete it.tool, "command_form"],
     [
@@ -301,7 +305,7 @@ describe("declared outputs", () => {
   test.each([{ stdout: "log" }, { collect: { stats: "s" } }, { callset: ["snvs"] }])(
     "must have the role in %j",
     async (fields) => {
-      expect(await codesAfter((_, it) => Object.assign(it, fields))).toEqual(["output_unknown"]);
+      expect(await codesAfter((_, it) => Object.assign(it, fields))).toEqual(["output_role_unknown"]);
     },
   );
 });

@@ -41,7 +41,7 @@ export function toolPinFindings(job: Job): Finding[] {
 export function roleFindings({ command }: Job, role: string, at: Finding[0]): Finding[] {
   if (own(command.outputs, role)) return [];
   const hint = `Add it to \`outputs\`, which has ${some(Object.keys(command.outputs)) || "nothing"}.`;
-  return [[at, problem("output_unknown", `No output has the role ${quote(role)}.`, { hint })]];
+  return [[at, problem("output_role_unknown", `No output has the role ${quote(role)}.`, { hint })]];
 }
 
 function formFindings({ command, at }: Job): Finding[] {

@@ -13,6 +13,6 @@ export function inputFindings(plan: Plan, ids: readonly string[], at: JsonPath):
     .filter((id) => !own(plan.inputs, id))
     .map((id) => [
       at,
-      problem("input_unknown", `${formatPath(at)} names ${quote(id)}, which is not an input.`, { hint }),
+      problem("plan_input_unknown", `${formatPath(at)} names ${quote(id)}, which is not an input.`, { hint }),
     ]);
 }

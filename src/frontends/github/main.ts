@@ -1,7 +1,6 @@
 import * as core from "@actions/core";
-import { parseInput, resultOfError } from "../../commands/define.ts";
+import { parseInput } from "../../commands/define.ts";
 import { fieldsOf, inputValue } from "../../commands/fields.ts";
-import type { Host } from "../../core/host.ts";
 import { failIfAny } from "../../core/problems.ts";
 import type { Installation } from "../host.ts";
 import { ACTIONS } from "./actions/index.ts";
@@ -12,11 +11,15 @@ import { actionHost, createStep, spellInput } from "./step.ts";
 export async function main(installation: Installation, name: string): Promise<void> {
   const runner = actionHost(installation);
   const reporter = new Reporter();
-  await reportingErrors(runner.host, reporter, async () => {
+  await reporter.showingErrors(runner.host, async () => {
     const action = await loadAction(name);
     // Saved before anything starts: a cancelled job kills this process, and only the post step is left to clean up.
     if (action.startsTools && process.env.GITHUB_STATE) core.saveState("run", `${name} ${runner.host.token}`);
-    await action.run(parseInput(action.input, readInputs(action), spellInput), createStep(action, runner, reporter));
+    const input = parseInput(action.input, readInputs(action), spellInput);
+    const step = createStep(action, runner, reporter);
+    if ("config" in action.input.shape)
+      input.config = await (await import("./base-settings.ts")).settingsFile(step, input);
+    await action.run(input, step);
   });
 }
 
@@ -25,11 +28,11 @@ export async function post(installation: Installation): Promise<void> {
   if (!name || !token) return;
   const host = { ...actionHost(installation).host, token };
   const reporter = new Reporter();
-  await reportingErrors(host, reporter, async () => {
+  await reporter.showingErrors(host, async () => {
     const { removeLeftovers } = await import("../../sandbox/leftovers.ts");
     failIfAny((await removeLeftovers(host, { token })).problems);
   });
-  await reportingErrors(host, reporter, async () => {
+  await reporter.showingErrors(host, async () => {
     await (await loadAction(name)).cleanUp?.(host);
   });
 }
@@ -48,12 +51,4 @@ function readInputs(action: Action): Record<string, unknown> {
     return texts.length > 0 ? [[field.name, inputValue(field, texts)]] : [];
   });
   return Object.fromEntries(given);
-}
-
-async function reportingErrors(host: Host, reporter: Reporter, work: () => Promise<void>): Promise<void> {
-  try {
-    await work();
-  } catch (error) {
-    reporter.show(resultOfError(error, host));
-  }
 }

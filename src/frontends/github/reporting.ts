@@ -1,7 +1,8 @@
 import { appendFileSync, statSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import * as core from "@actions/core";
-import type { Result } from "../../commands/define.ts";
+import { type Result, resultOfError } from "../../commands/define.ts";
+import type { Host } from "../../core/host.ts";
 import { isWithin } from "../../core/paths.ts";
 import type { PublishedProblem } from "../../core/problems.ts";
 import { renderMarkdown } from "../../report/markdown.ts";
@@ -14,12 +15,26 @@ const MAX_ANNOTATION_CHARACTERS = 4000;
 /** Shows results in the log, as annotations and in the job summary. */
 export class Reporter {
   readonly #annotated = { error: 0, warning: 0 };
+  failed = false;
+
+  async showingErrors(host: Host, work: () => Promise<unknown>): Promise<void> {
+    try {
+      await work();
+    } catch (error) {
+      this.show(resultOfError(error, host));
+    }
+  }
+
+  warn(warning: PublishedProblem): void {
+    this.#annotate("warning", inWorkspace(warning));
+  }
 
   show({ ok, exitCode, report, problems, warnings }: Result): void {
     if (report) core.info(renderTerminal({ ...report, plain: undefined }, unpainted));
     const [errors, cautions] = [problems.map(inWorkspace), warnings.map(inWorkspace)];
     for (const warning of cautions) this.#annotate("warning", warning);
     for (const error of errors) this.#annotate("error", error);
+    this.failed ||= !ok;
     if (!ok) process.exitCode = Math.max(Number(process.exitCode ?? 0), exitCode);
     const summary = process.env.GITHUB_STEP_SUMMARY;
     if (!summary) return;

@@ -6,6 +6,7 @@ import * as core from "@actions/core";
 import { invoke } from "../../commands/define.ts";
 import { kebab } from "../../commands/fields.ts";
 import type { Host } from "../../core/host.ts";
+import { publish } from "../../core/problems.ts";
 import { quoteToolOutput } from "../../report/terminal.ts";
 import { createHost, type Installation } from "../host.ts";
 import { progressLines } from "../progress.ts";
@@ -41,6 +42,9 @@ export function createStep(action: Action, { host, resume }: ReturnType<typeof a
   return {
     host,
     output,
+    attempt: (work) => reporter.showingErrors(host, work),
+    failed: () => reporter.failed,
+    warn: (warning) => reporter.warn(publish(warning, host)),
     async call(command, given, { quiet } = {}) {
       const taken = Object.entries(given).filter(([name]) => name in command.input.shape);
       const result = await invoke(command, Object.fromEntries(taken), host, spellInput);

@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import * as z from "zod";
 import evaluate from "../../../commands/evaluate.ts";
 import { readPlan } from "../../../comparison/plan.ts";
@@ -7,8 +6,10 @@ import { fail } from "../../../core/problems.ts";
 import { removeAbandonedPlaintext } from "../../../lockbox/private-folder.ts";
 import { problem } from "../codes.ts";
 import { defineAction } from "../define.ts";
+import { eventPayload, isPullRequestEvent } from "../event.ts";
 import { callAndUpload, evidenceInputs, evidenceOutputs, runArtifactName } from "../evidence.ts";
 import { downloadParts, expectedDigests, partNamesOf } from "../frozen-parts.ts";
+import { withToken } from "../repository.ts";
 
 const { shape } = evaluate.input;
 
@@ -27,7 +28,6 @@ export default defineAction({
     ledger_file: z.string().optional().describe("A ledger on a disk that outlives the job, in place of the branch."),
     token: z.string().optional().describe("Pushes to the ledger's branch, so it needs `contents: write`."),
   }),
-  expressions: { token: "${{ github.token }}" },
   outputs: {
     ...evidenceOutputs,
     verdict: "`PASS` or `FAIL`, when the plan has a gate.",
@@ -57,23 +57,10 @@ export default defineAction({
 });
 
 /** Whoever opens a pull request chooses its code, and must not be able to spend openings or reach the key. */
-function refusePullRequest({ env }: Host): void {
-  const event = env.GITHUB_EVENT_PATH ? JSON.parse(readFileSync(env.GITHUB_EVENT_PATH, "utf8")) : {};
-  const triggers = [env.GITHUB_EVENT_NAME, event.workflow_run?.event, event.issue?.pull_request && "pull_request"];
-  if (!triggers.some((name) => /^(pull_request|merge_group)/.test(name ?? ""))) return;
+function refusePullRequest(host: Host): void {
+  const event = eventPayload(host);
+  const triggers = [host.env.GITHUB_EVENT_NAME, event.workflow_run?.event, event.issue?.pull_request && "pull_request"];
+  if (!triggers.some(isPullRequestEvent)) return;
   const hint = "Run it on `schedule` or `workflow_dispatch`. Gate pull requests on a development truth set.";
   fail(problem("pull_request_refused", "A lockbox is never opened for a pull request.", { hint }));
-}
-
-/** The token goes to git alone, for GitHub's own address, and is never written to the checkout. */
-function withToken(host: Host, token?: string): Host {
-  if (!token) return host;
-  const key = `http.${host.env.GITHUB_SERVER_URL ?? "https://github.com"}/.extraheader`;
-  const env = {
-    GIT_CONFIG_COUNT: "2",
-    // An empty value drops a header that the checkout kept, since two would be refused.
-    ...{ GIT_CONFIG_KEY_0: key, GIT_CONFIG_VALUE_0: "" },
-    ...{ GIT_CONFIG_KEY_1: key, GIT_CONFIG_VALUE_1: `Authorization: Basic ${btoa(`x-access-token:${token}`)}` },
-  };
-  return { ...host, git: (args, options) => host.git(args, { ...options, env: { ...env, ...options?.env } }) };
 }

@@ -11,6 +11,8 @@ export const ACTIONS: Record<string, () => Promise<{ default: Action }>> = {
   "dry-run": () => import("./dry-run.ts"),
   execute: () => import("./execute.ts"),
   verify: () => import("./verify.ts"),
+  gate: () => import("./gate.ts"),
+  "pr-gate": () => import("./pr-gate.ts"),
 
   // The lockbox
   freeze: () => import("./freeze.ts"),

@@ -1,0 +1,35 @@
+import { join } from "node:path";
+import * as z from "zod";
+import gate from "../../../commands/gate.ts";
+import { LAYOUT } from "../../../comparison/layout.ts";
+import { readPlan } from "../../../comparison/plan.ts";
+import { verifyEvidence } from "../../../evidence/verify.ts";
+import { defineAction } from "../define.ts";
+import { evidenceFolder, sourceInputs } from "../evidence.ts";
+import { gateInputs, gateOutputs, runGate } from "../gating.ts";
+import { reviewPlan } from "../review.ts";
+
+export default defineAction({
+  description: gate.summary,
+  input: gate.input.pick({ policy: true, expect: true }).extend({
+    ...sourceInputs,
+    plan: z
+      .string()
+      .optional()
+      .describe("The plan's path, where its `run_id` does not identify it in the base commit."),
+    ...gateInputs,
+    upload: z.boolean().default(false).describe("Upload the reports, which name variants only for public data."),
+  }),
+  outputs: { ...gateOutputs, "plan-digest": "The plan's digest.", "manifest-digest": "The manifest's digest." },
+  async run(input, step) {
+    step.output("verdict", "FAIL");
+    const dir = await evidenceFolder(step, input);
+    const { digest } = await verifyEvidence(step.host, dir, { digest: input.expect });
+    const plan = readPlan(join(dir, LAYOUT.plan));
+    const review = await reviewPlan(step.host, plan, input.plan, input);
+    const policy = input.policy === undefined ? undefined : readPlan(input.policy);
+    // An ID names one run's artifact; the baseline's is found by name.
+    const artifact = /^\d+$/.test(input.artifact ?? "") ? undefined : input.artifact;
+    await runGate(step, { ...input, dir, plan, review, policy, expect: digest, artifact });
+  },
+});

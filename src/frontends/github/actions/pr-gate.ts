@@ -1,0 +1,66 @@
+import * as z from "zod";
+import { siteOptions } from "../../../commands/comparison-run.ts";
+import { sandboxOptions } from "../../../commands/options.ts";
+import validate from "../../../commands/validate.ts";
+import wdlCheck from "../../../commands/wdl-check.ts";
+import wdlTest from "../../../commands/wdl-test.ts";
+import { slotsOf } from "../../../comparison/needs.ts";
+import { readPlan } from "../../../comparison/plan.ts";
+import { problem } from "../../../core/codes.ts";
+import { fail, failIfAny } from "../../../core/problems.ts";
+import { problemsOfChecks } from "../../../scoring/checks.ts";
+import { compare } from "../comparing.ts";
+import { defineAction } from "../define.ts";
+import { expandPatterns } from "../patterns.ts";
+import { reviewDeletions } from "../review.ts";
+import { reviewInputs } from "../review-inputs.ts";
+
+const patterns = (description: string) => z.array(z.string()).default([]).describe(`${description}, one a line.`);
+
+export default defineAction({
+  description:
+    "Everything that a pull request needs: validate plans, check and test WDL, run comparisons and gate on them",
+  input: z.strictObject({
+    plans: patterns("Plans to execute and gate: files or patterns"),
+    wdl: patterns("WDL to check: files, folders or patterns"),
+    fixtures: patterns("Fixtures to test: files, folders or patterns"),
+    ...wdlTest.input.pick({ config: true, images: true }).shape,
+    ...siteOptions,
+    ...sandboxOptions,
+    ...reviewInputs,
+  }),
+  outputs: { verdict: "`PASS` when every part passed, and otherwise `FAIL`." },
+  composite: true,
+  // Every part runs even after another has failed, so that one push shows all that is wrong.
+  async run(input, step) {
+    step.output("verdict", "FAIL");
+    if (input.plans.length + input.wdl.length + input.fixtures.length === 0) {
+      fail(problem("usage", "Give at least one of the inputs plans, wdl and fixtures."));
+    }
+    if (input.wdl.length > 0) {
+      await step.attempt(async () =>
+        step.call(wdlCheck, { config: input.config, sources: await expandPatterns(input.wdl) }),
+      );
+    }
+    if (input.fixtures.length > 0) {
+      await step.attempt(async () =>
+        step.call(wdlTest, {
+          ...input,
+          fixtures: await expandPatterns(input.fixtures),
+          yes: true,
+          out: step.tempPath("fixtures"),
+        }),
+      );
+    }
+    await step.attempt(async () => {
+      if (input.plans.length === 0) return failIfAny(problemsOfChecks(await reviewDeletions(step.host, input)));
+      const { output } = await step.call(validate, { plan: await expandPatterns(input.plans) }, { quiet: true });
+      for (const { plan } of validate.output.parse(output).plans) {
+        const slots = slotsOf(readPlan(plan).value);
+        const slot = Object.fromEntries(Object.entries(input.slot).filter(([name]) => slots.includes(name)));
+        await step.attempt(() => compare(step, { ...input, plan, slot, upload: false }));
+      }
+    });
+    step.output("verdict", step.failed() ? "FAIL" : "PASS");
+  },
+});

@@ -1,0 +1,41 @@
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { digestOf, sha256 } from "../../core/digest.ts";
+import { decodeText } from "../../core/files.ts";
+import { parseSettings, SETTINGS_FILE } from "../../wdl/settings.ts";
+import { problem } from "./codes.ts";
+import type { Step } from "./define.ts";
+import { baseCommit } from "./event.ts";
+import { Repository, withToken } from "./repository.ts";
+import { acceptHint } from "./review.ts";
+import type { ReviewInputs } from "./review-inputs.ts";
+
+/**
+ * The settings file that a step uses. A pull request that changes the settings runs under the base commit's, or under
+ * the defaults where that has none, until a maintainer accepts the change.
+ */
+export async function settingsFile(
+  step: Step,
+  { config, accept = "", token }: ReviewInputs & { config?: string },
+): Promise<string | undefined> {
+  const commit = baseCommit(step.host);
+  if (!commit) return config;
+  const file = config ?? SETTINGS_FILE;
+  const folder = existsSync(dirname(file)) ? dirname(file) : ".";
+  const repository = await Repository.open(withToken(step.host, token), folder, commit);
+  const base = await repository.read(commit, repository.pathOf(file));
+  const hashes = [base, existsSync(file) ? readFileSync(file) : undefined].map((bytes) =>
+    bytes ? sha256(bytes) : null,
+  );
+  const digest = digestOf({ settings: hashes });
+  if (hashes[0] === hashes[1] || accept.includes(digest)) return config;
+  const message = "This pull request changes the settings, so those of its base commit apply.";
+  step.warn(problem("settings_from_base", message, { file, hint: acceptHint(digest) }));
+  const copy = step.tempPath(SETTINGS_FILE);
+  // Parsing makes its paths absolute, so that the copy means the same from another folder.
+  writeFileSync(
+    copy,
+    JSON.stringify({ ...parseSettings(base ? decodeText(base, file) : "{}", file), file: undefined }),
+  );
+  return copy;
+}

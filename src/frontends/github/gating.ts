@@ -1,0 +1,98 @@
+import * as z from "zod";
+import { defineCommand } from "../../commands/define.ts";
+import gateCommand, { requireReportFolder, writeReports } from "../../commands/gate.ts";
+import { gate, type Verdict } from "../../comparison/gate.ts";
+import type { PlanDocument } from "../../comparison/plan.ts";
+import { basisOf } from "../../comparison/policy.ts";
+import type { Digest } from "../../core/digest.ts";
+import { listFolder } from "../../core/tree.ts";
+import { gateReport } from "../../report/gate.ts";
+import { problemsOfChecks } from "../../scoring/checks.ts";
+import { differences } from "../../scoring/scores.ts";
+import { uploadFiles } from "./artifacts.ts";
+import { findBaseline } from "./baseline.ts";
+import type { Step } from "./define.ts";
+import { runArtifactName } from "./evidence.ts";
+import type { Review } from "./review.ts";
+import { reviewInputs } from "./review-inputs.ts";
+
+export const gateInputs = {
+  ...reviewInputs,
+  baseline: z
+    .string()
+    .optional()
+    .describe("An earlier run's evidence folder. In a pull request, the default is the base commit's artifact."),
+  report: z
+    .string()
+    .optional()
+    .describe("A new folder for the verdict and its HTML and JUnit reports. The default is a temporary one."),
+};
+
+export const gateOutputs = {
+  verdict: "`PASS` or `FAIL`.",
+  report: "The folder that holds `report.html`, `junit.xml` and `verdict.json`.",
+};
+
+export interface Gating extends z.output<z.ZodObject<typeof gateInputs>> {
+  dir: string;
+  plan: PlanDocument;
+  review?: Review;
+  policy?: PlanDocument;
+  expect?: Digest;
+  /** The name under which runs of this plan upload their evidence. */
+  artifact?: string;
+  upload: boolean;
+}
+
+/** Judges evidence as `gate` does, with what only a workflow knows: the base commit, its baseline and the event. */
+export async function runGate(step: Step, gating: Gating): Promise<void> {
+  const { dir, review, expect, plan, policy = review?.policy } = gating;
+  const artifact = gating.artifact ?? runArtifactName(plan.value.run_id);
+  const out = gating.report ?? step.tempPath("report");
+  const { baseline, notes } = await chooseBaseline(step, gating, artifact);
+  const command = defineCommand({
+    ...gateCommand,
+    async run(_, host) {
+      requireReportFolder(out, [dir, baseline]);
+      const judged = await gate(host, dir, { baseline, policy, expect });
+      // A push run is the baseline of later pull requests. Were it to need one itself, there would never be a first.
+      const isBaseline = host.env.GITHUB_EVENT_NAME === "push" && !baseline && !judged.baseline_sha256;
+      const kept = judged.checks.filter(({ cause }) => !(isBaseline && cause?.code === "gate_baseline_missing"));
+      if (kept.length < judged.checks.length)
+        notes.push("max_drop was not checked: a push run is itself the baseline.");
+      const checks = [...(review?.checks ?? []), ...kept];
+      const verdict: Verdict = {
+        ...judged,
+        checks,
+        notes,
+        verdict: checks.every(({ passed }) => passed) ? "PASS" : "FAIL",
+      };
+      writeReports(out, verdict);
+      return { ...verdict, problems: problemsOfChecks(checks) };
+    },
+    view: gateReport,
+  });
+  step.output("verdict", "FAIL");
+  if (!(await step.call(command, { dir })).output) return;
+  step.output("report", out);
+  const files = new Map(listFolder(out).map((name) => [name, `${out}/${name}`]));
+  if (gating.upload) await uploadFiles(step, { name: `${artifact}-report`, files });
+}
+
+async function chooseBaseline(
+  step: Step,
+  { baseline, review, plan, token }: Gating,
+  artifact: string,
+): Promise<{ baseline?: string; notes: string[] }> {
+  const notes =
+    review && !review.base ? ["This plan is new in the pull request, so it is judged by its own thresholds."] : [];
+  if (baseline || !review?.base) return { baseline, notes };
+  const changed = differences(basisOf(review.base.value), basisOf(plan.value));
+  const found =
+    changed.length > 0
+      ? { absent: `the base commit has another ${changed.join(" and ")}` }
+      : await findBaseline(step, review, artifact, token);
+  if ("run" in found)
+    return { baseline: found.dir, notes: [`The baseline is the artifact of run ${found.run}, at the base commit.`] };
+  return { notes: [`No run of the base commit is compared: ${found.absent}.`] };
+}

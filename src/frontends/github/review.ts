@@ -1,0 +1,140 @@
+import { dirname, join, relative } from "node:path";
+import { changeDigest, planChanges } from "../../comparison/changes.ts";
+import { type PlanDocument, parsePlan } from "../../comparison/plan.ts";
+import { PLAN_SCHEMAS } from "../../comparison/schema.ts";
+import { problem as coreProblem } from "../../core/codes.ts";
+import { type Digest, sha256 } from "../../core/digest.ts";
+import { decodeText } from "../../core/files.ts";
+import type { Host } from "../../core/host.ts";
+import { Failure, fail } from "../../core/problems.ts";
+import { quote } from "../../core/text.ts";
+import { type Check, check } from "../../scoring/checks.ts";
+import { problem } from "./codes.ts";
+import { baseCommit } from "./event.ts";
+import { Repository, withToken } from "./repository.ts";
+import type { ReviewInputs } from "./review-inputs.ts";
+
+export interface Review {
+  commit: string;
+  /** The base commit's version of the plan. Absent for a new plan. */
+  base?: PlanDocument;
+  /** Whose gate applies: the base commit's, unless the plan is new or its changes were accepted. */
+  policy: PlanDocument;
+  /** A failed check for each change that nobody accepted, and a passed one for each that someone did. */
+  checks: Check[];
+  /** The pull request declares data public that its base does not, and nobody accepted that. */
+  discloses: boolean;
+}
+
+export function acceptHint(digest: Digest): string {
+  return `If this is meant, a maintainer adds ${digest} to the action's \`accept\` input and runs the job again.`;
+}
+
+/** Holds a pull request's plan against the base commit's. Undefined for any other event. */
+export async function reviewPlan(
+  host: Host,
+  head: PlanDocument,
+  file: string | undefined,
+  inputs: ReviewInputs,
+): Promise<Review | undefined> {
+  const commit = baseCommit(host);
+  if (!commit) return undefined;
+  const repository = await Repository.open(withToken(host, inputs.token), file ? dirname(file) : ".", commit);
+  const plans = await basePlans(repository, commit);
+  const path = file && repository.pathOf(file);
+  const bytes = path ? await repository.read(commit, path) : undefined;
+  const base = bytes && path ? planIn(repository, path, bytes) : sameRun(plans, head);
+  const changes = base ? planChanges(base.value, head.value) : [];
+  const found =
+    bytes && !base
+      ? ["replaces a plan that the base commit holds in an invalid form"]
+      : changes.map(({ what }) => what);
+  const checks = changeChecks(
+    found,
+    changeDigest(base?.value ?? sha256(bytes ?? ""), head.value),
+    inputs,
+    "plan_changed",
+  );
+  const accepted = checks.every(({ passed }) => passed);
+  return {
+    commit,
+    base,
+    policy: base && !(accepted && changes.length > 0) ? base : head,
+    checks: [...checks, ...(await deletionChecks(repository, plans, inputs))],
+    discloses: !accepted && head.value.data === "public" && base?.value.data !== "public",
+  };
+}
+
+/** For a pull request that leaves no plan to run. */
+export async function reviewDeletions(host: Host, inputs: ReviewInputs): Promise<Check[]> {
+  const commit = baseCommit(host);
+  if (!commit) return [];
+  const repository = await Repository.open(withToken(host, inputs.token), ".", commit);
+  return deletionChecks(repository, await basePlans(repository, commit), inputs);
+}
+
+function changeChecks(
+  changes: string[],
+  digest: Digest,
+  { accept = "" }: ReviewInputs,
+  code: "plan_changed" | "plan_deleted",
+): Check[] {
+  return changes.map((what) => {
+    const subject = { name: `The pull request ${what}`, requirement: "accepted by a maintainer" };
+    if (accept.includes(digest)) return check({ ...subject, observed: "accepted" });
+    return check(
+      { ...subject, observed: "not accepted" },
+      problem(code, `This pull request ${what}.`, { hint: acceptHint(digest) }),
+    );
+  });
+}
+
+function planIn(repository: Repository, path: string, bytes: Buffer | undefined): PlanDocument | undefined {
+  const file = relative(".", join(repository.root, path));
+  try {
+    return bytes && parsePlan(decodeText(bytes, file), file, { draft: true });
+  } catch (error) {
+    if (error instanceof Failure) return undefined;
+    throw error;
+  }
+}
+
+async function basePlans(repository: Repository, commit: string): Promise<PlanDocument[]> {
+  const plans = [];
+  for (const path of await repository.find(commit, PLAN_SCHEMAS))
+    plans.push(planIn(repository, path, await repository.read(commit, path)));
+  return plans.filter((plan) => plan !== undefined);
+}
+
+/** A plan that moved, or that is known only from its evidence, is found by its name. */
+function sameRun(plans: readonly PlanDocument[], { value: { run_id } }: PlanDocument): PlanDocument | undefined {
+  const found = plans.filter(({ value }) => value.run_id === run_id);
+  const message = `The base commit has several plans with the run_id ${quote(run_id)}.`;
+  return found.length > 1
+    ? fail(
+        coreProblem("usage", message, { hint: "Give this plan a run_id of its own, or name it in the `plan` input." }),
+      )
+    : found[0];
+}
+
+/** A plan that is moved or renamed counts as deleted, since a workflow's pattern may no longer find it. */
+async function deletionChecks(
+  repository: Repository,
+  plans: readonly PlanDocument[],
+  inputs: ReviewInputs,
+): Promise<Check[]> {
+  const checks: Check[] = [];
+  for (const { file, value } of plans) {
+    const path = repository.pathOf(file);
+    if (planIn(repository, path, await repository.read("HEAD", path))?.value.run_id === value.run_id) continue;
+    checks.push(
+      ...changeChecks(
+        [`deletes, breaks or renames the plan ${quote(path)}`],
+        changeDigest(value),
+        inputs,
+        "plan_deleted",
+      ),
+    );
+  }
+  return checks;
+}
