@@ -1,5 +1,7 @@
 import { defineConfig } from "vitest/config";
 
+const results = process.env.BENCHLOCK_TEST_RESULTS;
+
 export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
@@ -10,6 +12,7 @@ export default defineConfig({
     env: process.env.BENCHLOCK_TEST_IMAGE_CALLERS ? {} : { DOCKER_HOST: "unix:///nonexistent/docker.sock" },
     testTimeout: 120_000,
     hookTimeout: 300_000,
+    reporters: results ? ["default", ["json", { outputFile: results }]] : ["default"],
     expect: { requireAssertions: true },
   },
 });

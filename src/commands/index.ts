@@ -3,6 +3,7 @@ import type { Command } from "./define.ts";
 /** Every command by its name, in the order of `--help`. Each loads only when it is called. */
 export const COMMANDS: Record<string, () => Promise<{ default: Command }>> = {
   // Comparisons
+  init: () => import("./init.ts"),
   pin: () => import("./pin.ts"),
   inputs: () => import("./inputs.ts"),
   validate: () => import("./validate.ts"),

@@ -1,0 +1,26 @@
+# Gates pull requests on the plan's thresholds. Put this file under CODEOWNERS: a pull request runs its own copy of it.
+name: benchlock
+
+on:
+  pull_request:
+  # A push run's artifact is the baseline of the pull requests that start from its commit.
+  push:
+    branches: [main]
+
+permissions: {}
+
+jobs:
+  gate:
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: read
+      actions: read # to fetch the baseline
+    steps:
+      - uses: actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8 # v5.0.0
+        with:
+          persist-credentials: false
+      - uses: benchlock/benchlock@v1
+        with:
+          plan: benchlock/plan.json
+          # A change of truth, regions, evaluator or thresholds fails until its digest is in this repository variable.
+          accept: ${{ vars.BENCHLOCK_ACCEPT }}
