@@ -94,12 +94,13 @@ export default async function bench(cwd) {
   );
   for (const n of numbers(20)) fixture(`cases/${n}`, "../../task.wdl", { n }, n + 1);
   const before = () => rmSync(join(cwd, "out"), { recursive: true, force: true });
-  const ours = (path) => ({
-    name: "benchlock wdl test, with probes and evidence",
-    command: [...BENCHLOCK, "wdl", "test", path, "--yes", "--isolation", "docker", "--out", "out"],
-    before,
-  });
   await withSwarm(cwd, IMAGE, (address) => {
+    const test = ["env", `DOCKER_HOST=${address}`, ...BENCHLOCK, "wdl", "test", "--yes", "--isolation", "docker"];
+    const ours = (path) => ({
+      name: "benchlock wdl test, with probes and evidence",
+      command: [...test, path, "--out", "out"],
+      before,
+    });
     // Its last step would need an image from a registry, and has nothing to do for root.
     const stock = `DOCKER_HOST=${address} MINIWDL__FILE_IO__CHOWN=false miniwdl run --dir out`;
     compare(

@@ -1,0 +1,65 @@
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { ACT, act, commit, USES } from "../../support/act.ts";
+import { runAction } from "../../support/actions.ts";
+import { artifactService } from "../../support/artifact-service.ts";
+import { NEEDS } from "../../support/engines.ts";
+import { ROOT, tempFolder } from "../../support/files.ts";
+import { STARTER_IMAGES } from "../../support/runs.ts";
+import { describeWith } from "../../support/tools.ts";
+import { fixtureSuite } from "../../support/wdl.ts";
+
+describeWith(["miniwdl", "bwrap"], "the WDL actions", () => {
+  test("wdl-check annotates the line at fault", async () => {
+    const cwd = tempFolder({ "wdl/a.wdl": "version 1.0\nworkflow w {\n  Int n = nope\n}\n" });
+    const { exitCode, annotations } = await runAction("wdl-check", {}, { cwd });
+    expect(exitCode).toBe(1);
+    expect(annotations).toEqual(["::error title=wdl_invalid,file=wdl/a.wdl,line=3,col=11::Unknown identifier nope"]);
+  });
+
+  test("fixture-test fails the step with the task's words, which cannot command the runner", async () => {
+    const { root } = await fixtureSuite({ bad: { wdl: { command: "echo '::add-mask::x ##[error]y' >&2; false" } } });
+    const inputs = { isolation: "bubblewrap", upload: false };
+    const { exitCode, log, outputs, codes } = await runAction("fixture-test", inputs, { cwd: root });
+    expect({ exitCode, codes }).toEqual({ exitCode: 1, codes: ["step_failed"] });
+    expect(outputs).toMatchObject({ status: "FAILED", passed: "0", failed: "1" });
+    expect(log).toContain("add-mask");
+    expect(log).not.toMatch(/^\s*::add-mask|##\[error/m);
+  });
+});
+
+const WORKFLOW = `
+on: push
+jobs:
+  wdl:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v5
+      - uses: ${USES}/actions/setup@v1
+        with:
+          images: fixtures
+      - uses: ${USES}/actions/fixture-test@v1
+        id: test
+        with:
+          filter: |
+            bam-qc*
+            *1.2.0
+      - run: benchlock verify "$OUT" --expect "$DIGEST"
+        env:
+          OUT: \${{ steps.test.outputs.out }}
+          DIGEST: \${{ steps.test.outputs.manifest-digest }}
+`;
+
+describeWith([...ACT, "miniwdl", NEEDS.docker], "the WDL actions under act", () => {
+  test("real FastQC and samtools pass the starter fixtures", async () => {
+    const cwd = tempFolder({ ".github/workflows/wdl.yml": WORKFLOW, "benchlock.json": { images: STARTER_IMAGES } });
+    cpSync(join(ROOT, "fixtures"), join(cwd, "fixtures"), { recursive: true });
+    await commit(cwd);
+    const { exitCode, log } = await act(cwd, { service: await artifactService() });
+    expect(exitCode, log).toBe(0);
+    expect(log).toMatch(
+      /This machine has 2 images.*2 cases passed.*docker, 17 probes passed.*artifact-id=.*whole and intact/s,
+    );
+  });
+});
