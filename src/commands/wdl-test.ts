@@ -74,13 +74,13 @@ export default defineCommand({
     result.plan ? testPlanReport(result.plan, result.plan_digest) : suiteReport(result as Suite, result),
 });
 
-async function planAndRun(input: Input, host: Host) {
-  const settings = loadingSettings(input);
+/** `draft test` comes here with a planner of its own. */
+export async function planAndRun(input: Input, host: Host, settings = loadingSettings(input), planner = planTests) {
   if (input.images) settings.images = { ...settings.images, ...readDocument(input.images, imageMapSchema).value };
   const options = { ...input, settings };
   const { all, selected } = await selectFixtures(input.fixtures, input);
   if (input.out) requireApart(input.out, all, settings);
-  const tests = await withMiniwdl(host, (miniwdl) => planTests(host, miniwdl, selected, options));
+  const tests = await withMiniwdl(host, (miniwdl) => planner(host, miniwdl, selected, options));
   const { digest: plan_digest, warnings } = tests;
   if (input.plan) {
     await gather(selected.map(({ fixture }) => verifyFixtureFiles(host, fixture)));
