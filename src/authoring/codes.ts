@@ -11,6 +11,7 @@ export const problem = defineProblems({
   draft_too_large: ["usage", "A draft passes a bundle's limits on files or bytes."],
   draft_nothing_to_run: ["check", "A draft's entrypoint declares no workflow and no task."],
   draft_testing_off: ["usage", "The settings do not set `draft_testing`."],
+  draft_test_unsandboxed: ["usage", "A draft may be tested only in a sandbox."],
   mission_not_found: ["usage", "This owner has no mission with that ID."],
   mission_ended: ["check", "The mission has ended, and covers no further action."],
   mission_busy: ["check", "Another action of the mission is still under way."],

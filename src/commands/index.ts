@@ -49,6 +49,7 @@ export const COMMANDS: Record<string, () => Promise<{ default: Command }>> = {
   "draft validate": () => import("./draft-validate.ts"),
   "draft graph": () => import("./draft-graph.ts"),
   "draft export": () => import("./draft-export.ts"),
+  "draft test": () => import("./draft-test.ts"),
   "mission plan": () => import("./mission-plan.ts"),
   "mission start": () => import("./mission-start.ts"),
   "mission run": () => import("./mission-run.ts"),
@@ -56,6 +57,7 @@ export const COMMANDS: Record<string, () => Promise<{ default: Command }>> = {
   "mission list": () => import("./mission-list.ts"),
   "mission cancel": () => import("./mission-cancel.ts"),
   approve: () => import("./approve.ts"),
+  mcp: () => import("./mcp.ts"),
 
   // The machine
   "images lock": () => import("./images-lock.ts"),

@@ -27,8 +27,8 @@ export interface Host {
   progress(label: string, totalBytes?: number): Meter;
   /** Relays a tool's output. Call it only for public data. */
   toolOutput(text: string): void;
-  /** Set for an agent's call, which comes through a server that outlives it. It may read only under `workspace`. */
-  agent?: { workspace: string };
+  /** Set for an agent's call, which comes through a server that outlives it. */
+  agent?: { mayRead(path: string): boolean };
   /** Serves an agent on standard input and output until it leaves. Only the CLI can. */
   serveAgent?(options: Readonly<Record<string, unknown>>): Promise<void>;
   git(args: string[], options?: { cwd?: string; input?: Buffer; env?: Record<string, string> }): Promise<GitResult>;
@@ -47,4 +47,9 @@ export async function withProgress<Result>(
   } finally {
     meter.done();
   }
+}
+
+/** To an agent, a file that is not shared with it looks like none. Ask of every path that a document names. */
+export function mayRead({ agent }: Pick<Host, "agent">, path: string): boolean {
+  return agent?.mayRead(path) ?? true;
 }

@@ -16,19 +16,23 @@ export interface Installation {
 export function createHost(installation: Installation, output: Pick<Host, "progress" | "toolOutput">): Host {
   const { env } = process;
   const cancellation = new AbortController();
-  setMaxListeners(0, cancellation.signal);
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => cancellation.abort());
   return {
     ...output,
     env,
     owner: env.GITHUB_REPOSITORY || `uid-${process.getuid?.() ?? env.USERNAME}`,
-    token: randomBytes(12).toString("hex"),
     ci: [env.CI, env.GITHUB_ACTIONS].some((value) => value && value !== "false" && value !== "0"),
     installRoot: installation.root,
-    signal: cancellation.signal,
-    pool: new Pool(availableParallelism(), cancellation.signal, () => startWorker(installation)),
     git: runGit,
+    ...invocation(installation, cancellation.signal),
   };
+}
+
+/** The parts of a host that belong to one call. A server makes them afresh for each. */
+export function invocation(installation: Installation, signal: AbortSignal): Pick<Host, "token" | "signal" | "pool"> {
+  setMaxListeners(0, signal);
+  const pool = new Pool(availableParallelism(), signal, () => startWorker(installation));
+  return { token: randomBytes(12).toString("hex"), signal, pool };
 }
 
 function startWorker({ entry }: Installation): Worker {

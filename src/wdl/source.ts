@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, posix, relative, resolve, sep } from "node:path";
 import { sha256 } from "../core/digest.ts";
 import { decodeText, readBounded } from "../core/files.ts";
-import type { Host } from "../core/host.ts";
+import { type Host, mayRead } from "../core/host.ts";
 import { MAX_DOCUMENT_BYTES } from "../core/limits.ts";
 import { fail } from "../core/problems.ts";
 import { own, quote } from "../core/text.ts";
@@ -28,7 +28,7 @@ export interface WdlSource {
   read(uri: string, importer?: string): SourceFile;
 }
 
-export type DiskOptions = Pick<Settings, "imports" | "import_paths" | "quant_check">;
+export type DiskOptions = Pick<Settings, "imports" | "import_paths" | "quant_check"> & Pick<Host, "agent">;
 
 export interface MemoryOptions {
   /** From an import as it is written to one of the files. */
@@ -41,8 +41,14 @@ export interface MemoryOptions {
 const REMOTE = /^(?!file:)[a-z][a-z0-9+.-]*:\/\//i;
 
 /** A `.wdl` file, a bundle's folder or `id@version`. */
-export function resolveSource(host: Pick<Host, "installRoot">, settings: Settings, source: string): WdlSource {
-  return namesBundle(source) ? bundleSource(resolveBundle(host, settings, source)) : diskSource(source, settings);
+export function resolveSource(
+  host: Pick<Host, "installRoot" | "agent">,
+  settings: Settings,
+  source: string,
+): WdlSource {
+  return namesBundle(source)
+    ? bundleSource(resolveBundle(host, settings, source))
+    : diskSource(source, { ...settings, agent: host.agent });
 }
 
 export function bundleSource(bundle: Bundle): WdlSource {
@@ -86,7 +92,7 @@ export function diskSource(path: string, options: DiskOptions): WdlSource {
     const beside = dirname(known.get(importer)?.file ?? path);
     const candidates = [beside, ...options.import_paths.toReversed()].map((it) => join(it, uri));
     const file =
-      candidates.find((it) => existsSync(it)) ??
+      candidates.find((it) => mayRead(options, it) && existsSync(it)) ??
       fail(missing(uri, "Correct the path, check out the submodule that holds it, or add its folder with --path."));
     // A syntax error quotes its file, so an import must not be a way to show any other kind.
     if (!realpathSync(file).toLowerCase().endsWith(".wdl")) fail(outside(uri, "is not a .wdl file"));

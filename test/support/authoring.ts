@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { call } from "./commands.ts";
 import { tempFolder } from "./files.ts";
+import { fixtureOf } from "./wdl.ts";
 
 export const VALID = `version 1.0
 
@@ -58,4 +59,20 @@ export function workshop(files = {}, settings = {}) {
 /** The input that updates the revision which a command has just reported. */
 export function basedOn({ draft_id, revision, content_digest }) {
   return { draft_id, expect_revision: revision, expect_digest: content_digest };
+}
+
+/** A workshop where drafts may be tested, with a pinned fixture that expects three lines. Its own WDL stays broken. */
+export async function testingWorkshop(settings = {}, files = {}) {
+  const fixture = fixtureOf("three-lines", {
+    source: { wdl: "../../wdl/main.wdl" },
+    inputs: { text: { $fixture: "three.txt" } },
+    assertions: [{ kind: "value_equals", output: "lines", expected: 3 }],
+  });
+  const shop = workshop(
+    { "tests/lines/fixture.json": fixture, "tests/lines/three.txt": "a\nb\nc\n", ...files },
+    { draft_testing: true, runs_root: "runs", ...settings },
+  );
+  const { problems } = await call("pin", { file: join(shop.cwd, "tests/lines") });
+  if (problems.length > 0) throw new Error(problems[0].message);
+  return { ...shop, fixtures: [join(shop.cwd, "tests")] };
 }

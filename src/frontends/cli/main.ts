@@ -23,6 +23,7 @@ export async function main(installation: Installation): Promise<void> {
     progress: stderr.isTTY ? progressBars(stderr) : progressLines((line) => stderr.write(`${line}\n`)),
     toolOutput: (text) => host.ci && stderr.write(quoteToolOutput(text)),
   });
+  host.serveAgent = async (options) => (await import("../mcp/server.ts")).serve(installation, host, options);
   const result = await run(argv, host);
   if (!result) return;
   process.exitCode = result.exitCode;

@@ -1,6 +1,6 @@
 import { basename, dirname, join } from "node:path";
 import { readDocument } from "../../core/document.ts";
-import type { Host } from "../../core/host.ts";
+import { type Host, mayRead } from "../../core/host.ts";
 import { fail } from "../../core/problems.ts";
 import { quote, some } from "../../core/text.ts";
 import { listFolder } from "../../core/tree.ts";
@@ -33,8 +33,13 @@ export function namesBundle(source: string): boolean {
 }
 
 /** `id@version` always means the catalog's bundle; write `./id@version` for a folder of that name. */
-export function resolveBundle(host: Pick<Host, "installRoot">, settings: Settings, source: string): ResolvedBundle {
+export function resolveBundle(
+  host: Pick<Host, "installRoot" | "agent">,
+  settings: Settings,
+  source: string,
+): ResolvedBundle {
   const [, origin, id, version] = BUNDLE_NAME.exec(source) ?? [];
+  if (!id && !mayRead(host, source)) fail(problem("bundle_not_found", `There is no bundle ${quote(source)}.`));
   if (!id || !version)
     return { ...readBundle(basename(source) === BUNDLE_MANIFEST ? dirname(source) : source), origin: "folder" };
   const shelves = shelvesOf(host, settings).filter((shelf) => !origin || shelf.origin === origin);

@@ -32,6 +32,10 @@ export const testPlanSchema = z.object({
     host_tools: z.boolean().describe("Whether a task without an image may run on the host's system folders."),
   }),
   cases: z.array(plannedCaseSchema),
+  draft: z
+    .object({ mission_id: z.string(), draft_id: z.string(), revision: z.int(), content_digest: digestSchema })
+    .optional()
+    .describe("The revision that stands in for the fixtures' own sources."),
 });
 
 const verdictSchema = z.object({

@@ -1,0 +1,61 @@
+import { join, posix } from "node:path";
+import { digestOf } from "../core/digest.ts";
+import { fail } from "../core/problems.ts";
+import type { Fixture } from "../wdl/fixtures/fixture.ts";
+import { openPrivateRoot } from "../wdl/private-root.ts";
+import { newRunId } from "../wdl/runs/record.ts";
+import type { Settings } from "../wdl/settings.ts";
+import { planTests } from "../wdl/testing/plan.ts";
+import { problem } from "./codes.ts";
+import { type Content, sourceOf } from "./drafts/content.ts";
+import { exactRevision, readDraft } from "./drafts/drafts.ts";
+import { readMission } from "./missions/missions.ts";
+import { ownerFolder, type Store } from "./store.ts";
+
+export function requireDraftTesting({ draft_testing, file }: Settings, isolation: string): void {
+  if (!draft_testing) {
+    const hint = 'A test runs the draft\'s commands. To allow that, set "draft_testing": true in benchlock.json.';
+    fail(problem("draft_testing_off", "Testing drafts is off.", { file, hint }));
+  }
+  if (isolation === "none") {
+    const hint = "Choose another isolation; `benchlock doctor` shows which work here.";
+    fail(problem("draft_test_unsandboxed", "A draft is never run without a sandbox.", { hint }));
+  }
+}
+
+/**
+ * Plans fixtures against the revision that a mission found valid, whatever the draft has become since. No case names
+ * a bundle, so the evidence can promote nothing.
+ */
+export function readyRevisionPlanner(store: Store, missionId: string): typeof planTests {
+  const { status, draft: ready, mission_id } = readMission(store, missionId);
+  if (status !== "ready_for_isolated_test" || !ready) {
+    const hint = "A mission is ready once one of its validations has passed.";
+    fail(problem("mission_not_ready", `The mission is ${status}.`, { hint }));
+  }
+  const { content } = readDraft(store, ready.draft_id, ready.revision, ready.content_digest);
+  return async (host, miniwdl, selected, options) => {
+    const cases = selected.map((it) => ({ ...it, source: sourceOf(content, entryFor(it.fixture, content)) }));
+    const tests = await planTests(host, miniwdl, cases, options);
+    const plan = { ...tests.plan, draft: { mission_id, ...exactRevision(ready) } };
+    return { ...tests, plan, digest: digestOf(plan) };
+  };
+}
+
+/** The draft's file with the name of the fixture's own, the closest by its folders; else the entrypoint. */
+function entryFor({ value: { source } }: Fixture, { files, entrypoint }: Content): string {
+  const named = "wdl" in source ? `/${posix.normalize(source.wdl)}` : "";
+  const matches = files.map(({ path }) => path).filter((path) => named.endsWith(`/${path}`));
+  return matches.sort((a, b) => b.length - a.length)[0] ?? entrypoint;
+}
+
+/** Where an owner's tests are kept when no folder is named: beside the runs, and so apart from the store. */
+export function keptTestsFolder(runsRoot: string, owner: string): string {
+  return join(runsRoot, "tests", ownerFolder(owner));
+}
+
+/** A name for one test's evidence; none without a runs root. */
+export function newTestFolder({ runs_root }: Settings, owner: string): string | undefined {
+  if (!runs_root) return undefined;
+  return join(keptTestsFolder(openPrivateRoot(runs_root, "runs root").path, owner), newRunId(new Date()));
+}
