@@ -1,7 +1,7 @@
 import { fail } from "../core/problems.ts";
 import { quote } from "../core/text.ts";
 import { problem } from "./codes.ts";
-import { LF, SPACE } from "./lines.ts";
+import { LF, refuseBareReturn, SPACE } from "./lines.ts";
 import type { Pages } from "./pages.ts";
 import { countSequenceBytes } from "./sequence-bytes.ts";
 
@@ -36,7 +36,9 @@ export function scanLayouts(pages: Pages, file: string, advance: (bytes: number)
   let header: Buffer[] | undefined;
 
   function startContig(parts: Buffer[]): void {
-    const name = Buffer.concat(parts).toString().slice(1).trim().split(/\s/)[0]!;
+    const line = Buffer.concat(parts);
+    refuseBareReturn(line);
+    const name = line.toString().slice(1).trim().split(/\s/)[0]!;
     if (layouts.has(name)) fail(problem("fasta_duplicate_contig", `Two sequences are named ${quote(name)}.`, { file }));
     layout = { length: 0, runs: [], firstBases: [] };
     layouts.set(name, layout);

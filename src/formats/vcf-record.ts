@@ -1,6 +1,6 @@
 import { fail } from "../core/problems.ts";
 import { problem } from "./codes.ts";
-import { CR, LF, TAB } from "./lines.ts";
+import { CR, LF, SPACE, TAB } from "./lines.ts";
 
 const MAX_VCF_POSITION = 2 ** 31 - 1;
 const ZERO = 0x30;
@@ -32,7 +32,8 @@ export class VcfRecord {
   /** Moves to the line from `start` to the line feed at `end`. */
   read(bytes: Buffer, start: number, end: number): void {
     this.bytes = bytes;
-    this.#end = bytes[end - 1] === CR ? end - 1 : end;
+    this.#end = end;
+    while (bytes[this.#end - 1] === CR || bytes[this.#end - 1] === SPACE) this.#end--;
     const positionStart = this.#readContig(start) + 1;
     let at = positionStart;
     let position = 0;

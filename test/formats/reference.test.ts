@@ -71,6 +71,7 @@ describe("a reference with no index", () => {
   it.each([
     ["ACGT\n", "fasta_syntax"],
     ["", "fasta_syntax"],
+    [">a\rACGT\r", "line_endings"],
     [">a\nA\n>a\nC\n", "fasta_duplicate_contig"],
     [bgzip(">a\nA\n").subarray(0, -28), "gzip_truncated"],
   ])("is refused when it is broken (%#)", async (ref, code) => {

@@ -14,6 +14,7 @@ describe("a VCF as people save it", () => {
     ["with CRLF", clean.replaceAll("\n", "\r\n")],
     ["with a byte-order mark", `\ufeff${clean}`],
     ["with no final newline", clean.trimEnd()],
+    ["with trailing spaces", clean.replaceAll("\n", " \n")],
     ["with blank lines", clean.replaceAll("\n", "\n\n")],
     ["gzipped", gzipSync(clean)],
     ["as BGZF", bgzip(clean)],

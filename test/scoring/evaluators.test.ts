@@ -33,6 +33,7 @@ describe("an evaluator's table", () => {
     ["an empty file", "vcfeval", ""],
     ["an empty count", "hap.py", HAPPY.replace(",2,8,", ",,8,")],
     ["a cut line", "hap.py", HAPPY.slice(0, -8)],
+    ["a type that the total would lack", "hap.py", HAPPY.replace("SNP", "MNP")],
     ["a repeated row", "hap.py", HAPPY.replace("ALL", "PASS")],
     ["no None row", "vcfeval", "Threshold True-pos-baseline True-pos-call False-pos False-neg\n9.0 5 5 0 5\n"],
   ])("is refused for %s", async (_, format, text) => {

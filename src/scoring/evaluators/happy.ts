@@ -16,7 +16,7 @@ export function readHappy(text: string): Counts[] {
   const parts = lines.flatMap((line): Counts[] => {
     const type = own(TYPES, line.text("Type")!);
     const size = own(SIZES, line.text("Subtype")?.slice(1) ?? "");
-    if (!type) return [];
+    if (!type) invalid("A row's Type is neither SNP nor INDEL.");
     if (!isTotal(line, "Subtype"))
       return size && isTotal(line, "Subset") ? [{ type, stratum: size, ...countsOf(line) }] : [];
     if (line.text("Subset") === "all") invalid('A stratification is named "all", which stands for the total.');

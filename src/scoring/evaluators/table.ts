@@ -30,7 +30,12 @@ export function readTable(text: string, required: readonly string[], options: Op
 
 function parseRecords(text: string, options: Options): { record: string[]; info: { lines: number } }[] {
   try {
-    return parse(text, { ...options, info: true, skip_empty_lines: true, record_delimiter: ["\r\n", "\n"] }) as never;
+    return parse(text, {
+      ...options,
+      info: true,
+      skip_empty_lines: true,
+      record_delimiter: ["\r\n", "\n", "\r"],
+    }) as never;
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
     return invalid("The table is cut short or malformed.", error.lines as number);

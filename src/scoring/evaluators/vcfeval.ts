@@ -8,7 +8,7 @@ export function readVcfeval(text: string): Counts[] {
   const total = { type: "all", stratum: "all" } as const;
   if (text.startsWith("0 total baseline variants")) return [{ ...total, tp: 0, fp: null, fn: 0 }];
   const spaced = text
-    .replace(/^-+$/gm, "")
+    .replace(/^-+ *$/gm, "")
     .replace(/[ \t]+/g, " ")
     .replace(/^ | $/gm, "");
   const [line, second] = readTable(spaced, COLUMNS, { delimiter: " " }).filter((it) => it.text("Threshold") === "None");
