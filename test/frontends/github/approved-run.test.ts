@@ -9,6 +9,7 @@ import { ROOT, readText, tempFolder, writeFiles } from "../../support/files.ts";
 import { STARTER_IMAGES, shellBundle, workspace } from "../../support/runs.ts";
 import { describeWith } from "../../support/tools.ts";
 
+const WORKFLOW = ".github/workflows/approved-run.yml";
 const EXAMPLES = "/usr/share/doc/fastqc/examples";
 
 describeWith(["miniwdl", NEEDS.docker], "the actions of an approved run", () => {
@@ -41,6 +42,7 @@ describeWith(
       cpSync(join(ROOT, "examples/approved-run"), cwd, { recursive: true });
       // Each job gets its own checkout, and so its own copy of the reads and its own runs root.
       writeFiles(cwd, {
+        [WORKFLOW]: readText(cwd, WORKFLOW).replace(/^ +(?=- id:)/gm, '$&- run: echo "workspace=$PWD"\n$&'),
         "data/example.fastq": readFileSync(join(EXAMPLES, "example.fastq")),
         "inputs.json": { "fastq_qc.reads": ["data/example.fastq"] },
         "benchlock.json": { input_roots: ["data"], runs_root: "../runs", images: STARTER_IMAGES },
@@ -53,7 +55,7 @@ describeWith(
         args: ["-P", "self-hosted=-self-hosted"],
       });
       expect(exitCode, log).toBe(0);
-      expect(new Set(log.match(/dst=\S+/g)).size).toBe(2);
+      expect(new Set(log.match(/workspace=\/\S+/g)).size).toBe(2);
       expect(log).toContain("The evidence is partial");
       const uploaded = await service.files("evidence");
       expect(Object.keys(uploaded).filter((path) => /^(outputs|tasks)/.test(path))).toEqual([
