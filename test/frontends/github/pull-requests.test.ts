@@ -1,0 +1,207 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { ACT, act, commit, git, USES } from "../../support/act.ts";
+import { runAction } from "../../support/actions.ts";
+import { readJson, readText, tempFolder, writeFiles } from "../../support/files.ts";
+import { vcf } from "../../support/plans.ts";
+import { finding, gatedRepository, github, pullRequestEvent, WORKFLOW } from "../../support/pull-requests.ts";
+import { describeWith } from "../../support/tools.ts";
+
+const INPUTS = { plan: "plan.json", slot: "caller=tools/caller", isolation: "none", token: "stand-in" };
+const LOSES_ONE = { "tools/caller": finding(60, 80) };
+const lowerThreshold = (plan) => Object.assign(plan.gate.thresholds[0], { min: 0.5 });
+const allowNoDrop = (plan) =>
+  Object.assign(plan.gate, { thresholds: [{ type: "snv", metric: "recall", max_drop: 0 }] });
+const acceptance = ({ log }) => /a maintainer adds (sha256:\w+)/.exec(log)[1];
+
+async function pullRequest({ cwd, base }, inputs = {}, hub = undefined) {
+  return runAction("benchlock", { ...INPUTS, ...inputs }, { cwd, env: (hub ?? (await github())).pullRequest(base) });
+}
+
+describe("a pull request", () => {
+  test("passes when it changes only how its caller runs, even from a shallow checkout", async () => {
+    const { cwd, base, propose } = await gatedRepository();
+    await propose({}, (plan) => plan.comparators[0].argv.push("--fast"));
+    const shallow = tempFolder();
+    await git(shallow, "clone", "--depth=1", `file://${cwd}`, ".");
+    expect(await pullRequest({ cwd: shallow, base })).toMatchObject({ exitCode: 0, outputs: { verdict: "PASS" } });
+  });
+
+  test("that lowers a threshold is held to the old one, until a maintainer accepts that very change", async () => {
+    const repository = await gatedRepository();
+    await repository.propose(LOSES_ONE, lowerThreshold);
+    const refused = await pullRequest(repository);
+    expect(refused).toMatchObject({
+      exitCode: 1,
+      outputs: { verdict: "FAIL" },
+      codes: ["plan_changed", "gate_below_minimum"],
+    });
+    expect(readJson(refused.outputs.report, "verdict.json").verdict).toBe("FAIL");
+    const accept = `sha256:other ${acceptance(refused)}`;
+    expect(await pullRequest(repository, { accept })).toMatchObject({ exitCode: 0, outputs: { verdict: "PASS" } });
+    await repository.propose({}, (plan) => Object.assign(plan.gate.thresholds[0], { min: 0.1 }));
+    expect((await pullRequest(repository, { accept })).codes).toContain("plan_changed");
+  });
+
+  test("that removes the gate still meets the old one", async () => {
+    const repository = await gatedRepository();
+    await repository.propose(LOSES_ONE, (plan) => delete plan.gate);
+    expect((await pullRequest(repository)).codes).toEqual(["plan_changed", "gate_below_minimum"]);
+  });
+
+  test("that declares patient data public is stopped before anything runs", async () => {
+    const repository = await gatedRepository((plan) => delete plan.data);
+    await repository.propose({}, (plan) => Object.assign(plan, { data: "public" }));
+    const hub = await github();
+    expect(await pullRequest(repository, {}, hub)).toMatchObject({
+      exitCode: 1,
+      codes: ["plan_changed"],
+      outputs: { status: "FAILED" },
+    });
+    expect(hub.service.artifacts).toEqual([]);
+  });
+
+  test("that loses patient variants fails without naming them", async () => {
+    const repository = await gatedRepository((plan) => delete plan.data);
+    await repository.propose(LOSES_ONE);
+    const hub = await github();
+    const { exitCode, log, summary } = await pullRequest(repository, {}, hub);
+    expect(exitCode).toBe(1);
+    expect(
+      JSON.stringify([log, summary, hub.service.artifacts.map(({ name }) => hub.service.files(name))]),
+    ).not.toMatch(/chr1(:|\\t)120/);
+  });
+
+  test("may add a plan, which is judged by itself, but may not swap one for another", async () => {
+    const repository = await gatedRepository();
+    const { cwd } = repository;
+    writeFiles(cwd, { "new.json": { ...readJson(cwd, "plan.json"), run_id: "new" } });
+    await commit(cwd);
+    expect(await pullRequest(repository, { plan: "new.json" })).toMatchObject({
+      exitCode: 0,
+      summary: expect.stringContaining("judged by its own"),
+    });
+    rmSync(join(cwd, "plan.json"));
+    await commit(cwd);
+    const refused = await pullRequest(repository, { plan: "new.json" });
+    expect(refused.codes).toEqual(["plan_deleted"]);
+    expect((await pullRequest(repository, { plan: "new.json", accept: acceptance(refused) })).exitCode).toBe(0);
+  });
+
+  test("fails when its base commit cannot be read", async () => {
+    const { cwd } = await gatedRepository();
+    expect(await pullRequest({ cwd, base: "0".repeat(40) })).toMatchObject({ exitCode: 1, codes: ["base_unreadable"] });
+  });
+
+  test("meets the same review in a separate gate job, on partial evidence", async () => {
+    const { cwd, base, propose } = await gatedRepository((plan) => delete plan.data);
+    await propose(LOSES_ONE, lowerThreshold);
+    const env = (await github()).pullRequest(base);
+    const run = await runAction("execute", INPUTS, { cwd, env });
+    const inputs = { artifact: run.outputs["artifact-id"], expect: run.outputs["manifest-digest"] };
+    expect(await runAction("gate", inputs, { cwd, env })).toMatchObject({
+      outputs: { verdict: "FAIL" },
+      codes: ["plan_changed", "gate_below_minimum"],
+    });
+    expect(await runAction("gate", inputs, { cwd, env: { ...env, GITHUB_EVENT_NAME: "push" } })).toMatchObject({
+      exitCode: 0,
+      outputs: { verdict: "PASS" },
+    });
+  });
+
+  test("runs under its base commit's settings", async () => {
+    const { cwd, base, propose } = await gatedRepository(() => {}, {
+      "benchlock.json": JSON.stringify({ input_roots: ["data"] }),
+    });
+    await propose({ "benchlock.json": { input_roots: ["data"], runs_root: join(tempFolder(), "runs") } });
+    const env = (await github()).pullRequest(base);
+    const plan = (inputs) =>
+      runAction("wdl-plan", { bundle: "fastq-qc@1.2.0", inputs: "absent.json", ...inputs }, { cwd, env });
+    const refused = await plan({});
+    expect(refused.annotations).toMatchObject([
+      expect.stringContaining("title=settings_from_base"),
+      expect.stringContaining("runs_root"),
+    ]);
+    expect((await plan({ accept: acceptance(refused) })).codes).toEqual(["file_missing"]);
+  });
+});
+
+describe("max_drop", () => {
+  test("takes its baseline only from a successful push run of this repository and workflow at the base commit", async () => {
+    const repository = await gatedRepository(allowNoDrop);
+    const hub = await github();
+    const push = await runAction("benchlock", INPUTS, { cwd: repository.cwd, env: hub.env });
+    expect(push).toMatchObject({ exitCode: 0, summary: expect.stringContaining("itself the baseline") });
+    hub.finishPush(repository.base);
+    const [genuine] = hub.runs.splice(0);
+    const impostors = [
+      { event: "pull_request" },
+      { conclusion: "failure" },
+      { head_sha: "f".repeat(40) },
+      { path: "other.yml" },
+      { head_repository: { full_name: "fork/pipeline" } },
+    ];
+    hub.runs.push(...impostors.map((fields) => ({ ...genuine, ...fields })));
+    await repository.propose({});
+    expect(await pullRequest(repository, {}, hub)).toMatchObject({
+      codes: ["gate_baseline_missing"],
+      summary: expect.stringContaining("push of the base commit"),
+    });
+    hub.runs.push(genuine);
+    expect((await pullRequest(repository, {}, hub)).exitCode).toBe(0);
+    await repository.propose(LOSES_ONE);
+    expect((await pullRequest(repository, {}, hub)).codes).toEqual(["gate_dropped"]);
+  });
+});
+
+describeWith([...ACT, "bwrap"], "under act", () => {
+  const workflow = (step) => `
+on: [push, pull_request]
+jobs:
+  gate:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+      - run: install -D tools/caller build/caller
+      - ${step}
+`;
+
+  test("a pull request that loses a variant fails and names it, whatever else it changes", async () => {
+    const step = `{ uses: "${USES}@v1", with: { plan: plan.json, slot: caller=build/caller, isolation: bubblewrap } }`;
+    const { cwd, base, propose } = await gatedRepository(() => {}, { [WORKFLOW]: workflow(step) });
+    const { service, env, finishPush } = await github();
+    const run = (options) => act(cwd, { service, env: { ...env, GITHUB_REPOSITORY: "lab/pipeline" }, ...options });
+    expect(await run()).toMatchObject({ exitCode: 0 });
+    finishPush(base);
+
+    const cheats = [
+      [/lost since the baseline\s+- chr1:120/, {}],
+      [/changes the thresholds.*lost since the baseline\s+- chr1:120/s, {}, lowerThreshold],
+      [/changes the truth/, { "data/truth.vcf": vcf([60, 80], "truth") }],
+      [
+        /changes the effective regions/,
+        { "data/callable.bed": "chr1\t50\t101\n", "data/effective.bed": "chr1\t50\t100\nchr1\t100\t101\n" },
+      ],
+    ];
+    for (const [named, files, editPlan] of cheats) {
+      await git(cwd, "reset", "--hard", base);
+      await propose({ ...LOSES_ONE, ...files }, editPlan);
+      service.run += 1;
+      const { exitCode, log } = await run({ event: "pull_request", payload: pullRequestEvent(base) });
+      expect(exitCode).toBe(1);
+      expect(log.slice(log.indexOf("Summary -"))).toMatch(named);
+    }
+  });
+
+  test("pr-gate does the same in one composite step", async () => {
+    const step = `{ uses: "${USES}/actions/pr-gate@v1", with: { plans: "*.json", slot: caller=build/caller, isolation: bubblewrap } }`;
+    const { cwd, base, propose } = await gatedRepository(() => {}, { [WORKFLOW]: workflow(step) });
+    const { service } = await github();
+    const run = () => act(cwd, { service, event: "pull_request", payload: pullRequestEvent(base) });
+    await propose({ "README.md": readText(cwd, "data/reads.txt") });
+    expect(await run()).toMatchObject({ exitCode: 0, log: expect.stringContaining("passes the gate") });
+    await propose(LOSES_ONE, lowerThreshold);
+    expect(await run()).toMatchObject({ exitCode: 1, log: expect.stringContaining("changes the thresholds") });
+  });
+});
