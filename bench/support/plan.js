@@ -2,11 +2,12 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { BENCHLOCK, run } from "./measure.js";
 
-export const VCF_HEADER = "##fileformat=VCFv4.2\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\n";
+const VCF_HEADER = "##fileformat=VCFv4.2\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\n";
 
 /** Writes and pins `plan.json`: one precomputed callset, on the given reference and regions. */
 export function pinnedPlan(cwd, paths) {
-  writeFileSync(join(cwd, "truth.vcf"), `${VCF_HEADER}chr1\t100\t.\tN\tC\t.\tPASS\t.\n`);
+  // Every reference of `writeFasta` has a C there.
+  writeFileSync(join(cwd, "truth.vcf"), `${VCF_HEADER}chr1\t100\t.\tC\tT\t.\tPASS\t.\n`);
   writeFileSync(join(cwd, "calls.vcf"), VCF_HEADER);
   const inputs = Object.entries({ truth: "truth.vcf", calls: "calls.vcf", ...paths });
   const plan = {

@@ -7,7 +7,7 @@ import { KiB } from "../core/limits.ts";
 import { failIfAny, gather, type Problem } from "../core/problems.ts";
 import { quote } from "../core/text.ts";
 import { type Bed, scanBed } from "../formats/bed.ts";
-import { scanFasta } from "../formats/fasta.ts";
+import { type Fasta, scanFasta } from "../formats/fasta.ts";
 import { problem } from "./codes.ts";
 import { hostPath, type Need, type Site } from "./needs.ts";
 import type { PlanDocument } from "./plan.ts";
@@ -18,6 +18,7 @@ export interface Scan {
   hashed: Hashed;
   problems: Problem[];
   contigs?: Map<string, number>;
+  layouts?: Fasta["layouts"];
   bed?: Bed;
 }
 

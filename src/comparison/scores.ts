@@ -4,7 +4,6 @@ import { formatDocument, readDocument } from "../core/document.ts";
 import { readBounded } from "../core/files.ts";
 import { MAX_DOCUMENT_BYTES, MiB } from "../core/limits.ts";
 import { failIfAny } from "../core/problems.ts";
-import { own } from "../core/text.ts";
 import type { Bed } from "../formats/bed.ts";
 import { textBytes } from "../formats/chunks.ts";
 import type { Callset, ScoreRequest } from "../scoring/request.ts";
@@ -73,12 +72,11 @@ export function pinnedBaseline(run: Run): Buffer | undefined {
 function builtinRequest(run: Run, options: Builtin, callsets: Callset[]): ScoreRequest {
   const { value: plan } = run.plan;
   const { reference_fasta, effective_bed, confident_bed } = plan.bindings;
-  const fai = own(plan.inputs, reference_fasta)?.sidecars?.find(({ path }) => path.endsWith(".fai"));
   return {
     truth: truthOf(run),
     callsets,
     options,
-    reference: { path: pathOf(run, reference_fasta), fai: fai && run.files.get(fai)?.real },
+    reference: { path: pathOf(run, reference_fasta), layouts: inputFile(run, reference_fasta)?.layouts },
     regions: bedOf(run, effective_bed),
     confident: bedOf(run, confident_bed),
     strata: new Map(strataOf(plan).map(([name, id]) => [name, bedOf(run, id)])),

@@ -32,15 +32,16 @@ export interface Scanned {
 export async function readChunks(
   path: string,
   options: ReadOptions,
-  consume: (chunk: Buffer) => void,
+  consume: (chunk: Buffer, offset: number) => void,
   end?: () => void,
 ): Promise<Scanned> {
   const reader = new HashingReader(path, options);
   const problems: Problem[] = [];
-  let started = false;
+  let offset = 0;
   const emit = (chunk: Buffer) => {
-    consume(started ? chunk : withoutMark(chunk));
-    started = true;
+    const text = offset > 0 ? chunk : withoutMark(chunk);
+    offset += chunk.length;
+    consume(text, offset - text.length);
   };
   try {
     const first = reader.next();
@@ -62,7 +63,7 @@ export function textBytes(path: string): number {
   return (statSync(path, { throwIfNoEntry: false })?.size ?? 0) * (/\.b?gz$/.test(path) ? 4 : 1);
 }
 
-function withoutMark(chunk: Buffer): Buffer {
+export function withoutMark(chunk: Buffer): Buffer {
   if (/^(fffe|feff)/.test(chunk.toString("hex", 0, 2)))
     fail(coreProblem("text_encoding", "The file is UTF-16 text.", { hint: "Save it as UTF-8." }));
   return chunk.subarray(0, 3).equals(BYTE_ORDER_MARK) ? chunk.subarray(3) : chunk;

@@ -1,12 +1,13 @@
-import { appendFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, statSync, writeFileSync } from "node:fs";
 import { readBounded } from "../core/files.ts";
 import { KiB, MiB } from "../core/limits.ts";
 import type { Task } from "../core/pool.ts";
-import { failIfAny } from "../core/problems.ts";
-import { readChunks } from "./chunks.ts";
+import { Failure, failIfAny } from "../core/problems.ts";
+import { readChunks, withoutMark } from "./chunks.ts";
+import { FastaParser } from "./fasta-parser.ts";
 import { LF, SPACE } from "./lines.ts";
 import { type PagedFile, Pages, pagedFile } from "./pages.ts";
-import { type Layout, offsetOf, scanLayouts } from "./reference-layout.ts";
+import { type Layout, offsetOf } from "./reference-layout.ts";
 
 const MAX_FAI_BYTES = 256 * MiB;
 
@@ -19,14 +20,17 @@ export interface IndexRequest {
   path: string;
   /** Saves reading the whole file. One that does not fit the file is ignored. */
   fai?: string;
+  /** From an earlier scan of this very file. */
+  layouts?: Map<string, Layout>;
   /** A new file for the text of a gzip reference, which cannot be read from the middle. The caller removes it. */
   spill: string;
 }
 
 export const indexReferenceTask: Task<IndexRequest, ReferenceIndex> = {
   name: "index-reference",
-  async run({ path, fai, spill }, advance) {
+  async run({ path, fai, layouts, spill }, advance) {
     const file = pagedFile(path) ?? (await inflateTo(spill, path));
+    if (layouts) return { ...file, contigs: layouts };
     const pages = new Pages(file, 256 * KiB);
     try {
       const listed = fai === undefined ? undefined : readFai(fai);
@@ -39,8 +43,29 @@ export const indexReferenceTask: Task<IndexRequest, ReferenceIndex> = {
 
 async function inflateTo(spill: string, path: string): Promise<PagedFile> {
   writeFileSync(spill, "", { flag: "wx" });
-  failIfAny((await readChunks(path, {}, (chunk) => appendFileSync(spill, chunk))).problems);
+  const append = (chunk: Buffer, offset: number) => {
+    // Blanks take the place of a byte-order mark, so that every offset stays true.
+    if (statSync(spill).size < offset) appendFileSync(spill, "\n".repeat(offset));
+    appendFileSync(spill, chunk);
+  };
+  failIfAny((await readChunks(path, {}, append)).problems);
   return { path: spill };
+}
+
+function scanLayouts(pages: Pages, file: string, advance: (bytes: number) => void): Map<string, Layout> {
+  const parser = new FastaParser();
+  try {
+    for (let offset = 0; offset < pages.size; offset += Math.max(1, pages.bytes.length)) {
+      pages.turnTo(offset);
+      const text = offset > 0 ? pages.bytes : withoutMark(pages.bytes);
+      parser.read(text, offset + pages.bytes.length - text.length);
+      advance(pages.bytes.length);
+    }
+    parser.end();
+  } catch (error) {
+    throw error instanceof Failure ? new Failure(error.problems.map((it) => ({ file, ...it }))) : error;
+  }
+  return parser.layouts;
 }
 
 function readFai(path: string): Map<string, Layout> | undefined {

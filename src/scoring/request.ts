@@ -1,4 +1,5 @@
 import type { Bed } from "../formats/bed.ts";
+import type { IndexRequest } from "../formats/reference-index.ts";
 import type { MatchingOptions } from "./options.ts";
 
 export interface Callset {
@@ -16,7 +17,7 @@ export interface ScoreRequest {
   options: MatchingOptions;
   /** Stands in for `truth_sample` in the truth files that have it. */
   sharedSample?: string;
-  reference?: { path: string; fai?: string };
+  reference?: Omit<IndexRequest, "spill">;
   regions?: Bed;
   confident?: Bed;
   strata: ReadonlyMap<string, Bed>;

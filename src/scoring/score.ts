@@ -6,7 +6,7 @@ import { type Host, withProgress } from "../core/host.ts";
 import { failIfAny, gather } from "../core/problems.ts";
 import type { Bed } from "../formats/bed.ts";
 import { textBytes } from "../formats/chunks.ts";
-import { indexReferenceTask } from "../formats/reference-index.ts";
+import { type IndexRequest, indexReferenceTask } from "../formats/reference-index.ts";
 import { countBases, subtract } from "../formats/regions.ts";
 import { type AlleleSet, alleleSetTask, type SetRequest } from "./allele-set.ts";
 import { contigNameProblems, regionProblems } from "./contigs.ts";
@@ -41,9 +41,10 @@ export async function scoreCallsets(host: Host, request: ScoreRequest): Promise<
 const sum = (files: string[], bytes: (file: string) => number) => files.reduce((total, it) => total + bytes(it), 0);
 const sizeOf = (file: string) => statSync(file, { throwIfNoEntry: false })?.size ?? 0;
 
-function indexReference(host: Host, { path, fai }: { path: string; fai?: string }, spill: string) {
+function indexReference(host: Host, reference: Omit<IndexRequest, "spill">, spill: string) {
+  const { path, fai, layouts } = reference;
   return withProgress(host, "Indexing the reference", undefined, () =>
-    host.pool.run(indexReferenceTask, { path, fai, spill }, { bytes: fai ? 0 : textBytes(path) }),
+    host.pool.run(indexReferenceTask, { ...reference, spill }, { bytes: fai || layouts ? 0 : textBytes(path) }),
   );
 }
 

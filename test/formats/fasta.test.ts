@@ -5,6 +5,10 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { sha256 } from "../../src/core/digest.ts";
 import { scanFasta } from "../../src/formats/fasta.ts";
+import { FastaParser } from "../../src/formats/fasta-parser.ts";
+import { Reference } from "../../src/formats/reference.ts";
+import { indexReferenceTask } from "../../src/formats/reference-index.ts";
+import { offsetOf } from "../../src/formats/reference-layout.ts";
 import { countSequenceBytes } from "../../src/formats/sequence-bytes.ts";
 import { bgzip } from "../support/bgzf.ts";
 import { readText, tempFolder } from "../support/files.ts";
@@ -50,6 +54,40 @@ describe("a FASTA", () => {
     [">a\rACGT\r>b\rACGT\r", "line_endings", "carriage return"],
   ])("is refused as %j", async (content, code, cause) => {
     expect((await scan(content)).problems).toMatchObject([{ code, message: expect.stringContaining(cause) }]);
+  });
+
+  it("gives every base from the layout of its one scan, however its lines and chunks fall", async () => {
+    const line = fc.tuple(fc.constantFrom(1, 2, 3, 7), fc.constantFrom("\n", "\n", "\r\n", " ", "\n\n\n"), fc.nat(5));
+    const property = fc.property(fc.array(line), fc.integer({ min: 1, max: 90 }), (lines, size) => {
+      const body = lines.map(([width, gap, times]) => `${"N".repeat(width)}${gap}`.repeat(times)).join("");
+      const text = Buffer.from(`>a\n${body}N\n>b\nN`);
+      const parser = new FastaParser();
+      for (let at = 0; at < text.length; at += size) parser.read(text.subarray(at, at + size), at);
+      parser.end();
+      const offsets = [...parser.layouts.values()].flatMap(({ length, runs, firstBases }) =>
+        Array.from({ length }, (_, base) => {
+          const run = firstBases.findLastIndex((first) => first <= base);
+          return offsetOf(runs[run], base - firstBases[run]);
+        }),
+      );
+      expect(offsets).toEqual([...text.keys()].filter((at) => text[at] === 0x4e));
+    });
+    fc.assert(property, { seed: 5, numRuns: 2000 });
+  });
+
+  it.each([(text) => text, gzipSync])("is read at the right place after a byte-order mark (%#)", async (store) => {
+    const folder = tempFolder({ "r.fa": store(`\ufeff${CLEAN}`) });
+    const path = join(folder, "r.fa");
+    const { layouts } = await scanFasta(testHost(), path);
+    const reference = new Reference(await indexReferenceTask.run({ path, layouts, spill: join(folder, "spill") }));
+    reference.select("chr1");
+    expect(String.fromCharCode(...[1, 8, 9, 11].map((at) => reference.base(at)))).toBe("ATAG");
+    reference.close();
+  });
+
+  it("keeps its lengths, and no layout, when every line differs from the last", async () => {
+    const path = join(tempFolder({ "r.fa": `>a\n${"A\nAC\n".repeat(150_000)}` }), "r.fa");
+    expect(await scanFasta(testHost(), path)).toMatchObject({ contigs: new Map([["a", 450_000]]), layouts: undefined });
   });
 
   it("has its bases counted as a plain loop counts them, at any alignment", () => {
