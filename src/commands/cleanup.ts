@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { countSchema } from "../core/schemas.ts";
+import { removeAbandonedPlaintext } from "../lockbox/private-folder.ts";
 import { facts } from "../report/model.ts";
 import { removeLeftovers } from "../sandbox/leftovers.ts";
 import { defineCommand } from "./define.ts";
@@ -8,7 +9,14 @@ export default defineCommand({
   summary: "Remove the containers, volumes, processes and private folders of runs that were killed",
   input: z.strictObject({}),
   output: z.object({ containers: countSchema, volumes: countSchema, processes: countSchema, folders: countSchema }),
-  run: (_, host) => removeLeftovers(host),
+  async run(_, host) {
+    // Tools are stopped first, so that none writes more plaintext. It goes even when they cannot be.
+    const removed = await removeLeftovers(host).catch((error: unknown) => {
+      removeAbandonedPlaintext(host);
+      throw error;
+    });
+    return { ...removed, folders: removed.folders + removeAbandonedPlaintext(host).length };
+  },
   view({ containers, volumes, processes, folders, problems = [] }) {
     const removed = containers + volumes + processes + folders > 0;
     return {

@@ -1,22 +1,22 @@
 import { lstatSync, renameSync, rmSync } from "node:fs";
-import { basename, dirname } from "node:path";
-import { evaluatorJobs, truthSideInputs } from "../comparison/jobs.ts";
+import { boundInputs, evaluatorJobs, truthSideInputs } from "../comparison/jobs.ts";
 import { hostPath, inputNeeds, type Need, needsOf, requireSite, type Site, slotsOf } from "../comparison/needs.ts";
 import { pinProblems, type ReadFile, type ReadFiles, readNeeds, requireParsed } from "../comparison/pinned.ts";
 import { type PlanDocument, planDigest } from "../comparison/plan.ts";
-import { formatOf, regionsProof } from "../comparison/preflight.ts";
+import { formatOf, inputFile, regionsProof } from "../comparison/preflight.ts";
 import type { Plan, Sealable } from "../comparison/schema.ts";
 import { problem as coreProblem } from "../core/codes.ts";
 import type { Digest } from "../core/digest.ts";
 import { rewriteDocument } from "../core/document.ts";
 import type { Host } from "../core/host.ts";
-import { failIfAny, type Problem } from "../core/problems.ts";
+import { failIfAny, gather, type Problem } from "../core/problems.ts";
 import { quote } from "../core/text.ts";
 import { recipientProblems } from "./age-keys.ts";
 import { problem } from "./codes.ts";
 import type { Budget } from "./ledger.ts";
 import type { LedgerStore } from "./ledger-store.ts";
 import { recordBudget } from "./openings.ts";
+import { historyWarnings, syntaxWarnings } from "./seal-warnings.ts";
 import { type Encrypted, encryptFiles } from "./sealed-files.ts";
 import { evaluationInputs, termsMac, truthHashes } from "./terms.ts";
 
@@ -46,7 +46,10 @@ export async function seal(host: Host, plan: PlanDocument, options: SealOptions)
   const sources = [...new Map(secrets.map((secret) => [secret.path, secret])).values()];
   const drafts = sources.map((source) => ({ ...source, from: source.real, to: `${source.path}.${host.token}.tmp` }));
   try {
-    const encrypted = await encryptFiles(host, recipients, drafts);
+    const [encrypted, malformed] = await gather([
+      encryptFiles(host, recipients, drafts),
+      syntaxWarnings(host, matchedVcfs(plan, files)),
+    ]);
     const changed = encrypted.filter(({ plain, hashed }) => plain.sha256 !== hashed.sha256);
     failIfAny(
       changed.map(({ path }) => coreProblem("file_changed", "The file changed after its check.", { file: path })),
@@ -65,7 +68,7 @@ export async function seal(host: Host, plan: PlanDocument, options: SealOptions)
     const move_away = [
       ...new Set(sources.flatMap(({ path, real }) => (lstatSync(path).isSymbolicLink() ? [path, real] : [path]))),
     ];
-    const warnings = [...budgetWarnings(budget, options), ...(await historyWarnings(host, move_away))];
+    const warnings = [...malformed, ...budgetWarnings(budget, options), ...(await historyWarnings(host, move_away))];
     return { ...budget, plan_digest: planDigest(value), sealed, move_away, warnings };
   } finally {
     for (const { to } of drafts) rmSync(to, { force: true });
@@ -99,6 +102,13 @@ function secretNeeds({ file, value }: PlanDocument, site: Site): Need[] {
   return Object.keys(value.inputs).flatMap((id) => (paths.includes(pathOf(id)) ? inputNeeds(value, id) : []));
 }
 
+/** The VCFs that benchlock itself will read. Another evaluator may take other formats. */
+function matchedVcfs(plan: PlanDocument, files: ReadFiles): string[] {
+  const { evaluation, gate } = plan.value;
+  const ids = "builtin" in evaluation ? [...boundInputs(plan.value, "truth_vcf"), gate?.must_detect ?? []].flat() : [];
+  return ids.map((id) => (inputFile({ plan, files }, id) as ReadFile).real);
+}
+
 function forgetCiphertext({ inputs }: Plan): void {
   for (const input of Object.values(inputs)) for (const file of [input, ...(input.sidecars ?? [])]) delete file.sealed;
 }
@@ -121,15 +131,4 @@ function keep(plan: Plan, { path, to, sealed, header }: Encrypted & { path: stri
 function budgetWarnings({ max_openings }: Budget, asked: SealOptions): Problem[] {
   const message = `The budget of this truth set stays at ${max_openings}. Sealing again never raises it.`;
   return max_openings < asked.max_openings ? [problem("budget_kept", message, { file: asked.ledger.file })] : [];
-}
-
-/** Moving a file away does not take it out of the clones of a repository that has committed it. */
-async function historyWarnings(host: Host, paths: readonly string[]): Promise<Problem[]> {
-  const hint = "Everyone who can read the repository can read it. Keep the plan in a repository that never held it.";
-  const found = paths.map(async (file) => {
-    const args = ["--literal-pathspecs", "log", "--all", "-1", "--format=%H", "--", basename(file)];
-    const log = await host.git(args, { cwd: dirname(file) }).catch(() => undefined);
-    return log?.stdout.length ? [problem("truth_in_history", "This file is in git's history.", { file, hint })] : [];
-  });
-  return (await Promise.all(found)).flat();
 }

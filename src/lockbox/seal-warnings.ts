@@ -1,0 +1,39 @@
+import { basename, dirname } from "node:path";
+import type { Host } from "../core/host.ts";
+import type { Task } from "../core/pool.ts";
+import { Failure, type Problem } from "../core/problems.ts";
+import { textBytes } from "../formats/chunks.ts";
+import { readVcf } from "../formats/vcf.ts";
+import { problem } from "./codes.ts";
+
+/** Moving a file away does not take it out of the clones of a repository that has committed it. */
+export async function historyWarnings(host: Host, paths: readonly string[]): Promise<Problem[]> {
+  const hint = "Everyone who can read the repository can read it. Keep the plan in a repository that never held it.";
+  const found = paths.map(async (file) => {
+    const args = ["--literal-pathspecs", "log", "--all", "-1", "--format=%H", "--", basename(file)];
+    const log = await host.git(args, { cwd: dirname(file) }).catch(() => undefined);
+    return log?.stdout.length ? [problem("truth_in_history", "This file is in git's history.", { file, hint })] : [];
+  });
+  return (await Promise.all(found)).flat();
+}
+
+/** Once a VCF is sealed, a bad line costs an opening and cannot be shown. */
+export async function syntaxWarnings(host: Host, paths: readonly string[]): Promise<Problem[]> {
+  const found = await Promise.all(paths.map((path) => host.pool.run(vcfSyntaxTask, path, { bytes: textBytes(path) })));
+  return found
+    .flat()
+    .map((it) => ({ ...it, message: `${it.message} Scoring will fail on this, and spend an opening.` }));
+}
+
+export const vcfSyntaxTask: Task<string, readonly Problem[]> = {
+  name: "vcf-syntax",
+  async run(path) {
+    try {
+      await readVcf(path, {}, { header() {}, record() {} });
+      return [];
+    } catch (error) {
+      if (error instanceof Failure) return error.problems;
+      throw error;
+    }
+  },
+};
