@@ -6,13 +6,13 @@ import type { CallsetRecord } from "../comparison/record.ts";
 import type { Run } from "../comparison/run.ts";
 import { type Digest, digestOf } from "../core/digest.ts";
 import type { Task } from "../core/pool.ts";
-import { failIfAny, gather } from "../core/problems.ts";
+import { fail, gather } from "../core/problems.ts";
 import { compareText } from "../core/text.ts";
 import { textBytes } from "../formats/chunks.ts";
 import { LF, readLines } from "../formats/lines.ts";
 import { alleleSetTask, type SetRequest } from "../scoring/allele-set.ts";
 import { altLength, altLetter, FIRST_LONG, refLength, refLetter, type Spellings } from "../scoring/alleles.ts";
-import { respeltContigs } from "../scoring/survey.ts";
+import { notInReference } from "../scoring/contigs.ts";
 
 const HASH = 0x23;
 
@@ -40,10 +40,11 @@ export async function variantDigests(run: Run, callsets: readonly CallsetRecord[
 export const allelesHashTask: Task<SetRequest & { contigs: string[] }, string> = {
   name: "alleles-hash",
   async run(request, advance) {
-    const set = await alleleSetTask.run(request, advance);
-    const { contigs, spellings } = set;
+    const { contigs, spellings } = await alleleSetTask.run(request, advance);
+    const known = new Set(request.contigs);
+    const unknown = [...contigs.keys()].find((contig) => !known.has(contig));
     // Found only after the truth is open, this would cost an opening.
-    failIfAny(respeltContigs(set, request.files[0] as string, request.contigs));
+    if (unknown !== undefined) fail(notInReference(unknown, request.contigs));
     const hash = createHash("sha256");
     for (const [contig, { positions, codes }] of [...contigs].sort(([a], [b]) => compareText(a, b))) {
       if (codes.length === 0) continue;

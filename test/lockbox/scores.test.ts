@@ -129,7 +129,7 @@ describe("a lockbox's scores", () => {
 
   it.each([
     ["is not a VCF", "no header\n", "vcf_header"],
-    ["spells its contigs another way", vcf(CALLS).replaceAll("chr1", "1"), "contig_names_differ"],
+    ["spells its contigs another way", vcf(CALLS).replaceAll("chr1", "1"), "contig_not_in_reference"],
   ])("cost no opening when a callset %s, since freeze stops", async (_, calls, code) => {
     const box = await lockbox(builtin(undefined, { "data/reads.txt": calls }));
     const out = join(tempFolder(), "frozen");
