@@ -27,7 +27,9 @@ export class VcfRecord {
   #filterStart = 0;
   #filterEnd = 0;
   #end = 0;
-  #contigBytes = Buffer.alloc(0);
+  #contigBytes: Uint8Array = new Uint8Array(0);
+  /** By a hash of the name, so that an unsorted file does not decode one for each record. */
+  readonly #contigs = new Map<number, { name: string; bytes: Uint8Array }>();
 
   /** Moves to the line from `start` to the line feed at `end`. */
   read(bytes: Buffer, start: number, end: number): void {
@@ -93,8 +95,16 @@ export class VcfRecord {
     if (known > start && this.#holds(start, this.#contigBytes) && this.bytes[known] === TAB) return known;
     const end = this.#columnEnd(start);
     if (end === start) fail(problem("vcf_columns", "CHROM is empty."));
-    this.#contigBytes = Buffer.from(this.bytes.subarray(start, end));
-    this.contig = this.#contigBytes.toString();
+    let hash = 0;
+    for (let at = start; at < end; at++) hash = (Math.imul(hash, 31) + this.bytes[at]!) | 0;
+    let contig = this.#contigs.get(hash);
+    if (contig?.bytes.length !== end - start || !this.#holds(start, contig.bytes)) {
+      const bytes = Buffer.from(this.bytes.subarray(start, end));
+      contig = { name: bytes.toString(), bytes };
+      this.#contigs.set(hash, contig);
+    }
+    this.#contigBytes = contig.bytes;
+    this.contig = contig.name;
     return end;
   }
 

@@ -40,14 +40,14 @@ export async function variantDigests(run: Run, callsets: readonly CallsetRecord[
 export const allelesHashTask: Task<SetRequest & { contigs: string[] }, string> = {
   name: "alleles-hash",
   async run(request, advance) {
-    const { contigs, spellings } = await alleleSetTask.run(request, advance);
+    const { contigs, columns, spellings } = await alleleSetTask.run(request, advance);
     const known = new Set(request.contigs);
     const unknown = [...contigs.keys()].find((contig) => !known.has(contig));
     // Found only after the truth is open, this would cost an opening.
     if (unknown !== undefined) fail(notInReference(unknown, request.contigs));
     const hash = createHash("sha256");
-    for (const [contig, { positions, codes }] of [...contigs].sort(([a], [b]) => compareText(a, b))) {
-      if (codes.length === 0) continue;
+    for (const [contig, range] of [...contigs].sort(([a], [b]) => compareText(a, b))) {
+      const [positions, codes] = [columns.positions.subarray(...range), columns.codes.subarray(...range)];
       hash.update(`${contig}\t${codes.length}\n`).update(positions);
       // A long allele's code depends on the order of reading, so its letters stand in for it.
       hash.update(codes.map((code) => Math.min(code, FIRST_LONG)));

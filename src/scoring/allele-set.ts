@@ -3,19 +3,20 @@ import { Failure, fail, failIfAny, type Problem } from "../core/problems.ts";
 import { Reference } from "../formats/reference.ts";
 import type { ReferenceIndex } from "../formats/reference-index.ts";
 import { MAX_PROBLEMS_A_FILE, readVcf } from "../formats/vcf.ts";
-import type { ContigAlleles, Spellings } from "./alleles.ts";
+import type { Columns, Range, Spellings } from "./alleles.ts";
 import { problem } from "./codes.ts";
 import { Collector, type Selection } from "./collect.ts";
 import { notInReference } from "./contigs.ts";
 import type { Drafts } from "./drafts.ts";
-import { distinctAlleles, normalise } from "./normalise.ts";
+import { keepDistinct, normalise } from "./normalise.ts";
 import { orderByPosition } from "./order.ts";
 import { agrees, mismatch } from "./ref-check.ts";
 import type { Reading } from "./scores.ts";
 
 /** The distinct, normalised alleles of one or more VCF files. */
 export interface AlleleSet extends Reading {
-  contigs: Map<string, ContigAlleles>;
+  contigs: Map<string, Range>;
+  columns: Columns;
   spellings: Spellings;
   /** The contigs that the headers declare. */
   declared: Set<string>;
@@ -36,18 +37,15 @@ export const alleleSetTask: Task<SetRequest, AlleleSet> = {
     const locate = await collectFiles(collector, request.files, advance);
     const { records, skipped, declared, speller } = collector;
     const spellings = { letters: speller.letters, spans: speller.spans };
-    const contigs = normaliseAll(collector, spellings, request.reference, locate);
-    if (request.af_field && contigs.size > 0 && ![...contigs.values()].some(({ bins }) => bins.some(Boolean))) {
+    normaliseAll(collector, spellings, request.reference, locate);
+    const { contigs, columns } = pack(collector, spellings);
+    if (request.af_field && contigs.size > 0 && !columns.bins.some(Boolean)) {
       const details = { file: request.files[0], hint: "Check the field's name in the truth's header." };
       fail(problem("allele_fraction_absent", `No truth variant has ${request.af_field}.`, details));
     }
-    return { contigs, spellings, declared, records, skipped };
+    return { contigs, columns, spellings, declared, records, skipped };
   },
-  // Moving a buffer costs more than copying a small one, and an assembly can have 100,000 contigs.
-  transfer: ({ contigs, spellings }) =>
-    [spellings, ...contigs.values()]
-      .flatMap((columns) => Object.values(columns).map(({ buffer }) => buffer as ArrayBuffer))
-      .filter(({ byteLength }) => byteLength > 4096),
+  transfer: ({ columns, spellings }) => [columns, spellings].flatMap(Object.values).map(({ buffer }) => buffer),
 };
 
 async function collectFiles(collector: Collector, files: string[], advance: (bytes: number) => void): Promise<Locate> {
@@ -70,7 +68,6 @@ async function collectFiles(collector: Collector, files: string[], advance: (byt
 
 function normaliseAll(collector: Collector, spellings: Spellings, index: ReferenceIndex | undefined, locate: Locate) {
   const reference = index && new Reference(index);
-  const contigs = new Map<string, ContigAlleles>();
   const problems: Problem[] = [];
   try {
     for (const [contig, drafts] of collector.contigs) {
@@ -83,16 +80,27 @@ function normaliseAll(collector: Collector, spellings: Spellings, index: Referen
         const found = mismatch(reference!, contig, drafts.positions[at]!, spellings, drafts.codes[at]!);
         problems.push({ ...found, ...locate(drafts.lines[at]!) });
       }
-      const alleles = distinctAlleles(drafts, spellings);
-      collector.skipped.duplicate += drafts.count - alleles.codes.length;
-      contigs.set(contig, alleles);
-      collector.contigs.delete(contig);
     }
   } finally {
     reference?.close();
   }
   failIfAny(problems);
-  return contigs;
+}
+
+/** One set of columns for all contigs, since an assembly can have 100,000 and each buffer has a fixed cost. */
+function pack({ contigs: drafted, skipped }: Collector, spellings: Spellings): Pick<AlleleSet, "contigs" | "columns"> {
+  const total = [...drafted.values()].reduce((sum, { count }) => sum + count, 0);
+  const columns = { positions: new Int32Array(total), codes: new Int32Array(total), bins: new Uint8Array(total) };
+  const contigs = new Map<string, Range>();
+  let end = 0;
+  for (const [contig, drafts] of drafted) {
+    const start = end;
+    end = keepDistinct(drafts, spellings, columns, start);
+    contigs.set(contig, [start, end]);
+    drafted.delete(contig);
+  }
+  skipped.duplicate = total - end;
+  return { contigs, columns };
 }
 
 /** Returns the first few drafts, one a record, whose REF contradicts the reference. */

@@ -11,13 +11,16 @@ export interface Spellings {
   spans: Uint32Array;
 }
 
-/** One contig's normalised alleles, each once, in the order of `compareAlleles` within rising positions. */
-export interface ContigAlleles {
+/** Normalised alleles, each once, contig after contig: by position, and then in the order of `compareAlleles`. */
+export interface Columns {
   positions: Int32Array;
   codes: Int32Array;
   /** The allele-fraction bin, counted from 1; 0 for none. */
   bins: Uint8Array;
 }
+
+/** Where one contig's alleles lie in `Columns`. */
+export type Range = readonly [start: number, end: number];
 
 export const spanOf = (code: number): number => (code - FIRST_LONG) * 4;
 

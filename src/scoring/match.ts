@@ -1,6 +1,6 @@
 import type { Intervals } from "../formats/regions.ts";
 import type { AlleleSet } from "./allele-set.ts";
-import { type ContigAlleles, compareAlleles, type Spellings } from "./alleles.ts";
+import { compareAlleles, type Range, type Spellings } from "./alleles.ts";
 
 export const TP = 0;
 export const FP = 1;
@@ -10,19 +10,21 @@ export type Outcome = typeof TP | typeof FP | typeof FN;
 /** Gets each allele of one contig once, in order of position. `bin` is the truth's allele-fraction bin, or 0. */
 export type Visit = (outcome: Outcome, position: number, spellings: Spellings, code: number, bin: number) => void;
 
-const NO_ALLELES: ContigAlleles = { positions: new Int32Array(0), codes: new Int32Array(0), bins: new Uint8Array(0) };
+const NO_ALLELES: Range = [0, 0];
 
 /** Walks two sets side by side. The truth's contigs come first, in its own order. */
 export function matchAlleles(truth: AlleleSet, query: AlleleSet, visitorFor: (contig: string) => Visit): void {
   for (const contig of new Set([...truth.contigs.keys(), ...query.contigs.keys()])) {
     const [ours, theirs] = [truth.contigs.get(contig) ?? NO_ALLELES, query.contigs.get(contig) ?? NO_ALLELES];
-    merge(ours, truth.spellings, theirs, query.spellings, visitorFor(contig));
+    merge(truth, ours, query, theirs, visitorFor(contig));
   }
 }
 
-function merge(truth: ContigAlleles, ours: Spellings, query: ContigAlleles, theirs: Spellings, visit: Visit): void {
-  const [truths, queries] = [truth.codes.length, query.codes.length];
-  for (let t = 0, q = 0; t < truths || q < queries; ) {
+function merge(truthSet: AlleleSet, truthRange: Range, querySet: AlleleSet, queryRange: Range, visit: Visit): void {
+  const { columns: truth, spellings: ours } = truthSet;
+  const { columns: query, spellings: theirs } = querySet;
+  const [truths, queries] = [truthRange[1], queryRange[1]];
+  for (let t = truthRange[0], q = queryRange[0]; t < truths || q < queries; ) {
     const order =
       t === truths
         ? 1

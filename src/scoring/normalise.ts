@@ -1,5 +1,5 @@
 import type { Reference } from "../formats/reference.ts";
-import { type ContigAlleles, compareAlleles, FIRST_LONG, type Spellings, spanOf } from "./alleles.ts";
+import { type Columns, compareAlleles, FIRST_LONG, type Spellings, spanOf } from "./alleles.ts";
 import type { Drafts } from "./drafts.ts";
 import { orderByPosition } from "./order.ts";
 
@@ -56,13 +56,20 @@ function pushFront(letters: Uint8Array, start: number, length: number, letter: n
   letters[start] = letter;
 }
 
-/** Sorts normalised drafts and keeps each allele once: of duplicates, the one in the lowest allele-fraction bin. */
-export function distinctAlleles({ positions, codes, bins, count }: Drafts, spellings: Spellings): ContigAlleles {
+/**
+ * Sorts normalised drafts into `kept` from `start`, and returns where they end. Of duplicates, the one in the lowest
+ * allele-fraction bin stays, so that the order of records decides nothing.
+ */
+export function keepDistinct(
+  { positions, codes, bins, count }: Drafts,
+  spellings: Spellings,
+  kept: Columns,
+  start: number,
+): number {
   const order = orderByPosition(positions, count);
   const compare = (a: number, b: number) => compareAlleles(spellings, codes[a]!, spellings, codes[b]!);
   const byAlleleAndBin = (a: number, b: number) => compare(a, b) || (bins[a] || 255) - (bins[b] || 255);
-  const kept = { positions: new Int32Array(count), codes: new Int32Array(count), bins: new Uint8Array(count) };
-  let length = 0;
+  let length = start;
   for (let first = 0, end = 1; first < count; first = end++) {
     const position = positions[order[first]!]!;
     while (end < count && positions[order[end]!] === position) end++;
@@ -75,9 +82,5 @@ export function distinctAlleles({ positions, codes, bins, count }: Drafts, spell
       kept.bins[length++] = bins[index]!;
     }
   }
-  return {
-    positions: kept.positions.subarray(0, length),
-    codes: kept.codes.subarray(0, length),
-    bins: kept.bins.subarray(0, length),
-  };
+  return length;
 }

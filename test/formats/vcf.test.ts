@@ -27,6 +27,11 @@ describe("a VCF as people save it", () => {
     expect((await score({ query, sample: "T" })).alleles).toEqual(alleles);
   });
 
+  it("keeps apart contigs whose names hash alike or start alike", async () => {
+    const { alleles } = await score({ query: ["Aa 1 G A", "BB 2 G A", "Aa 3 G A", "Aa1 4 G A"] });
+    expect(alleles).toEqual(["Aa 1 G A FP", "Aa 3 G A FP", "BB 2 G A FP", "Aa1 4 G A FP"]);
+  });
+
   it("finds a sample among 40,000, in records longer than a chunk", async () => {
     const samples = Array.from({ length: 40_000 }, (_, index) => `S${index}`);
     const carrying = (carrier) => samples.map((_, index) => (index === carrier ? "0/1:30" : "0/0:30")).join(" ");
