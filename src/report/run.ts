@@ -25,17 +25,23 @@ export function runReport({ result, ...run }: RunDetail): Report {
         "Manifest digest": run.manifest_digest,
         Evidence: run.out,
       }),
-      ...summaryBlocks(result?.summaries ?? []),
-      {
-        kind: "table",
-        title: "Outputs",
-        columns: [{ label: "File" }, { label: "Size", numeric: true }, { label: "May be uploaded" }],
-        rows: (result?.artifacts ?? []).flatMap(({ files, disclosed }) =>
-          files.map(({ path, size }) => [path, formatBytes(size), disclosed ? "yes" : "no"]),
-        ),
-      },
+      ...resultBlocks(result),
     ],
   };
+}
+
+export function resultBlocks(result: RunDetail["result"]): Block[] {
+  return [
+    ...summaryBlocks(result?.summaries ?? []),
+    {
+      kind: "table",
+      title: "Outputs",
+      columns: [{ label: "File" }, { label: "Size", numeric: true }, { label: "May be uploaded" }],
+      rows: (result?.artifacts ?? []).flatMap(({ files, disclosed }) =>
+        files.map(({ path, size }) => [path, formatBytes(size), disclosed ? "yes" : "no"]),
+      ),
+    },
+  ];
 }
 
 function summaryBlocks(summaries: readonly Summary[]): Block[] {
