@@ -31,5 +31,6 @@ export const problem = defineProblems({
   grant_expired: ["check", "The grant for that digest has run out of time."],
   path_outside_workspace: ["usage", "An agent named a path that the server does not share with it."],
   settings_changed: ["check", "The settings changed after the MCP server started."],
+  center_unverified: ["check", "Warning: the site lists evidence that does not verify."],
   job_not_found: ["usage", "The MCP server has no job with that ID."],
 });

@@ -58,6 +58,7 @@ export const COMMANDS: Record<string, () => Promise<{ default: Command }>> = {
   "mission cancel": () => import("./mission-cancel.ts"),
   approve: () => import("./approve.ts"),
   mcp: () => import("./mcp.ts"),
+  center: () => import("./center.ts"),
 
   // The machine
   "images lock": () => import("./images-lock.ts"),

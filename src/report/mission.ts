@@ -24,7 +24,7 @@ export function missionView({ mission_id, status, stop_reason, plan, draft, used
     title: stop_reason
       ? `The mission stopped, as ${STOPS[stop_reason]}`
       : ready
-        ? `Revision ${draft?.revision} is valid and ready for an isolated test; it has not been run`
+        ? `Revision ${draft?.revision} is valid and ready for an isolated test; the mission ran nothing`
         : "The mission is active",
     blocks: [
       facts({

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { call } from "./commands.ts";
-import { tempFolder } from "./files.ts";
+import { tempFolder, writeFiles } from "./files.ts";
 import { fixtureOf } from "./wdl.ts";
 
 export const VALID = `version 1.0
@@ -49,8 +49,8 @@ export function repairer(body) {
 export const MENDER = repairer(`reply((${mend})(text, request.diagnostics))`);
 
 /** A folder with settings that name a store, and `run`, which calls a command with them. */
-export function workshop(files = {}, settings = {}) {
-  const cwd = tempFolder({ "benchlock.json": { store_root: "store", ...settings }, "wdl/main.wdl": BROKEN, ...files });
+export function workshop(files = {}, settings = {}, cwd = tempFolder()) {
+  writeFiles(cwd, { "benchlock.json": { store_root: "store", ...settings }, "wdl/main.wdl": BROKEN, ...files });
   const config = join(cwd, "benchlock.json");
   const run = (name, input = {}, host = undefined) => call(name, { config, ...input }, host);
   return { cwd, config, from: join(cwd, "wdl"), store: join(cwd, "store"), run };
@@ -62,7 +62,7 @@ export function basedOn({ draft_id, revision, content_digest }) {
 }
 
 /** A workshop where drafts may be tested, with a pinned fixture that expects three lines. Its own WDL stays broken. */
-export async function testingWorkshop(settings = {}, files = {}) {
+export async function testingWorkshop(settings = {}, files = {}, cwd = undefined) {
   const fixture = fixtureOf("three-lines", {
     source: { wdl: "../../wdl/main.wdl" },
     inputs: { text: { $fixture: "three.txt" } },
@@ -71,6 +71,7 @@ export async function testingWorkshop(settings = {}, files = {}) {
   const shop = workshop(
     { "tests/lines/fixture.json": fixture, "tests/lines/three.txt": "a\nb\nc\n", ...files },
     { draft_testing: true, runs_root: "runs", ...settings },
+    cwd,
   );
   const { problems } = await call("pin", { file: join(shop.cwd, "tests/lines") });
   if (problems.length > 0) throw new Error(problems[0].message);

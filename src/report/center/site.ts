@@ -1,0 +1,84 @@
+import { readFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import type { Center, ShownDraft } from "../../authoring/center/collect.ts";
+import type { Entry } from "../../authoring/center/entries.ts";
+import type { Host } from "../../core/host.ts";
+import { canonicalPath } from "../../core/paths.ts";
+import { STYLE } from "../html-style.ts";
+import { escapeMarkup } from "../markup.ts";
+import { bundlePage, bundlePath, catalogPage } from "./catalog.ts";
+import { draftPage, draftPath, draftState, draftsPage } from "./drafts.ts";
+import { entryPage, type Subjects } from "./entry.ts";
+import { entryListPage, isRun } from "./entry-list.ts";
+import { renderFrame } from "./frame.ts";
+import { overviewPage } from "./overview.ts";
+import { setupPage } from "./setup.ts";
+
+const SHEETS = ["frame.css", "cards.css", "finder.css", "workflow.css", "narrow.css"];
+
+/** Every file of the site, by its path. `folders` are further host paths that no page may show. */
+export function renderSite(center: Center, host: Host, folders: readonly string[]): Map<string, string> {
+  const { bundles, drafts, entries } = center;
+  const about = bySubject(entries);
+  const stateOf = (draft: ShownDraft) => draftState(draft, about(draft.draft_id));
+  const subjects: Subjects = new Map([
+    ...bundles.map((it) => [it.digest, { name: it.name, path: bundlePath(it), allowlisted: it.allowlisted }] as const),
+    ...drafts.map((it) => [it.draft_id, { name: it.name, path: draftPath(it), allowlisted: false }] as const),
+  ]);
+  const pages = [
+    overviewPage(center, stateOf),
+    catalogPage(bundles),
+    draftsPage(drafts, stateOf),
+    entryListPage("runs", entries.filter(isRun)),
+    entryListPage(
+      "tests",
+      entries.filter((it) => !isRun(it)),
+    ),
+    setupPage(center),
+    ...bundles.map((it) => bundlePage(it, about(it.digest))),
+    ...drafts.map((it) => draftPage(it, about(it.draft_id))),
+    ...entries.map((it) => entryPage(it, subjects)),
+  ];
+  const paths = hostPaths(center, host, folders);
+  const asset = (name: string) => readFileSync(join(host.installRoot, "runtime", "center", name), "utf8");
+  return new Map([
+    ...pages.map((page) => [page.path, renderFrame(page, center.built_at).replace(paths, "[host path]")] as const),
+    ["site.css", STYLE + SHEETS.map(asset).join("")],
+    ["site.js", asset("site.js")],
+  ]);
+}
+
+/** The entries of each bundle and draft, found in one pass. */
+function bySubject(entries: readonly Entry[]): (key: string) => Entry[] {
+  const groups = new Map<string, Entry[]>();
+  for (const entry of entries)
+    for (const key of new Set([...entry.bundles, entry.test?.draft?.draft_id ?? ""]))
+      groups.get(key)?.push(entry) ?? groups.set(key, [entry]);
+  return (key) => groups.get(key) ?? [];
+}
+
+/**
+ * No page is given a host path, but people type them into sources and objectives. This matches any path under a folder
+ * that benchlock knows, as it stands in a page.
+ */
+function hostPaths({ settings }: Center, { env, installRoot }: Host, folders: readonly string[]): RegExp {
+  const { file, store_root, runs_root, input_roots, import_paths } = settings;
+  const known = [
+    ...folders,
+    ...input_roots,
+    ...import_paths,
+    store_root,
+    runs_root,
+    file && dirname(file),
+    env.HOME,
+    installRoot,
+    ".",
+  ]
+    .flatMap((it) => (it ? [resolve(it), canonicalPath(it)] : []))
+    .filter((it) => it !== dirname(it) && it !== tmpdir())
+    .sort((a, b) => b.length - a.length)
+    .map((it) => escapeMarkup(it).replace(/[^\w/]/g, "\\$&"));
+  // After `<` comes a closing tag, and after a letter or a dot, the rest of a relative path.
+  return new RegExp(String.raw`(?<![<\w.-])(?:${[...new Set(known)].join("|")})(?![\w-])(?:/[^\s<>&"]*)?`, "g");
+}

@@ -1,0 +1,69 @@
+import type { Workflow } from "../../authoring/center/collect.ts";
+import type { Problem } from "../../core/problems.ts";
+import { renderSvg } from "../graph-svg.ts";
+import { blockHtml } from "../html.ts";
+import { type Content, Html, html } from "../markup.ts";
+import { highlight } from "./highlight.ts";
+import { section } from "./parts.ts";
+
+/** A line's anchor. Files go by number, since a path could be anything. */
+function anchor({ files }: Workflow, file: string | undefined, line = 1): string {
+  return `f${files.findIndex(({ path }) => path === file) + 1}-L${line}`;
+}
+
+/** The graph, and under it the source that each of its nodes leads into. */
+export function workflowSections(workflow: Workflow): Content {
+  const { graph, files, entrypoint } = workflow;
+  const link = ({ range }: { range: { line: number } }) => `#${anchor(workflow, entrypoint, range.line)}`;
+  const picture = graph?.nodes.length
+    ? html`<div class="graph" role="group" aria-label="Graph" tabindex="0">${new Html(renderSvg(graph, { link }))}</div>
+<p class="caption"><span>${graph.complete ? "" : "The source is broken, so this is only what could be read. "}Choose a node to see its lines.</span><label><input type="checkbox" data-actual-size> Actual size</label></p>`
+    : html`<p class="empty">${graph ? "Nothing could be drawn from this source." : "Graphs need miniwdl, which was not at hand when this site was built."}</p>`;
+  const ordered = files.toSorted((a, b) => Number(b.path === entrypoint) - Number(a.path === entrypoint));
+  return [section("Workflow", [picture, ordered.map((file) => listing(workflow, file))]), interfaceOf(workflow)];
+}
+
+function listing(workflow: Workflow, { path, text }: Workflow["files"][number]): Html {
+  const isEntry = path === workflow.entrypoint;
+  const ends = new Map(isEntry ? workflow.graph?.nodes.map(({ range }) => [range.line, range.end_line]) : []);
+  const faults = (workflow.diagnostics ?? []).filter(({ file }) => file === path);
+  const first = anchor(workflow, path).slice(0, -1);
+  const lines = highlight(text.replace(/\r?\n$/, "").split(/\r\n?|\n/)).map((line, index) => {
+    const until = ends.get(index + 1);
+    const notes = faults
+      .filter((it) => it.line === index + 1)
+      .map(({ message }) => html`<span class="note">${message}</span>`);
+    return html`<span class="line" id="${first}${index + 1}"${until && html` data-lines="${until - index}"`}>${line}\n${notes}</span>`;
+  });
+  return html`<details class="source"${(isEntry || faults.length > 0) && html` open`}><summary>${path}${isEntry && html` <small>entrypoint</small>`}</summary><pre tabindex="0"><code>${lines}</code></pre></details>`;
+}
+
+export function diagnosticsOf(workflow: Workflow): Content {
+  const item = ({ file, line, message, code, hint }: Problem) =>
+    html`<li><a href="#${anchor(workflow, file, line)}">${file}${line && `:${line}`}</a> ${message} <code>${code}</code>${hint && html`<p>${hint}</p>`}</li>`;
+  const { diagnostics = [] } = workflow;
+  return diagnostics.length > 0 && section("Problems", html`<ul class="problems alert">${diagnostics.map(item)}</ul>`);
+}
+
+function interfaceOf({ declared }: Workflow): Content {
+  const columns = (...labels: string[]) => labels.map((label) => ({ label }));
+  // A call's optional inputs can be set too, but they would bury the workflow's own.
+  const inputs = declared?.inputs.filter(({ name, required }) => required || !name.includes(".")) ?? [];
+  return [
+    {
+      title: "Inputs",
+      columns: columns("Name", "Type", "Default", "About"),
+      rows: inputs.map((it) => [
+        it.name,
+        it.type,
+        it.required ? "required" : (it.default ?? "none"),
+        it.description ?? "",
+      ]),
+    },
+    {
+      title: "Outputs",
+      columns: columns("Name", "Type"),
+      rows: declared?.outputs.map((it) => [it.name, it.type]) ?? [],
+    },
+  ].map((it) => it.rows.length > 0 && blockHtml({ kind: "table", ...it }));
+}

@@ -1,0 +1,90 @@
+import { appendFileSync, cpSync, existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { basedOn, testingWorkshop, VALID, workshop } from "../support/authoring.ts";
+import { buildSite } from "../support/center.ts";
+import { readJson, readText, writeFiles } from "../support/files.ts";
+import { testHost } from "../support/host.ts";
+import { lockbox, mustCall } from "../support/lockbox.ts";
+import { describeWith } from "../support/tools.ts";
+
+const withoutMiniwdl = () => testHost({ env: { PATH: "" } });
+const badges = (page) =>
+  [...page.matchAll(/class="badge (\w+)">([^<]*)/g)].map(([, tone, label]) => `${tone} ${label}`);
+const entryPages = ({ pages }) =>
+  Object.keys(pages).flatMap((path) => (/^(tests|runs)\//.test(path) ? [pages[path]] : []));
+
+describe("building the Workflow Center", () => {
+  it("works with nothing set up, says what is missing, and makes no store", async () => {
+    const shop = workshop();
+    const { json, pages } = await buildSite(shop, {}, withoutMiniwdl());
+    expect(json).toMatchObject({ ok: true, bundles: 4, drafts: 0, runs: 0, warnings: [{ code: "miniwdl_missing" }] });
+    expect(badges(pages["setup.html"])).toEqual([
+      "neutral Off",
+      "pass On",
+      "neutral Off",
+      "neutral Off",
+      "neutral Off",
+    ]);
+    expect(pages["bundles/bam-qc@1.0.0.html"]).toContain("Graphs need miniwdl");
+    expect(existsSync(shop.store)).toBe(false);
+  });
+
+  it("replaces its own pages and nothing else", async () => {
+    const shop = workshop({ "taken/notes.txt": "mine" });
+    const build = (input) => buildSite(shop, input, withoutMiniwdl());
+    const { draft_id } = (await shop.run("draft create", { from: shop.from })).json;
+    const { out, pages } = await build();
+    expect(badges(pages[`drafts/${draft_id}.html`])).toEqual(["neutral Not checked"]);
+    writeFiles(out, { CNAME: "kept" });
+    expect(Object.keys((await build({ owner: "other" })).pages)).not.toContain(`drafts/${draft_id}.html`);
+    expect(readText(out, "CNAME")).toBe("kept");
+    expect((await build({ out: join(shop.cwd, "taken") })).codes).toEqual(["output_not_empty"]);
+    expect((await build({ out: join(shop.store, "site") })).codes).toEqual(["usage"]);
+    expect((await build({ evidence: [shop.from] })).codes).toEqual(["manifest_missing"]);
+  });
+
+  it("shows that a lockbox was opened, and nothing that was in it", async () => {
+    const box = await lockbox();
+    const { out } = await box.evaluate([await box.freeze()]);
+    const site = await buildSite(workshop(), { evidence: [box.cwd] }, withoutMiniwdl());
+    expect(entryPages(site).map(badges)).toEqual(Array(2).fill(["neutral Finished", "pass Verified"]));
+    const manifest = readJson(out, "manifest.json");
+    const inside = [...manifest.files.flatMap(({ path, sha256 }) => [path, sha256]), "recall", box.cwd];
+    expect(inside.length).toBeGreaterThan(2);
+    expect(inside.filter((text) => entryPages(site).join("").includes(text))).toEqual([]);
+  });
+});
+
+describeWith(["miniwdl", "bwrap"], "the Workflow Center's verdicts", () => {
+  it("holds a draft's test against its own revision only, and never shows damaged evidence as a pass", async () => {
+    const shop = await testingWorkshop({}, { "wdl/main.wdl": VALID });
+    const { config, cwd, from, fixtures } = shop;
+    const { mission_id: mission, draft } = await mustCall("mission run", {
+      config,
+      from,
+      yes: true,
+      repair: ["false"],
+    });
+    const state = async (input) => {
+      const site = await buildSite(shop, input, withoutMiniwdl());
+      return [badges(site.pages[`drafts/${draft.draft_id}.html`])[0], ...entryPages(site).flatMap(badges).sort()];
+    };
+    expect(await state()).toEqual(["warn Ready for a test"]);
+    const input = { config, fixtures, mission, isolation: "bubblewrap" };
+    const { out } = await mustCall("draft test", {
+      ...input,
+      approve: (await mustCall("draft test", { ...input, plan: true })).plan_digest,
+    });
+    const copy = join(cwd, "copy");
+    cpSync(out, copy, { recursive: true });
+    expect(await state({ evidence: [copy] })).toEqual(["pass Passed a test", "pass Passed", "pass Verified"]);
+    expect(await state({ skip_verify: true })).toEqual(["warn Ready for a test", "neutral Passed", "warn Not checked"]);
+
+    appendFileSync(join(out, "plan.json"), "\n");
+    expect(await state()).toEqual(["warn Ready for a test", "fail Does not verify", "neutral Unknown"]);
+    rmSync(out, { recursive: true });
+    await mustCall("draft update", { config, ...basedOn(draft), files: { "main.wdl": `${VALID}\n` } });
+    expect(await state({ evidence: [copy] })).toEqual(["neutral Not checked", "pass Passed", "pass Verified"]);
+  });
+});
