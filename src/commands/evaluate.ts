@@ -2,6 +2,7 @@ import * as z from "zod";
 import { gate, verdictSchema } from "../comparison/gate.ts";
 import { readPlan } from "../comparison/plan.ts";
 import { problemsOf } from "../core/errors.ts";
+import type { Problem } from "../core/problems.ts";
 import { digestSchema } from "../core/schemas.ts";
 import { readVerifyingKey } from "../evidence/signing-keys.ts";
 import { evaluate } from "../lockbox/evaluate.ts";
@@ -55,9 +56,14 @@ export default defineCommand({
     if (result.problems.length > 0 || !plan.value.gate) return output;
     // The gate reads only the released scores, so its verdict tells nothing that they do not.
     return gate(host, input.out, { baseline: input.baseline, expect: result.evidence.digest }).then(
-      (verdict) => ({ ...output, gate: verdict, problems: problemsOfChecks(verdict.checks) }),
+      (verdict) => ({ ...output, gate: verdict, problems: problemsOfChecks(verdict.checks).map(explained) }),
       (error) => ({ ...output, problems: problemsOf(error) }),
     );
   },
   view: lockboxReport,
 });
+
+function explained(problem: Problem): Problem {
+  const hint = "A lockbox leaves out small strata, and any that would give a small one away. Use a wider stratum.";
+  return problem.code === "gate_row_missing" ? { ...problem, hint } : problem;
+}

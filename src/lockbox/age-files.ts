@@ -33,7 +33,7 @@ export const encryptTask: Task<Transfer, { plain: Content; sealed: Content }> = 
     const reader = new HashingReader(from, { advance });
     let sealed: Content;
     try {
-      sealed = writeHashed(to, 0o644, encrypted(header, reader));
+      sealed = writeHashed(to, encrypted(header, reader));
     } catch (error) {
       reader.close();
       throw error;
@@ -42,10 +42,10 @@ export const encryptTask: Task<Transfer, { plain: Content; sealed: Content }> = 
   },
 };
 
-/** Decrypts to a file that only its owner can read. After a failure, the caller removes it. */
+/** Decrypts into a private folder, which the caller removes. A mode that kept tools out would cost a second copy. */
 export const decryptTask: Task<Transfer, Content> = {
   name: "decrypt",
-  run: ({ header, from, to }, advance) => writeHashed(to, 0o600, decrypted(header, from, advance)),
+  run: ({ header, from, to }, advance) => writeHashed(to, decrypted(header, from, advance)),
 };
 
 function* encrypted({ bytes, fileKey }: AgeHeader, reader: HashingReader): Generator<Uint8Array> {
@@ -85,8 +85,8 @@ function* decrypted({ bytes, fileKey }: AgeHeader, path: string, advance: (bytes
   }
 }
 
-function writeHashed(path: string, mode: number, parts: Iterable<Uint8Array>): Content {
-  const fd = openSync(path, "wx", mode);
+function writeHashed(path: string, parts: Iterable<Uint8Array>): Content {
+  const fd = openSync(path, "wx");
   const hash = createHash("sha256");
   let size = 0;
   try {

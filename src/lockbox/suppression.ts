@@ -61,9 +61,10 @@ function reveals({ whole, parts }: Sum, shown: ReadonlySet<Row>, minimum: number
 function sumsOf(rows: readonly Row[], disjoint: Disjoint): Sum[] {
   const strata = rows.filter((row) => !isTotal(row));
   return rows.flatMap((whole) => {
-    const inside = strata.filter(
-      (row) => row !== whole && sites(row) <= sites(whole) && !disjoint(row.stratum, whole.stratum),
-    );
+    // Only regions can be known to lie within each other. A bin that is close in size to another stratum is chance.
+    const mayHold = ({ stratum }: Row) =>
+      isTotal(whole) || !(binKind(whole.stratum) || binKind(stratum) || disjoint(stratum, whole.stratum));
+    const inside = strata.filter((row) => row !== whole && sites(row) <= sites(whole) && mayHold(row));
     const groups = inside.flatMap((first) => [[first], apartFrom(first, inside, disjoint)]);
     // An evaluator's own regions may divide the total between them although nothing here can tell.
     const regions = isTotal(whole) ? [strata.filter(({ stratum }) => !binKind(stratum))] : [];

@@ -6,13 +6,14 @@ import type { CallsetRecord } from "../comparison/record.ts";
 import type { Run } from "../comparison/run.ts";
 import { type Digest, digestOf } from "../core/digest.ts";
 import type { Task } from "../core/pool.ts";
-import { fail, gather } from "../core/problems.ts";
+import { fail, failIfAny, gather } from "../core/problems.ts";
 import { compareText } from "../core/text.ts";
 import { textBytes } from "../formats/chunks.ts";
 import { LF, readLines } from "../formats/lines.ts";
 import { alleleSetTask, type SetRequest } from "../scoring/allele-set.ts";
 import { altLength, altLetter, FIRST_LONG, refLength, refLetter, type Spellings } from "../scoring/alleles.ts";
 import { notInReference } from "../scoring/contigs.ts";
+import { respeltContigs } from "../scoring/survey.ts";
 
 const HASH = 0x23;
 
@@ -26,6 +27,8 @@ export async function variantDigests(run: Run, callsets: readonly CallsetRecord[
       ...inputs.map((input) => (inputFile(run, input) as ReadFile).real),
       ...files.map((file) => join(root, file)),
     ];
+    // Found only after the truth is open, a callset that cannot be scored would cost an opening.
+    failIfAny(paths.flatMap((path) => respeltContigs(path, contigs)));
     const bytes = Math.max(...paths.map(textBytes));
     const hashes =
       "builtin" in evaluation
@@ -43,7 +46,6 @@ export const allelesHashTask: Task<SetRequest & { contigs: string[] }, string> =
     const { contigs, columns, spellings } = await alleleSetTask.run(request, advance);
     const known = new Set(request.contigs);
     const unknown = [...contigs.keys()].find((contig) => !known.has(contig));
-    // Found only after the truth is open, this would cost an opening.
     if (unknown !== undefined) fail(notInReference(unknown, request.contigs));
     const hash = createHash("sha256");
     for (const [contig, range] of [...contigs].sort(([a], [b]) => compareText(a, b))) {

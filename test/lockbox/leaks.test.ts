@@ -2,6 +2,7 @@ import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { execaSync } from "execa";
 import { expect, it, vi } from "vitest";
+import { removeAbandonedPlaintext } from "../../src/lockbox/private-folder.ts";
 import { startAction } from "../support/actions.ts";
 import { artifactService } from "../support/artifact-service.ts";
 import { start } from "../support/cli.ts";
@@ -103,6 +104,23 @@ describeWith(["bwrap", "age"], "a marker in the truth", () => {
     expect(traces().filter((path) => !path.startsWith(folder))).toEqual([]);
     expect((await action.post()).exitCode).toBe(0);
     expect([traces(), box.openings()]).toEqual([[], 1]);
+  });
+
+  it("is gone from a killed freeze's output folder once abandoned plaintext is removed, and not before", async () => {
+    const box = await lockbox({
+      files: { "data/reads.txt": MARKER, "tools/caller": script('cat "$1" > "$2"; sleep 600') },
+    });
+    const out = tempFolder();
+    const child = start(["freeze", "plan.json", "--out", out, "--isolation", "bubblewrap"], {
+      cwd: box.cwd,
+      env: { RUNNER_TEMP: box.temp },
+    });
+    await vi.waitUntil(() => filesHolding(MARKER, out).length > 0, 60_000);
+    expect(removeAbandonedPlaintext(box.host())).toEqual([]);
+    child.kill("SIGKILL");
+    await child;
+    expect(removeAbandonedPlaintext(box.host())).toHaveLength(1);
+    expect([filesHolding(MARKER, out), readdirSync(box.temp)]).toEqual([[], []]);
   });
 
   it("is not shown on a laptop either, even when debugging", async () => {

@@ -1,8 +1,9 @@
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { call } from "../support/commands.ts";
 import { readJson, readText, tempFolder, writeFiles } from "../support/files.ts";
-import { lockbox, mustCall } from "../support/lockbox.ts";
+import { lockbox, mustCall, newKey } from "../support/lockbox.ts";
 import { project, script, vcf } from "../support/plans.ts";
 
 /** Twenty sites in the effective regions, and one that only the confident regions hold. */
@@ -93,6 +94,17 @@ describe("a lockbox's scores", () => {
         reused: false,
         openings: index + 2,
       });
+  });
+
+  it("pass the gate of the plan that init writes", async () => {
+    const cwd = tempFolder();
+    const { plan } = await mustCall("init", { dir: cwd });
+    const [{ identity, recipient }, ledger, frozen] = [await newKey(), join(cwd, "ledger"), join(cwd, "frozen")];
+    for (const path of (await mustCall("seal", { plan, recipient: [recipient], ledger, max_openings: 1 })).move_away)
+      rmSync(path);
+    await mustCall("freeze", { plan, out: frozen });
+    const { gate } = await mustCall("evaluate", { plan, frozen: [frozen], identity, ledger, out: join(cwd, "out") });
+    expect(gate.verdict).toBe("PASS");
   });
 
   it("are held against a baseline, given or pinned", async () => {

@@ -19,6 +19,11 @@ describe("suppression", () => {
     expect(shown({ all: 30, "size:1-5": 25, "size:6-15": 5, "size:16+": 0 })).toEqual(["all", "size:1-5", "size:6-15"]);
   });
 
+  it("keeps bins and regions that are close in size by chance", () => {
+    const counts = { all: 50, "size:1-5": 31, "size:6+": 19, "af:0-0.5": 32, "af:0.5-1": 18, exons: 20 };
+    expect(shown(counts)).toEqual(Object.keys(counts));
+  });
+
   it("hides a second bin, so that the total does not give the first away", () => {
     expect(shown({ all: 101, "size:1-5": 80, "size:6-15": 20, "size:16+": 1 })).toEqual(["all", "size:1-5"]);
   });

@@ -1,6 +1,7 @@
-import { existsSync, readdirSync, readFileSync, renameSync, statSync } from "node:fs";
+import { existsSync, readFileSync, renameSync } from "node:fs";
 import { basename, join } from "node:path";
 import { generateIdentity, identityToRecipient } from "age-encryption";
+import { walkTree } from "../../src/core/tree.ts";
 import { parseLedger } from "../../src/lockbox/ledger.ts";
 import { call } from "./commands.ts";
 import { readJson, readText, tempFolder, writeFiles } from "./files.ts";
@@ -59,14 +60,15 @@ export async function lockbox({ edit, files, sealWith, isolation = "none" } = {}
   return box;
 }
 
-/** The files under these folders whose name or content holds `marker`. */
+/** The files under these folders whose name or content holds `marker`. A run may still be moving them about. */
 export function filesHolding(marker, ...folders) {
-  return folders
-    .filter((folder) => existsSync(folder))
-    .flatMap((folder) => readdirSync(folder, { recursive: true }).map((path) => join(folder, path)))
-    .filter(
-      (path) =>
-        path.includes(marker) ||
-        (statSync(path, { throwIfNoEntry: false })?.isFile() && readFileSync(path).includes(marker)),
-    );
+  try {
+    return folders
+      .flatMap((folder) => [...walkTree(folder)].map(({ path, kind }) => ({ file: join(folder, path), kind })))
+      .filter(({ file, kind }) => file.includes(marker) || (kind === "file" && readFileSync(file).includes(marker)))
+      .map(({ file }) => file);
+  } catch (error) {
+    if (error.code === "ENOENT" && folders.every(existsSync)) return filesHolding(marker, ...folders);
+    throw error;
+  }
 }
