@@ -16,13 +16,24 @@ PATH=$PATH:/usr/sbin:/sbin
 export DOCKER_HOST=unix://$state/docker.sock CONTAINERS_CONF=$state/containers.conf
 unset DOCKER_CONTEXT
 
+# Podman cannot clean up after a container when its runtime folder's path is longer than 50 characters.
+if ((${#state} > 30)); then
+  echo "BENCHLOCK_ENGINES must be a path of at most 30 characters." >&2
+  exit 2
+fi
+
+home_of() {
+  if [[ $1 == root ]]; then echo "$state/root"; else echo "$state/user"; fi
+}
+
 # Runs Podman as root or as the ordinary user, each with a store of their own.
 podman_as() {
-  local name=$1
+  local name=$1 home
+  home=$(home_of "$name")
   shift
   (cd / && setpriv --reuid "$name" --regid "$(id -g "$name")" --clear-groups \
-    env -i PATH="$PATH" HOME="$state/$name" XDG_RUNTIME_DIR="$state/$name/run" CONTAINERS_CONF="$CONTAINERS_CONF" \
-    CONTAINERS_STORAGE_CONF="$state/$name/storage.conf" podman "$@")
+    env -i PATH="$PATH" HOME="$home" XDG_RUNTIME_DIR="$home/run" CONTAINERS_CONF="$CONTAINERS_CONF" \
+    CONTAINERS_STORAGE_CONF="$home/storage.conf" podman "$@")
 }
 
 docker_pid() {
@@ -49,9 +60,10 @@ start_docker() {
 configure_podman() {
   printf '[engine]\nruntime = "runc"\ncgroup_manager = "cgroupfs"\nevents_logger = "file"\n' >"$CONTAINERS_CONF"
   for name in root "$user"; do
-    install -d -m 700 -o "$name" "$state/$name" "$state/$name/run"
+    home=$(home_of "$name")
+    install -d -m 700 -o "$name" "$home" "$home/run"
     printf '[storage]\ndriver = "overlay"\ngraphroot = "%s"\nrunroot = "%s"\n' \
-      "$state/$name/store" "$state/$name/run/store" >"$state/$name/storage.conf"
+      "$home/store" "$home/run/store" >"$home/storage.conf"
   done
 }
 
@@ -98,7 +110,7 @@ import_image() {
 
 start() {
   install -d -m 755 "$state"
-  id "$user" >/dev/null 2>&1 || useradd --no-create-home --home-dir "$state/$user" --shell /usr/sbin/nologin "$user"
+  id "$user" >/dev/null 2>&1 || useradd --no-create-home --home-dir "$state/user" --shell /usr/sbin/nologin "$user"
   docker_pid >/dev/null || start_docker
   configure_podman
   shopt -s inherit_errexit
@@ -109,10 +121,10 @@ start() {
     lib{commons-{compress,io,lang3,logging,math3},htsjdk,jbzip2,sis-base,sis-jhdf5,snappy,xz}-java)
   printf 'export %s=%q\n' \
     DOCKER_HOST "$DOCKER_HOST" CONTAINERS_CONF "$CONTAINERS_CONF" \
-    CONTAINERS_STORAGE_CONF "$state/${SUDO_USER:-root}/storage.conf" \
-    BENCHLOCK_TEST_USER "$user" BENCHLOCK_TEST_USER_HOME "$state/$user" BENCHLOCK_TEST_IMAGE_CALLERS "$callers" \
+    CONTAINERS_STORAGE_CONF "$(home_of "${SUDO_USER:-root}")/storage.conf" \
+    BENCHLOCK_TEST_USER "$user" BENCHLOCK_TEST_USER_HOME "$state/user" BENCHLOCK_TEST_IMAGE_CALLERS "$callers" \
     BENCHLOCK_TEST_IMAGE_SAMTOOLS "$samtools" BENCHLOCK_TEST_IMAGE_FASTQC "$fastqc"
-  if [[ $user == "${SUDO_USER:-}" ]]; then printf 'export XDG_RUNTIME_DIR=%q\n' "$state/$user/run"; fi
+  if [[ $user == "${SUDO_USER:-}" ]]; then printf 'export XDG_RUNTIME_DIR=%q\n' "$state/user/run"; fi
   printf 'export PATH=$PATH:%q\n' "$tools/links"
 }
 

@@ -41,13 +41,17 @@ export async function removeLeftovers(host: Host, { token }: { token?: string } 
   const report = (error: unknown) => void found.problems.push(...problemsOf(error));
   for (const record of records) {
     const { engine, socket } = record.note;
+    const before = found.problems.length;
+    if (engine) await (socket ? connectDocker(socket) : connectPodman(host, own.folder)).then(sweep).catch(report);
+    // Even when the engine is away: a work folder may hold an opened truth.
     try {
-      if (engine) await sweep(await (socket ? connectDocker(socket) : connectPodman(host, own.folder)));
       found.processes += await endProcesses(record);
-      found.folders += removeFolders(record);
+      found.folders += removeWorkFolder(record);
     } catch (error) {
       report(error);
     }
+    if (found.problems.length === before) record.remove();
+    for (const it of found.problems.slice(before)) it.file ??= record.folder;
   }
   // Labels outlive a record that went with the temporary folder.
   for (const name of token === undefined ? ENGINES : []) {
@@ -71,12 +75,11 @@ async function endProcesses(record: RunRecord): Promise<number> {
   return leaders.length + ended;
 }
 
-function removeFolders(record: RunRecord): number {
+function removeWorkFolder(record: RunRecord): number {
   const { folder } = record.note;
   // While the sandbox's randomly named folder is there, the work folder is the dead run's and no later run's.
   const isThere = folder !== undefined && existsSync(folder);
   if (isThere) removeTree(dirname(folder));
-  record.remove();
   return Number(isThere);
 }
 

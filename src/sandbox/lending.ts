@@ -3,13 +3,16 @@ import { join } from "node:path";
 import { type Host, withProgress } from "../core/host.ts";
 import { isWithin } from "../core/paths.ts";
 import { requireFreeSpace } from "../core/tree.ts";
-import type { User } from "./driver.ts";
+import { isRoot, type User } from "./driver.ts";
 import { bytesUnder, copyTree, liveTree } from "./live-tree.ts";
 import type { Mount } from "./spec.ts";
 
 const ROOT: User = { uid: 0, gid: 0 };
 
-/** When benchlock is root and its tools are not: lends them folders to write in, and copies of what only root may read. */
+/**
+ * Tools are never root, and in a container they have no supplementary groups. This lends them root's folders to write
+ * in, and copies of the inputs that only benchlock may read.
+ */
 export class Lender {
   readonly #host: Host;
   readonly user: User;
@@ -53,15 +56,15 @@ export class Lender {
     const isHidden = (path: string) => hidden.some((it) => isWithin(it, path));
     const shut: string[] = [];
     for (const { path, stats } of liveTree(root)) {
-      if (mayUse(this.user, stats)) continue;
+      if (mayUse(this.user, stats) || !isReadable(path)) continue;
       const name = path.toString();
       if (!isHidden(name) && !shut.some((it) => isWithin(it, name))) shut.push(name);
     }
     const mounts: Mount[] = [];
     for (const path of shut) {
-      requireFreeSpace(this.#folder, bytesUnder(path), "An input that only root may read is copied. Run as its owner.");
+      requireFreeSpace(this.#folder, bytesUnder(path), "An input that tools may not read is copied. Run as its owner.");
       const source = join(fs.mkdtempSync(join(this.#folder, "copy-")), "copy");
-      await withProgress(this.#host, "Copying an input that only root may read", undefined, async () => {
+      await withProgress(this.#host, "Copying an input that tools may not read", undefined, async () => {
         if (!fs.statSync(path).isDirectory()) return fs.promises.copyFile(path, source, fs.constants.COPYFILE_FICLONE);
         fs.mkdirSync(source);
         copyTree(path, source, { skip: (relative) => isHidden(join(path, relative)), owner: this.user });
@@ -77,10 +80,21 @@ export class Lender {
 function mayUse(user: User, stats: fs.Stats): boolean {
   if (!stats.isFile() && !stats.isDirectory()) return true;
   const needed = 0o4 | ((stats.mode >> 6) & 0o1);
-  return ((stats.mode >> (stats.uid === user.uid ? 6 : 0)) & needed) === needed;
+  const shift = stats.uid === user.uid ? 6 : stats.gid === user.gid ? 3 : 0;
+  return ((stats.mode >> shift) & needed) === needed;
+}
+
+function isReadable(path: Buffer): boolean {
+  try {
+    fs.accessSync(path, fs.constants.R_OK);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 function transfer(folder: string, from: User, to: User): void {
+  if (!isRoot()) return;
   for (const { path, stats } of liveTree(folder)) {
     // A file of root's with a second name may be one of the user's own, which must not change.
     const shared = from === ROOT && stats.isFile() && stats.nlink > 1;

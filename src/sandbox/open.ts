@@ -8,7 +8,7 @@ import { removeTree, requireFreeSpace } from "../core/tree.ts";
 import { chooseDriver } from "./choose.ts";
 import { problem } from "./codes.ts";
 import { BASE, DISK_RESERVE } from "./defaults.ts";
-import { type Driver, isRoot } from "./driver.ts";
+import { type Driver, isRoot, toolUser } from "./driver.ts";
 import { confinedLayout, openLayout, type Site } from "./layout.ts";
 import { Lender } from "./lending.ts";
 import { writeSharedFiles } from "./mounts.ts";
@@ -45,7 +45,7 @@ export function sandboxOn(driver: Driver, outer: Host, request: SandboxRequest, 
     folder,
     hidden: [work],
     sharedFiles: writeSharedFiles(folder, driver.user),
-    lender: confined && isRoot() ? new Lender(host, driver.user, folder) : undefined,
+    lender: needsLender(driver) ? new Lender(host, toolUser(), folder) : undefined,
   };
   const steps: Promise<unknown>[] = [];
   const tracked = (result: Promise<StepResult>) => {
@@ -81,4 +81,10 @@ export function sandboxOn(driver: Driver, outer: Host, request: SandboxRequest, 
       record.remove();
     },
   };
+}
+
+function needsLender({ name }: Driver): boolean {
+  if (isRoot()) return name !== "none";
+  const hasMoreGroups = process.getgroups?.().some((gid) => gid !== toolUser().gid) ?? false;
+  return hasMoreGroups && (name === "docker" || name === "podman");
 }

@@ -3,7 +3,7 @@ import { problem as coreProblem } from "../core/codes.ts";
 import type { Problem } from "../core/problems.ts";
 import { formatBytes, formatCount, plural } from "../core/text.ts";
 import { problem } from "./codes.ts";
-import type { Exit } from "./driver.ts";
+import type { Exit, Job } from "./driver.ts";
 import type { Area } from "./layout.ts";
 import type { Limits } from "./spec.ts";
 
@@ -64,7 +64,7 @@ export function stops(label: string, limits: Limits) {
 /** Why a step that ended by itself did not succeed. `tail` is the end of its log. */
 export function exitProblem(
   label: string,
-  limits: Limits,
+  { limits, image }: Job,
   exit: Exit,
   tail = "",
   limited = false,
@@ -72,7 +72,7 @@ export function exitProblem(
   // Even after exit 0: a pipeline can lose one process to the limit and leave a short result.
   if (exit.outOfMemory) return stops(label, limits).memory();
   if (exit.code === 0) return undefined;
-  if (exit.underRoot || /(^|[\s'"])\/root\/\S*.*Permission denied/m.test(tail)) {
+  if (exit.underRoot || (image && /(^|[\s'"])\/root\/.*Permission denied/m.test(tail))) {
     return problem("program_under_root", `${label} needs a file under /root, and tools never run as root.`, {
       hint: "Use an image that installs its program elsewhere, such as /opt, or add `RUN chmod 755 /root` to this one.",
     });
@@ -91,6 +91,8 @@ export function exitProblem(
     hint:
       exit.code === 127
         ? "A program or library was not found. A sandboxed tool sees only its image, or the system folders and `runtime_dirs`."
-        : "Its log says why.",
+        : signal === "SIGKILL"
+          ? "That is most often the kernel's answer to a lack of memory."
+          : "Its log says why.",
   });
 }

@@ -54,10 +54,15 @@ export async function endProcessesUnder(folder: string): Promise<{ ended: number
   return { ended: seen.size, left: living() };
 }
 
-/** Whether the kernel has refused the process's control group a new process. */
-export function refusedProcesses(pid: number): boolean {
+/** The limit that a process's control group has run into, by the kernel's own counters in cgroup v1 or v2. */
+export function limitReached(pid: number): "memory" | "processes" | undefined {
   const groups = kernelText(`/proc/${pid}/cgroup`);
-  const v1 = /^\d+:pids:(\/.*)$/m.exec(groups)?.[1];
-  const folder = v1 ? `/pids${v1}` : /^0::(\/.*)$/m.exec(groups)?.[1];
-  return folder !== undefined && /^max [1-9]/m.test(kernelText(`/sys/fs/cgroup${folder}/pids.events`));
+  const counters = (controller: string, inV1: string) => {
+    const v1 = new RegExp(`^\\d+:${controller}:(/.*)$`, "m").exec(groups)?.[1];
+    const v2 = /^0::(\/.+)$/m.exec(groups)?.[1];
+    if (v1) return kernelText(`/sys/fs/cgroup/${controller}${v1}/${controller}.${inV1}`);
+    return v2 ? kernelText(`/sys/fs/cgroup${v2}/${controller}.events`) : "";
+  };
+  if (/^oom_kill [1-9]/m.test(counters("memory", "oom_control"))) return "memory";
+  return /^max [1-9]/m.test(counters("pids", "events")) ? "processes" : undefined;
 }

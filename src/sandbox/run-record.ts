@@ -1,7 +1,6 @@
 import * as fs from "node:fs";
 import { basename, join } from "node:path";
 import * as z from "zod";
-import { writeAtomic } from "../core/files.ts";
 import type { Host } from "../core/host.ts";
 import { listFolder, removeTree } from "../core/tree.ts";
 import { type Labels, labelsFor } from "./engine/labels.ts";
@@ -67,7 +66,9 @@ export class RunRecord {
 
   add(facts: Partial<RunNote>): void {
     this.#note = { ...this.#note, ...facts };
-    writeAtomic(join(this.folder, RECORD), JSON.stringify(this.#note));
+    // Not flushed: only a killed process matters here, and waiting for a busy disk would delay every run.
+    fs.writeFileSync(join(this.folder, "next"), JSON.stringify(this.#note));
+    fs.renameSync(join(this.folder, "next"), join(this.folder, RECORD));
   }
 
   /** Notes the identity of a process that leads a group. */

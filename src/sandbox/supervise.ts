@@ -1,5 +1,5 @@
 import { statfsSync } from "node:fs";
-import { Duplex, type Readable } from "node:stream";
+import { Duplex, type Readable, Writable } from "node:stream";
 import { finished } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { problemsOf } from "../core/errors.ts";
@@ -13,7 +13,7 @@ import type { Area, Layout } from "./layout.ts";
 import { bytesUnder, reopen } from "./live-tree.ts";
 import { MemoryAreas } from "./memory-areas.ts";
 import { exitProblem, stops } from "./outcome.ts";
-import { refusedProcesses } from "./processes.ts";
+import { limitReached } from "./processes.ts";
 import type { Step, StepResult } from "./spec.ts";
 
 const WATCH_MS = 100;
@@ -115,8 +115,7 @@ class Supervision {
     }
     if (!channel)
       drained.push(this.#keep(running.stdout, this.#stdout ?? this.#log, this.#stdout ? reasons.stdout : reasons.log));
-    else if (running.stdin)
-      channel(Duplex.from({ readable: running.stdout, writable: running.stdin } as never).on("error", () => {}));
+    else if (running.stdin) channel(channelOf(running.stdout, running.stdin));
     const limited = this.#driver.enforces.includes("process_limit");
     this.#after(WATCH_MS, async () => this.#watch(limited ? await running.pid() : undefined));
 
@@ -129,7 +128,7 @@ class Supervision {
     if (!overfull) this.#memory.copyOut();
     return {
       exitCode: exit.code,
-      problem: overfull ?? exitProblem(label, job.limits, exit, this.#log.tail(), limited),
+      problem: overfull ?? exitProblem(label, job, exit, this.#log.tail(), limited),
     };
   }
 
@@ -165,7 +164,8 @@ class Supervision {
     const before = performance.now();
     this.#stop(() => this.#overfull());
     this.#stop(() => (this.#layout.areas.some(isDiskFull) ? this.#reasons.disk() : undefined));
-    this.#stop(() => (pid && refusedProcesses(pid) ? this.#reasons.processes() : undefined));
+    const limit = pid && limitReached(pid);
+    if (limit) this.#stop(this.#reasons[limit]);
     // Walking a large tree takes at most a twentieth of a core.
     this.#after(Math.max(WATCH_MS, 20 * (performance.now() - before)), () => this.#watch(pid));
   }
@@ -179,4 +179,13 @@ class Supervision {
 function isDiskFull({ source }: Area): boolean {
   const { bavail, bsize } = statfsSync(source);
   return bavail * bsize < DISK_RESERVE;
+}
+
+/** A tool's end closes its input, which must not cost the reader what the tool wrote before. */
+function channelOf(readable: Readable, stdin: Writable): Duplex {
+  const writable = new Writable({
+    write: (chunk, _, done) => stdin.write(chunk, () => done()),
+    final: (done) => stdin.end(() => done()),
+  });
+  return Duplex.from({ readable, writable } as never).on("error", () => {});
 }

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
-import { chmodSync, mkdtempSync } from "node:fs";
+import { chmodSync, existsSync, mkdtempSync, rmSync } from "node:fs";
 import { Socket } from "node:net";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { Readable } from "node:stream";
 import { isWithin } from "../../core/paths.ts";
 import { fail, gather } from "../../core/problems.ts";
@@ -21,6 +21,7 @@ const KILL_PATIENCE_MS = 20_000;
 export async function openContainers(engine: Engine, labels: Labels, named: readonly string[]): Promise<Driver> {
   const images = new Map<string | undefined, Promise<Image>>(named.map((name) => [name, requireImage(engine, name)]));
   await gather([...images.values()]);
+  let active = 0;
   const removals: Promise<unknown>[] = [];
   return {
     name: engine.name,
@@ -42,9 +43,13 @@ export async function openContainers(engine: Engine, labels: Labels, named: read
       await createContainer(engine, container);
       await requireAsAsked(engine, container);
       const running = await start(engine, container);
+      active++;
+      const exited = running.exited
+        .finally(() => active--)
+        .then((exit) => (engine.name === "podman" ? withStrayOom(engine, exit, active === 0) : exit));
       // Nothing waits for the removal but `close`, which also checks it.
-      removals.push(running.exited.then(() => removeContainer(engine.api, name)).catch(() => {}));
-      return running;
+      removals.push(exited.then(() => removeContainer(engine.api, name)).catch(() => {}));
+      return { ...running, exited };
     },
     async close() {
       await Promise.all(removals);
@@ -65,6 +70,17 @@ function withoutSecrets(job: Job): Job {
   const source = mkdtempSync(join(job.folder, "empty-"));
   chmodSync(source, 0o755);
   return { ...job, mounts: [...job.mounts, { kind: "read_only", source, target: "/run/secrets" }] };
+}
+
+/**
+ * Some builds of Podman's monitor note a kill for memory in the service's working folder, where Podman never looks. The
+ * note names no container, so it goes to one that was killed, or else to the last that ends.
+ */
+function withStrayOom({ api }: Engine, exit: Exit, isLast: boolean): Exit {
+  const note = join(dirname(api.socket), "oom");
+  if (!existsSync(note) || !(isLast || exit.outOfMemory || exit.code === 137)) return exit;
+  rmSync(note);
+  return { ...exit, outOfMemory: true };
 }
 
 function inspect({ name, api }: Engine, container: Container): Promise<Inspection> {
@@ -121,7 +137,8 @@ async function start(engine: Engine, container: Container): Promise<Running> {
     kill() {
       if (killed) return;
       killed = true;
-      api.send("POST", `${path}/kill`, { patienceMs: KILL_PATIENCE_MS }).catch(() => gaveUp.abort());
+      api.send("POST", `${path}/kill`, { signal: gaveUp.signal }).catch(() => gaveUp.abort());
+      setTimeout(() => gaveUp.abort(), KILL_PATIENCE_MS).unref();
     },
   };
 }
