@@ -5,9 +5,9 @@ import { runDetailSchema } from "../wdl/runs/detail.ts";
 import { runApproved } from "../wdl/runs/run.ts";
 import { loadSettings } from "../wdl/settings.ts";
 import { defineCommand, described } from "./define.ts";
-import { signKeyOption } from "./options.ts";
+import { ownerOption, signKeyOption } from "./options.ts";
 import { planOptions } from "./run-options.ts";
-import { asOwner, historyOptions } from "./runs-options.ts";
+import { asOwner } from "./runs-options.ts";
 
 export default defineCommand({
   summary: "Run an allowlisted bundle, if its plan still has the approved digest",
@@ -21,7 +21,7 @@ export default defineCommand({
       "The plan's fingerprint, when it was made on another runs root. With it, a refusal names what changed.",
     ),
     sign_key: signKeyOption,
-    owner: historyOptions.owner,
+    owner: ownerOption,
   }),
   output: runDetailSchema,
   run: (input, host) => runApproved(asOwner(host, input), loadSettings(input.config), input),

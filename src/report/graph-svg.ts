@@ -1,6 +1,7 @@
 import type { Graph, GraphNode } from "../wdl/graph/schema.ts";
 import { COLOURS, drawingOf, INK, labelOf } from "./graph-drawing.ts";
 import { ARROWHEAD, type Box, FONT_SIZES, type Layout, layOut, type Point } from "./graph-layout.ts";
+import { escapeMarkup } from "./markup.ts";
 
 const LINE = "#6b7480";
 const CORNERS: Partial<Record<GraphNode["kind"], number>> = { input: 21, output: 21, call: 2, task: 2 };
@@ -17,12 +18,12 @@ export function renderSvg(graph: Graph, { link }: SvgOptions = {}): string {
   const drawn = boxes.map(({ node, box }) => {
     const href = link?.(node);
     const shape = drawNode(node, box, graph.entry);
-    return href === undefined ? shape : `<a href="${escapeXml(href)}">${shape}</a>`;
+    return href === undefined ? shape : `<a href="${escapeMarkup(href)}">${shape}</a>`;
   });
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}"`,
     ` font-family="ui-monospace, Menlo, 'DejaVu Sans Mono', monospace" text-anchor="middle" fill="${INK}">`,
-    `<title>${escapeXml(title)}</title>`,
+    `<title>${escapeMarkup(title)}</title>`,
     `<rect width="${width}" height="${height}" rx="6" fill="#fff"/>`,
     ...frames.map(({ node, box }) => rectangle(node, box, 'rx="8" fill-opacity="0.35" stroke-dasharray="5 3"')),
     ...routes.map(drawArrow),
@@ -32,12 +33,12 @@ export function renderSvg(graph: Graph, { link }: SvgOptions = {}): string {
 }
 
 function drawNode(node: GraphNode, box: Box, entry: string): string {
-  const [title, detail] = labelOf(node).map(escapeXml);
+  const [title, detail] = labelOf(node).map(escapeMarkup);
   const tip = [[node.type, node.name].filter(Boolean).join(" "), node.expression, `${entry}:${node.range.line}`];
   const [x, y] = [Math.round(box.x), Math.round(box.y)];
   return [
     `<g data-kind="${node.kind}" data-line="${node.range.line}">`,
-    `<title>${escapeXml(tip.filter(Boolean).join("\n"))}</title>`,
+    `<title>${escapeMarkup(tip.filter(Boolean).join("\n"))}</title>`,
     rectangle(node, box, `rx="${CORNERS[node.kind] ?? 8}"`),
     `<text x="${x}" y="${y - 2}" font-size="${FONT_SIZES[0]}" font-weight="bold">${title}</text>`,
     `<text x="${x}" y="${y + 13}" font-size="${FONT_SIZES[1]}" fill="#4a525c">${detail}</text>`,
@@ -63,9 +64,4 @@ function drawArrow({ arrow, points }: Layout["routes"][number]): string {
   const dashes = arrow.kind === "control" ? ' stroke-dasharray="4 3"' : "";
   const line = `<path d="M${at(first.x, first.y)}${curves.join("")}" fill="none" stroke="${LINE}"${dashes}/>`;
   return `${line}<path d="M${at(last.x, last.y)}v-3.5l${ARROWHEAD},3.5 -${ARROWHEAD},3.5z" fill="${LINE}"/>`;
-}
-
-/** XML 1.0 cannot hold most control characters, even escaped. */
-function escapeXml(text: string): string {
-  return text.replace(/[^\P{C}\n]/gu, " ").replace(/[&<>"']/g, (it) => `&#${it.charCodeAt(0)};`);
 }

@@ -9,6 +9,7 @@ export function planBlocks(plan: RunPlan, graph?: Graph): Block[] {
   const { bundle, runner, files, disclose } = plan;
   const staged = new Set<unknown>(files.map((file) => file.staged));
   const values = Object.entries(plan.inputs).filter(([, value]) => [value].flat(9).some((it) => !staged.has(it)));
+  const severalRoots = files.some(({ root }) => root > 0);
   return [
     facts({
       Bundle: `${bundle.name}, ${bundle.digest}`,
@@ -24,7 +25,7 @@ export function planBlocks(plan: RunPlan, graph?: Graph): Block[] {
       columns: [{ label: "Input" }, { label: "File" }, { label: "Size", numeric: true }, { label: "Bound to" }],
       rows: files.map(({ input, root, path, size, sha256, stat }) => [
         input,
-        files.some((file) => file.root > 0) ? `root ${root}: ${path}` : path,
+        severalRoots ? `root ${root}: ${path}` : path,
         formatBytes(size),
         sha256 ?? `inode ${stat?.inode} of device ${stat?.device}`,
       ]),

@@ -51,10 +51,10 @@ function summaryBlocks(summaries: readonly Summary[]): Block[] {
     {
       kind: "table",
       title: "FastQC",
-      columns: [{ label: "File" }, { label: "Passed", numeric: true }, { label: "Warned" }, { label: "Failed" }],
+      columns: [{ label: "File" }, { label: "Passed", numeric: true }, { label: "Failed" }, { label: "Warned" }],
       rows: fastqc.map(({ input, modules }) => {
         const names = (wanted: string) => modules.filter(({ state }) => state === wanted).map(({ name }) => name);
-        return [input, String(names("PASS").length), names("WARN").join(", "), names("FAIL").join(", ")];
+        return [input, String(names("PASS").length), names("FAIL").join(", "), names("WARN").join(", ")];
       }),
     },
     ...flagstats.map(

@@ -1,4 +1,4 @@
-import { lstatSync, mkdirSync, type Stats } from "node:fs";
+import { lstatSync, mkdirSync, readFileSync, type Stats } from "node:fs";
 import { dirname } from "node:path";
 import { canonicalPath } from "../core/paths.ts";
 import { fail, failIfAny, type Problem } from "../core/problems.ts";
@@ -6,6 +6,7 @@ import { problem } from "./bundles/codes.ts";
 import type { Settings } from "./settings.ts";
 
 const WRITABLE_BY_OTHERS = 0o022;
+const WRITABLE_BY_ALL = 0o002;
 const STICKY = 0o1000;
 
 /** A folder that only this user can change. */
@@ -61,6 +62,27 @@ export function ancestorProblems(path: string, label: string): Problem[] {
   ];
 }
 
-function protectsEntries({ uid, mode }: Stats, user: number): boolean {
-  return (uid === user || uid === 0) && (!(mode & WRITABLE_BY_OTHERS) || Boolean(mode & STICKY));
+function protectsEntries(stats: Stats, user: number): boolean {
+  if (stats.uid !== user && stats.uid !== 0) return false;
+  // Container platforms put every user in root's group.
+  return (
+    Boolean(stats.mode & STICKY) || (stats.uid === 0 ? !(stats.mode & WRITABLE_BY_OTHERS) : onlyOwnerWrites(stats))
+  );
+}
+
+export function onlyOwnerWrites({ uid, gid, mode }: Stats): boolean {
+  return !(mode & WRITABLE_BY_OTHERS) || (!(mode & WRITABLE_BY_ALL) && isOwnGroup(gid, uid));
+}
+
+/** Debian, Ubuntu and Fedora give each user a group to themselves, and then make every new folder writable by it. */
+function isOwnGroup(gid: number, user: number): boolean {
+  const rowsOf = (file: string, column: number) =>
+    readFileSync(file, "utf8")
+      .split("\n")
+      .map((line) => line.split(":"))
+      .filter((row) => row[column] === String(gid));
+  const [[name, , uid] = [], ...others] = rowsOf("/etc/passwd", 3);
+  const groups = rowsOf("/etc/group", 2);
+  const isPrivate = ([group, , , members]: string[]) => group === name && (members === "" || members === name);
+  return uid === String(user) && others.length === 0 && groups.length > 0 && groups.every(isPrivate);
 }

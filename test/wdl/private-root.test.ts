@@ -1,9 +1,13 @@
 import { chmodSync, chownSync, mkdirSync, renameSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { execa } from "execa";
 import { expect, test } from "vitest";
 import { openPrivateRoot } from "../../src/wdl/private-root.ts";
+import { benchlock } from "../support/cli.ts";
+import { asOrdinaryUser, ORDINARY_USER } from "../support/engines.ts";
 import { tempFolder } from "../support/files.ts";
 import { codesFrom } from "../support/host.ts";
+import { describeWith } from "../support/tools.ts";
 
 const open = (path) => openPrivateRoot(path, "runs root");
 
@@ -46,4 +50,23 @@ test.each([
   renameSync(root.path, `${root.path}.moved`);
   replace(root.path);
   expect(await codesFrom(root.recheck)).toEqual(["root_replaced"]);
+});
+
+describeWith([ORDINARY_USER], "a folder above the root that its group may write to", () => {
+  test("is safe when the user has that group to themselves, and only then", async () => {
+    const cwd = tempFolder({ "benchlock.json": { runs_root: "runs" } });
+    const user = asOrdinaryUser(cwd);
+    const codesInGroup = async (gid) => {
+      chownSync(cwd, statSync(cwd).uid, gid);
+      chmodSync(cwd, 0o775);
+      return (await benchlock(["runs", "list"], { cwd, ...user })).codes;
+    };
+    const own = statSync(cwd).gid;
+    const shared = process.getuid() === 0 ? 0 : process.getgroups().find((gid) => gid !== own);
+    expect(await codesInGroup(shared)).toEqual(["root_replaceable"]);
+    const [name, group] = await Promise.all(
+      ["-un", "-gn"].map(async (flag) => (await execa("id", [flag], user)).stdout),
+    );
+    expect(await codesInGroup(own)).toEqual(name === group ? [] : ["root_replaceable"]);
+  });
 });

@@ -49,12 +49,20 @@ export function requireExecutionOn(settings: Settings): string[] {
   return inputs.map(({ path }) => path);
 }
 
+export function notAllowlisted(name: string): Problem {
+  const hint = "Pass its fixture tests, then run `benchlock bundle promote`.";
+  return problem("bundle_not_allowlisted", `${name} is not on the allowlist.`, { hint });
+}
+
 export function requireAllowlisted(settings: Settings, bundle: Bundle): AllowlistEntry {
   const entry = allowlistEntry(settings, bundle);
   if (entry) return entry;
   const [namesake] = entriesNamed(settings, bundle.name);
-  const details = { file: bundle.folder, hint: "Pass its fixture tests, then run `benchlock bundle promote`." };
-  if (!namesake) fail(problem("bundle_not_allowlisted", `${bundle.name} is not on the allowlist.`, details));
+  if (!namesake) fail({ ...notAllowlisted(bundle.name), file: bundle.folder });
+  const details = {
+    file: bundle.folder,
+    hint: "Restore it, or give it a new version and have that tested and promoted.",
+  };
   const message = `${bundle.name} has changed: its digest is ${bundle.digest}, and the allowlist has ${namesake.digest}.`;
   return fail(problem("bundle_digest_not_allowlisted", message, details));
 }

@@ -1,9 +1,10 @@
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { canonicalJson, type Digest, sha256 } from "../../core/digest.ts";
 import { readBounded, writeAtomic } from "../../core/files.ts";
 import { MAX_DOCUMENT_BYTES } from "../../core/limits.ts";
 import { some } from "../../core/text.ts";
+import { listFolder } from "../../core/tree.ts";
 import type { PrivateRoot } from "../private-root.ts";
 import { BINDINGS, type RunPlan } from "./plan-schema.ts";
 
@@ -12,7 +13,9 @@ import { BINDINGS, type RunPlan } from "./plan-schema.ts";
  * refusal can say what. It decides nothing, and is small enough to pass from job to job.
  */
 
-export const FINGERPRINTS = ".fingerprints";
+const FINGERPRINTS = ".fingerprints";
+/** As long as GitHub lets a job wait for its approval. */
+const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
 /** Files beyond these are named only as a group. */
 const NAMED_FILES = 500;
 
@@ -50,7 +53,12 @@ export function bindingOf(fingerprint = ""): RunPlan["bind"] | undefined {
 /** Keeps a fingerprint where a run on the same runs root finds it unasked. */
 export function rememberFingerprint(root: PrivateRoot, digest: Digest, fingerprint: string): void {
   root.recheck();
-  mkdirSync(join(root.path, FINGERPRINTS), { recursive: true, mode: 0o700 });
+  const folder = join(root.path, FINGERPRINTS);
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  for (const file of listFolder(folder).map((name) => join(folder, name))) {
+    const made = statSync(file, { throwIfNoEntry: false })?.mtimeMs;
+    if (made && Date.now() - made > KEPT_MS) rmSync(file, { force: true });
+  }
   writeAtomic(fileOf(root, digest), fingerprint, { mode: 0o600 });
 }
 

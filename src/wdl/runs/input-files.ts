@@ -109,14 +109,21 @@ function stager(): (named: string) => string {
   const folders = new Map<string, number>();
   const taken = new Set<string>();
   return (named) => {
-    const safe = basename(named)
-      .replace(/[^\w.+-]/gu, "_")
-      .slice(-MAX_NAME)
-      .replace(/^[.-]/, "_");
+    const safe = safeName(basename(named));
     const folder = taken.has(`${folders.get(dirname(named))}/${safe}`) ? named : dirname(named);
     folders.set(folder, folders.get(folder) ?? folders.size);
     const staged = `${folders.get(folder)}/${safe}`;
     taken.add(staged);
     return staged;
   };
+}
+
+/** Letters outside ASCII lose their accents or are spelled as code points, so that samples stay told apart. */
+function safeName(name: string): string {
+  return name
+    .normalize("NFKD")
+    .replace(/[\u0300-\u036f]/g, "")
+    .replace(/[^\w.+-]/gu, (it) => (it < "\x80" ? "_" : `u${it.codePointAt(0)?.toString(16)}`))
+    .slice(-MAX_NAME)
+    .replace(/^[.-]/, "_");
 }

@@ -8,7 +8,7 @@ import { failIfAny, type Problem } from "../../core/problems.ts";
 import { removeTree, requireFreeSpace } from "../../core/tree.ts";
 import { openSandbox } from "../../sandbox/open.ts";
 import { type IsolationRecord, isolationSchema } from "../../sandbox/spec.ts";
-import { ancestorProblems } from "../private-root.ts";
+import { ancestorProblems, onlyOwnerWrites } from "../private-root.ts";
 import { problem } from "./codes.ts";
 import type { Survey } from "./plan.ts";
 
@@ -36,8 +36,8 @@ export function pythonFacts({ runner }: Survey): z.output<typeof executableSchem
 /** Returns warnings. Hosted runners let everyone write to their tool folders, so only `strict` refuses that. */
 export function requireFitMachine(found: Survey): Problem[] {
   const python = realpathSync(found.runner.python);
-  const { uid, mode } = statSync(python);
-  const foreign = (uid !== 0 && uid !== process.getuid?.()) || (mode & 0o022) !== 0;
+  const stats = statSync(python);
+  const foreign = ![0, process.getuid?.()].includes(stats.uid) || !onlyOwnerWrites(stats);
   const [above] = ancestorProblems(python, "interpreter");
   const details = { file: above?.file ?? python, hint: "Install miniwdl where only you and root may write." };
   const doubts =

@@ -53,6 +53,15 @@ test("a plain WDL file is no bundle", async () => {
   expect((await workspace().run(ANY, { bundle })).codes).toEqual(["bundle_not_found"]);
 });
 
+describeWith([NEEDS.docker], "images pull", () => {
+  test("takes what an allowlisted bundle would run, and no other bundle", async () => {
+    const config = join(workspace().cwd, "benchlock.json");
+    const pull = (name) => call("images pull", { sources: [name], config });
+    expect((await pull("fastq-qc@1.2.0")).json.images).toEqual([{ image: IMAGES.fastqc, pulled: false }]);
+    expect((await pull("bam-qc@1.0.0")).codes).toEqual(["bundle_not_allowlisted"]);
+  });
+});
+
 describeWith(["miniwdl"], "a plan", () => {
   test("reports every input that it cannot take, each at its line", async () => {
     const data = ["data/a.txt", "data/../secret", "data/link", "data/absent", "s3://bucket/a", "data", "data-other/a"];

@@ -14,9 +14,9 @@ function located(contents, value = Object.keys(contents)) {
 }
 
 test("snapshots get safe names, stay beside their neighbours, and never share a name", () => {
-  const names = ["a/x y.bam", "b/x.fq", "a/x y.bam.bai", "a/x;y.bam", "a/-$(ü)'\n.fq"];
+  const names = ["a/x y.bam", "b/x.fq", "a/x y.bam.bai", "a/x;y.bam", "a/-$(ü样)'\n.fq"];
   const { staged, files } = located(Object.fromEntries(names.map((name) => [name, ""])), [...names, "a/../b/x.fq"]);
-  expect(staged[0].value).toEqual(["0/x_y.bam", "1/x.fq", "0/x_y.bam.bai", "2/x_y.bam", "0/_______.fq", "1/x.fq"]);
+  expect(staged[0].value).toEqual(["0/x_y.bam", "1/x.fq", "0/x_y.bam.bai", "2/x_y.bam", "0/___uu6837___.fq", "1/x.fq"]);
   expect(files).toHaveLength(5);
 });
 

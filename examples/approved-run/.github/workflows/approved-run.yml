@@ -17,6 +17,9 @@ jobs:
       - uses: actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8 # v5.0.0
         with:
           persist-credentials: false
+      - uses: benchlock/benchlock/actions/setup@v1
+        with:
+          images: fastq-qc@1.2.0
       - id: plan
         uses: benchlock/benchlock/actions/wdl-plan@v1
         with:
@@ -38,6 +41,9 @@ jobs:
       - uses: actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8 # v5.0.0
         with:
           persist-credentials: false
+      - uses: benchlock/benchlock/actions/setup@v1
+        with:
+          images: fastq-qc@1.2.0
       - id: run
         uses: benchlock/benchlock/actions/wdl-run@v1
         with:
