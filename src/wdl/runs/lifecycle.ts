@@ -10,6 +10,9 @@ import { type Run, runOf } from "./history.ts";
 import { attend, thisProcess } from "./liveness.ts";
 import { newRunId, type RunRecord, writeRecord } from "./record.ts";
 
+/** Keeps a record far below the size that can be read back. The manifest has every problem. */
+const MAX_CAUSES = 100;
+
 export function statusAfter(problems: readonly Problem[]): "succeeded" | "failed" | "cancelled" {
   if (problems.length === 0) return "succeeded";
   return problems.some(({ kind }) => kind === "cancelled") ? "cancelled" : "failed";
@@ -62,7 +65,7 @@ export class ActiveRun {
       status: statusAfter(problems),
       manifest_digest: manifestDigest,
       finished_at: new Date().toISOString(),
-      causes: problems.map(({ code, message }) => ({ code, message })),
+      causes: problems.slice(0, MAX_CAUSES).map(({ code, message }) => ({ code, message })),
     };
     this.#root.recheck();
     writeRecord(this.folder, record);

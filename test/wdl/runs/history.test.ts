@@ -34,6 +34,12 @@ test("runs are listed newest first, without their input roots, and past a damage
   expect((await site.runs("list", { limit: 1 })).json).toMatchObject({ runs: [{ id: recent }], total: 2 });
 });
 
+test("a long record is read whole", async () => {
+  const site = workspace();
+  const causes = Array(100).fill({ code: "step_failed", message: "é".repeat(200) });
+  expect((await site.runs("show", { run: addRun(site, 1, { causes }) })).json.causes).toEqual(causes);
+});
+
 test("another owner's run cannot be seen, cancelled or pruned", async () => {
   const site = workspace();
   const run = addRun(site, 99, { owner: "other" });
