@@ -23,6 +23,13 @@ inputs:
   config:
     description: The operator's settings. Without it, `./benchlock.json` is read when it exists.
     required: false
+  accept:
+    description: The digests of changes that a maintainer accepts. Feed it from a repository variable.
+    required: false
+  token:
+    description: "Fetches the base commit (`contents: read`) and its baseline (`actions: read`)."
+    required: false
+    default: ${{ github.token }}
 outputs:
   sources:
     description: A JSON list of each source, with `source` and `ok`.

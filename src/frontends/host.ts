@@ -12,11 +12,19 @@ export interface Installation {
   entry: string;
 }
 
-/** The host of this process. The first SIGINT, SIGTERM or SIGHUP cancels its command, which then cleans up. */
-export function createHost(installation: Installation, output: Pick<Host, "progress" | "toolOutput">): Host {
-  const { env } = process;
+/** The first SIGINT, SIGTERM or SIGHUP cancels the process's command, which then cleans up. */
+function processSignal(): AbortSignal {
   const cancellation = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => cancellation.abort());
+  return cancellation.signal;
+}
+
+export function createHost(
+  installation: Installation,
+  output: Pick<Host, "progress" | "toolOutput">,
+  signal = processSignal(),
+): Host {
+  const { env } = process;
   return {
     ...output,
     env,
@@ -24,7 +32,7 @@ export function createHost(installation: Installation, output: Pick<Host, "progr
     ci: [env.CI, env.GITHUB_ACTIONS].some((value) => value && value !== "false" && value !== "0"),
     installRoot: installation.root,
     git: runGit,
-    ...invocation(installation, cancellation.signal),
+    ...invocation(installation, signal),
   };
 }
 
@@ -38,5 +46,5 @@ export function invocation(installation: Installation, signal: AbortSignal): Pic
 function startWorker({ entry }: Installation): Worker {
   // Loaded here, since most commands never start a thread.
   const { Worker } = process.getBuiltinModule("node:worker_threads");
-  return new Worker(`require(${JSON.stringify(entry)}).worker()`, { eval: true });
+  return new Worker(`require(${JSON.stringify(entry)}).worker()`, { eval: true, execArgv: [] });
 }

@@ -6,5 +6,7 @@ module.exports = {
   cli: async (): Promise<void> => (await import("./cli/main.ts")).main(installation),
   action: async (name: string): Promise<void> => (await import("./github/main.ts")).main(installation, name),
   post: async (): Promise<void> => (await import("./github/main.ts")).post(installation),
+  call: async (name: string, input: unknown, signal?: AbortSignal): Promise<object> =>
+    (await import("./library.ts")).call(installation, name, input, signal),
   worker: async (): Promise<void> => (await import("./worker/main.ts")).main(),
 };
