@@ -51,9 +51,7 @@ describe.each(Object.keys(SOURCES))("installed from %s", (source) => {
   describeWith([NEEDS.docker, "miniwdl"], "with Docker", () => {
     test("a starter fixture passes", async () => {
       const { cwd, run } = await installedFrom(source);
-      const [image] = /quay\.io[^"]+/.exec(
-        readText(ROOT, "bundles/bam-qc/1.0.0", readJson(ROOT, "bundles/bam-qc/1.0.0/bundle.json").entrypoint),
-      );
+      const [image] = /quay\.io[^"]+/.exec(readText(ROOT, "bundles/bam-qc/1.0.0/samtools.wdl"));
       writeFiles(cwd, { "images.json": { [image]: IMAGES.samtools } });
       const { stdout } =
         await run`benchlock wdl test node_modules/benchlock/fixtures/bam-qc --images images.json --yes --json`;
