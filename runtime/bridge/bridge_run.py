@@ -98,6 +98,11 @@ sys.modules["docker"] = sys.modules["docker.errors"] = types.SimpleNamespace(Bui
 logging.getLogger().addHandler(logging.NullHandler())
 
 
+def prepare(version):
+    if version:
+        WDL.parse_document("task t { command {} }" if version == "draft-2" else "version " + version)
+
+
 def run(entry, quant_check, task, inputs, folder, threads, cpu_seconds, task_limits):
     AskingContainer.limits = task_limits
     hard = resource.getrlimit(resource.RLIMIT_CPU)[1]

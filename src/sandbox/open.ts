@@ -69,9 +69,9 @@ export function sandboxOn(driver: Driver, outer: Host, request: SandboxRequest, 
     proof: () => proof.passed,
     run: (step) =>
       tracked(
-        proof.passed.then(() =>
-          execute(step, confined && step.controller ? (pid) => proof.addController(pid) : undefined),
-        ),
+        confined && step.controller
+          ? execute(step, (pid) => proof.addController(pid))
+          : proof.passed.then(() => execute(step)),
       ),
     async close() {
       closing.abort();

@@ -36,6 +36,8 @@ export class Proof {
       this.#add(probes);
       const enforced = claimed.filter((control) => isConfirmed(control, sight));
       if (profile === "strict") requireStrict(name, enforced);
+      // A controller may have been probed in the meantime.
+      requirePassed(this.#record.probes);
       return Object.assign(this.#record, { established: true, controls: listed(enforced) });
     };
     this.passed = name === "none" ? Promise.resolve(this.#record) : prove();

@@ -70,7 +70,10 @@ export interface Step {
   relay?: boolean;
   /** Connects the caller to standard input and output. Without it, there is no standard input. */
   channel?: (stream: Duplex) => void;
-  /** The step is a WDL controller: its two probes are taken before its program starts, and join the record. */
+  /**
+   * The step is a WDL controller: its two probes are taken before its program starts, and join the record. It loads
+   * while the other probes run, so its caller must wait for `proof` before sending it anything of a user's.
+   */
   controller?: boolean;
   /** Cancels this step alone. */
   signal?: AbortSignal;
@@ -104,7 +107,7 @@ export const isolationSchema = z.object({
 /** What the evidence says of a sandbox. It holds no host path. */
 export type IsolationRecord = z.output<typeof isolationSchema>;
 
-/** Opening one starts its probes, which run while the caller hashes. No step starts before they pass. */
+/** Opening one starts its probes, which run while the caller hashes. No tool starts before they pass. */
 export interface Sandbox {
   driver: DriverName;
   /** The folder under which a tool sees relative targets: `/benchlock`, or the stage itself with `none`. */

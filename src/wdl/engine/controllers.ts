@@ -37,12 +37,12 @@ export interface Controller {
   stop(reason: unknown): Promise<unknown>;
 }
 
-/** Starts controllers as they are needed, and keeps them: starting one costs more than a small task. */
+/** Starts controllers as they are needed, and keeps them: starting one costs more than a small task. They end with the sandbox. */
 export class Controllers {
   readonly #sandbox: Sandbox;
   readonly #runner: Runner;
   readonly #root: string;
-  readonly #idle: Controller[] = [];
+  readonly #idle: Promise<Controller>[] = [];
   #started = 0;
 
   constructor(sandbox: Sandbox, runner: Runner, root: string) {
@@ -51,17 +51,23 @@ export class Controllers {
     this.#root = root;
   }
 
+  /** Has one load miniwdl, and the grammar of a WDL version, while the sandbox is still being probed. */
+  warmUp(version: string | null): void {
+    const starting = this.#start();
+    // Whoever takes it meets the same failure.
+    starting.then(({ channel }) => channel.request("run.prepare", { version })).catch(() => {});
+    this.#idle.push(starting);
+  }
+
+  /** No WDL reaches a controller before the probes have passed. */
   async take(): Promise<Controller> {
-    const idle = this.#idle.pop();
-    return idle?.channel.usable ? idle : this.#start();
+    const taken = this.#idle.pop() ?? this.#start();
+    const [controller] = await Promise.all([taken, this.#sandbox.proof()]);
+    return controller;
   }
 
   giveBack(controller: Controller): void {
-    this.#idle.push(controller);
-  }
-
-  async close(): Promise<void> {
-    await Promise.all(this.#idle.splice(0).map((controller) => controller.stop(new Error("The engine is closed."))));
+    if (controller.channel.usable) this.#idle.push(Promise.resolve(controller));
   }
 
   /** A host path under the private folder, as controllers see it. */
@@ -73,7 +79,7 @@ export class Controllers {
     return join(this.#root, relative(this.#sandbox.base(this.#root), seen));
   }
 
-  #start(): Promise<Controller> {
+  async #start(): Promise<Controller> {
     const { python, bridge, moduleFolders, recheck } = this.#runner;
     const name = `controller-${++this.#started}`;
     const folder = join(this.#root, name);

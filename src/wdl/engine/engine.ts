@@ -14,6 +14,8 @@ import { Scheduler } from "./scheduler.ts";
 
 export interface EngineRequest extends Omit<SandboxRequest, "workFolder">, Pick<Context, "backing" | "disclosure"> {
   runner: Runner;
+  /** Of the first run's source, where that is known: its grammar is then built ahead of time. */
+  wdlVersion?: string;
 }
 
 /** Runs WDL in the sandbox, into one evidence folder. Fixture tests and approved runs are two policies over it. */
@@ -26,16 +28,17 @@ export interface Engine {
   close(): Promise<void>;
 }
 
-/** Where the caller puts its snapshots of input files, all of them before the first run. */
+/** Where the caller puts its snapshots of input files, readable by all. */
 export function inputsFolder(evidence: EvidenceFolder): string {
   return sharedFolder(evidence, INPUTS);
 }
 
 export async function openEngine(host: Host, evidence: EvidenceFolder, request: EngineRequest): Promise<Engine> {
-  const { runner, backing, disclosure, ...sandboxRequest } = request;
+  const { runner, backing, disclosure, wdlVersion = null, ...sandboxRequest } = request;
   for (const name of [INPUTS, TASKS]) sharedFolder(evidence, name);
   const sandbox = await openSandbox(host, { ...sandboxRequest, workFolder: evidence.work });
   const controllers = new Controllers(sandbox, runner, evidence.work);
+  controllers.warmUp(wdlVersion);
   const machine = { cpus: availableParallelism(), memory_bytes: totalmem() };
   // A task small enough to work in memory spends much of its time waiting for its container.
   const scheduler = new Scheduler({ ...machine, cpus: machine.cpus * (backing === "memory" ? 2 : 1) });
@@ -51,10 +54,7 @@ export async function openEngine(host: Host, evidence: EvidenceFolder, request: 
         return { problems: [...problemsOf(error)], outputs: {}, artifacts: [], tasks: [], seconds: 0 };
       }
     },
-    async close() {
-      await controllers.close();
-      await sandbox.close();
-    },
+    close: () => sandbox.close(),
   };
 }
 

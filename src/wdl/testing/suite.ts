@@ -70,7 +70,7 @@ async function prepare(
     backing: "memory",
     disclosure: "open",
   } as const;
-  const opening = openEngine(host, evidence, request);
+  const opening = openEngine(host, evidence, { ...request, wdlVersion: cases[0]?.description.wdl_version });
   try {
     const [engine, proof] = await gather([
       opening,
