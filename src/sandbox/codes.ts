@@ -19,6 +19,7 @@ export const problem = defineProblems({
   timeout: ["check", "A step ran past its time limit."],
   log_overflow: ["check", "A step printed more than its log limit."],
   output_overflow: ["check", "A step wrote more than its output limit."],
+  output_cut: ["machine", "The engine may have dropped the end of a step's redirected output."],
   scratch_overflow: ["check", "A step's temporary folder grew past its limit."],
   out_of_memory: ["check", "A process of a step was killed at the memory limit."],
   process_limit: ["check", "A step reached its limit of processes and threads."],

@@ -72,6 +72,8 @@ export interface Running {
   pid(): Promise<number | undefined>;
   /** Settles when every process of the job is gone. */
   exited: Promise<Exit>;
+  /** Asked once standard output has been read: whether the engine may have dropped its end. */
+  mayBeCut?(): boolean;
   kill(): void;
 }
 

@@ -44,6 +44,14 @@ export function stops(label: string, limits: Limits) {
             `${label} wrote more than ${formatBytes(maxBytes)} of output.`,
             raise("output_bytes"),
           ),
+    cut: () =>
+      problem(
+        "output_cut",
+        `${label} ended while benchlock was held up, so Docker may have dropped the end of its output.`,
+        {
+          hint: "Run it again on a less busy machine or disk, or have the tool write a file in place of standard output.",
+        },
+      ),
     disk: () =>
       coreProblem("disk_full", `${label} was stopped because the disk is nearly full.`, {
         hint: "Free some space, or write to another disk.",

@@ -122,6 +122,7 @@ class Supervision {
     const exit = await running.exited;
     this.#over.abort();
     await Promise.all(drained);
+    if (this.#stdout && running.mayBeCut?.()) this.#stop(reasons.cut);
     if (exit.notStarted) this.#log.write(Buffer.from(`${exit.notStarted}\n`));
     for (const area of areas) reopen(this.#memory.pathOf(area));
     const overfull = this.#overfull();

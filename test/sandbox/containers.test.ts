@@ -1,4 +1,4 @@
-import { chmodSync } from "node:fs";
+import { chmodSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
@@ -79,6 +79,22 @@ describeWith([NEEDS.docker], "containers", () => {
     const image = derivedImage([path], files);
     expect((await run("tool", { image })).log).toBe("called\n");
     expect((await run(["/root/bin/typo"], { image })).code).toBe("program_not_started");
+  });
+
+  test("never pass with their standard output cut short, however long the reader is held up", async () => {
+    const folder = tempFolder();
+    const state = { holdUp: false };
+    // Blocks this thread until Docker has given up on the reader, or the tool is left waiting for it.
+    const toolOutput = () => state.holdUp && Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5000);
+    const { run } = await testSandbox("docker", { host: testHost({ toolOutput }) });
+    const produce = async (bytes) => {
+      const stdoutFile = join(folder, "stdout");
+      const { code } = await run(`echo >&2; sleep 0.5; head -c ${bytes} /dev/zero`, { stdoutFile, relay: true });
+      return code ?? statSync(stdoutFile).size;
+    };
+    expect(await produce(50_000_000)).toBe(50_000_000);
+    state.holdUp = true;
+    expect(["output_cut", 1_350_000]).toContain(await produce(1_350_000));
   });
 
   test("report a lost engine, and are removed once it is back", async () => {

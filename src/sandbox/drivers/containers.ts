@@ -101,7 +101,7 @@ async function start(engine: Engine, container: Container): Promise<Running> {
   const streams = { stream: "1", stdout: "1", stderr: "1", stdin: container.job.stdin ? "1" : "0" };
   const socket = await api.hijack(`${path}/attach`, streams);
   if (!(socket instanceof Socket)) return neverStarted(engine, container, socket);
-  const { stdout, stderr, complete } = demultiplex(socket);
+  const { stdout, stderr, complete, fellBehind } = demultiplex(socket);
   const started = await api.send("POST", `${path}/start`).catch((error: unknown) => {
     socket.destroy();
     throw error;
@@ -111,12 +111,14 @@ async function start(engine: Engine, container: Container): Promise<Running> {
     return neverStarted(engine, container, started);
   }
   const gaveUp = new AbortController();
+  let endedAt = Number.POSITIVE_INFINITY;
   const ended = async (): Promise<Exit> => {
     const { StatusCode: code } = await api.call<{ StatusCode: number }>("POST", `${path}/wait`, {
       patienceMs: 0,
       signal: gaveUp.signal,
     });
     const { State } = await inspect(engine, container);
+    endedAt = Date.parse(State.FinishedAt);
     // Whoever holds a channel may have stopped reading it.
     if (!container.job.stdin) await complete.catch((error: unknown) => Promise.reject(api.lost(error)));
     return {
@@ -133,6 +135,7 @@ async function start(engine: Engine, container: Container): Promise<Running> {
     stderr,
     stdin: container.job.stdin ? socket : undefined,
     exited,
+    mayBeCut: () => engine.name === "docker" && fellBehind(endedAt),
     pid: async () => (await inspect(engine, container)).State.Pid || undefined,
     kill() {
       if (killed) return;
