@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
@@ -43,7 +44,8 @@ async function aftermath(site, at) {
 
 describeWith(["miniwdl", NEEDS.docker], "a run that is killed", () => {
   test("at 50 seeded points leaves no torn record, false success or container", { timeout: 600_000 }, async () => {
-    const site = workspace();
+    // A plan of its own, since containers are told by their plan's digest.
+    const site = workspace({ inputs: { data: ["data/a.txt"], note: randomUUID() } });
     const approve = (await site.plan()).json.plan_digest;
     const statuses = await pLimit(3).map(await seededPoints(site, approve, 50), async (at) => {
       await faulty(site, approve, at);

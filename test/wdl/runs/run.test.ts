@@ -78,11 +78,13 @@ describeWith(["miniwdl", NEEDS.docker], "an approved run", () => {
     const child = start(args, { cwd: site.cwd });
     await vi.waitUntil(async () => (await sleepers()) === 2, { timeout: 60_000, interval: 100 });
     expect((await site.runs("list")).json.runs).toMatchObject([{ status: "running" }]);
+    const labels = async () => (await execa`docker ps --all --format {{.Labels}}`).stdout;
+    expect(await labels()).toContain(approve);
     await stop(site, child);
     expect((await child).exitCode).toBe(exitCode);
     expect((await site.runs("list")).json).toMatchObject({ runs: [{ status }] });
     expect(await sleepers()).toBe(0);
-    expect((await execa`docker ps --all --format {{.Labels}}`).stdout).not.toContain(approve);
+    expect(await labels()).not.toContain(approve);
     expect(existsSync(join(site.runsRoot, site.ids()[0], "evidence/.work"))).toBe(false);
   });
 });
