@@ -52,7 +52,8 @@ def _node(node):
         return _declaration("declaration", node)
     if isinstance(node, Tree.Call):
         reads = [name for expr in node.inputs.values() for name in references(expr)]
-        return {**_item("call", node, node.name), "callee": ".".join(node.callee_id), "reads": reads, "after": node.after}
+        call = {"callee": ".".join(node.callee_id), "reads": reads, "after": node.after}
+        return {**_item("call", node, node.name), **call}
     kind, name = ("scatter", node.variable) if isinstance(node, Tree.Scatter) else ("conditional", "if")
     return {**_item(kind, node, name, node.expr), "body": [_node(it) for it in node.body]}
 

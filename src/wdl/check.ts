@@ -22,15 +22,12 @@ export async function checkSource(miniwdl: Miniwdl, source: WdlSource): Promise<
     loading.request,
     { read: loading.read },
   );
-  const entry = loading.files.get(source.entry);
-  // miniwdl passes a blank file, which is what a failed write or a bad merge leaves behind.
-  const blank = entry?.text.trim() === "" ? [problem("wdl_empty", "The file is empty.", { file: entry.file })] : [];
   const doubts = lint.map(({ kind, message, at }) => ({
     ...problem("wdl_lint", `${kind}: ${message}`, loading.place(at)),
     rule: kind,
   }));
   return {
-    problems: [...blank, ...loading.problems(errors)],
+    problems: loading.problems(errors),
     lint: distinct(doubts) as Checked["lint"],
     files: [...loading.files.values()],
     digest: loading.digest,

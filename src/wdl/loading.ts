@@ -57,6 +57,9 @@ export class Loading {
 
   /** The refused imports, then miniwdl's errors. */
   problems(errors: readonly Finding[]): Problem[] {
+    const entry = this.files.get(this.#source.entry);
+    // miniwdl passes a blank file, which is what a failed write or a bad merge leaves behind.
+    if (entry?.text.trim() === "") return [problem("wdl_empty", "The file is empty.", { file: entry.file })];
     return distinct([...this.#refusals, ...errors.map((error) => this.#problem(error))]);
   }
 

@@ -75,6 +75,10 @@ describeWith(["miniwdl"], "the graph", () => {
     expect(edges(graph)).toEqual(EDGES.slice(0, 6));
   });
 
+  test("of an empty file is not complete", async () => {
+    expect(await graphOf("")).toMatchObject({ complete: false, diagnostics: [{ code: "wdl_empty" }] });
+  });
+
   test("of a task library shows each task with its inputs and outputs", async () => {
     const graph = await graphOf(`version 1.1\n${WORKFLOW.slice(WORKFLOW.indexOf("task double"))}`);
     expect(edges(graph)).toEqual(["data input:double.n task:double", "data task:double output:double.twice"]);

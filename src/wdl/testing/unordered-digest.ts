@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { type Sha256, sha256 } from "../../core/digest.ts";
 
 /** A digest of records that ignores their order and counts repeats, in constant memory: the sum of their hashes. */
@@ -7,10 +7,10 @@ export class UnorderedDigest {
   readonly #sum = new Uint32Array(8);
 
   add(record: Uint8Array): void {
-    const hash = createHash("sha256").update(record).digest();
+    const hashed = hash("sha256", record, "buffer");
     let carry = 0;
     for (let word = 7; word >= 0; word--) {
-      const total = (this.#sum[word] as number) + hash.readUInt32BE(4 * word) + carry;
+      const total = (this.#sum[word] as number) + hashed.readUInt32BE(4 * word) + carry;
       this.#sum[word] = total;
       carry = total > 0xffffffff ? 1 : 0;
     }

@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
+import { startAction } from "../../support/actions.ts";
 import { benchlock, start } from "../../support/cli.ts";
 import { call } from "../../support/commands.ts";
 import { asOrdinaryUser, IMAGES, NEEDS, ORDINARY_USER } from "../../support/engines.ts";
@@ -19,6 +20,12 @@ const inImage = ({ runtime = "", ...parts }, more = {}) => ({
 function leftOf(planDigest) {
   const list = (...args) => execFileSync("docker", [...args, "--format", "{{.Labels}}"], { encoding: "utf8" });
   return `${list("ps", "--all")}${list("volume", "ls")}`.split("\n").filter((labels) => labels.includes(planDigest));
+}
+
+function firstTaskPrints(out) {
+  const tasks = join(out, ".work/tasks");
+  const stderr = () => readText(tasks, readdirSync(tasks)[0], "1/task/stderr.txt");
+  return vi.waitFor(() => expect(stderr()).toBe("started\n"), { timeout: 60_000 });
 }
 
 describeWith(["miniwdl", NEEDS.docker], "fixture tests in Docker", () => {
@@ -101,9 +108,7 @@ describeWith(["miniwdl", NEEDS.docker], "fixture tests in Docker", () => {
     const suite = await fixtureSuite({ slow: inImage({ command: "echo started >&2; sleep 600" }) });
     const digest = (await suite.test({ plan: true })).json.plan_digest;
     const child = start(["wdl", "test", suite.folder, "--approve", digest, "--out", suite.out, "--json"]);
-    const tasks = join(suite.out, ".work/tasks");
-    const stderr = () => readText(tasks, readdirSync(tasks)[0], "1/task/stderr.txt");
-    await vi.waitFor(() => expect(stderr()).toBe("started\n"), { timeout: 60_000 });
+    await firstTaskPrints(suite.out);
     expect(leftOf(digest)).toHaveLength(2);
     child.kill("SIGINT");
     expect((await child).exitCode).toBe(130);
@@ -113,6 +118,19 @@ describeWith(["miniwdl", NEEDS.docker], "fixture tests in Docker", () => {
     });
     expect(leftOf(digest)).toEqual([]);
     expect(existsSync(join(suite.out, ".work"))).toBe(false);
+  });
+
+  test("after a kill, the action's post step removes the controller, the task and the private folder", async () => {
+    const suite = await fixtureSuite({ killed: inImage({ command: "echo started >&2; sleep 600" }) });
+    const approve = (await suite.test({ plan: true })).json.plan_digest;
+    const { child, finished, post } = startAction("fixture-test", { approve, out: suite.out }, { cwd: suite.root });
+    await firstTaskPrints(suite.out);
+    child.kill("SIGKILL");
+    await finished;
+    expect(leftOf(approve)).not.toEqual([]);
+    await post();
+    expect(leftOf(approve)).toEqual([]);
+    expect(readdirSync(suite.out)).not.toContain(".work");
   });
 });
 
