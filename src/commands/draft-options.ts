@@ -12,6 +12,7 @@ import { configuredRoot } from "../wdl/private-root.ts";
 import { loadSettings } from "../wdl/settings.ts";
 import { described } from "./define.ts";
 import { configOption, ownerOption, pathSchema } from "./options.ts";
+import { loadingOptions } from "./wdl-options.ts";
 
 export const storeOptions = {
   store: described(
@@ -52,7 +53,7 @@ export function chosenRevision(
 export const nameOption = described(
   z.string().min(1).max(200).optional(),
   "NAME",
-  "What to call the draft. Without it, after its entrypoint.",
+  "What to call the draft. Without it, after its workflow.",
 );
 
 export const contentOptions = {
@@ -67,15 +68,16 @@ export const contentOptions = {
     "Files to add or replace: from each relative path to its whole text.",
   ),
   entrypoint: described(pathSchema.optional(), "PATH", "The main WDL file, where that is not plain from the files."),
+  no_quant_check: loadingOptions.no_quant_check,
 };
 
-export async function changeFrom({
-  from,
-  files,
-  entrypoint,
-}: Pick<Change, "files" | "entrypoint"> & { from?: string }): Promise<Change> {
+type ContentInput = Partial<z.output<z.ZodObject<typeof contentOptions>>> & StoreInput;
+
+export async function changeFrom({ from, files, entrypoint, no_quant_check, config }: ContentInput): Promise<Change> {
   const folder = from === undefined ? {} : await readFolder(from);
-  return { ...folder, files: { ...folder.files, ...files }, entrypoint: entrypoint ?? folder.entrypoint };
+  // A bundle says for itself how strictly it is checked.
+  const loose = no_quant_check || (!folder.metadata && !loadSettings(config).quant_check);
+  return { ...folder, files: { ...folder.files, ...files }, entrypoint: entrypoint ?? folder.entrypoint, loose };
 }
 
 export const draftSchema = revisionSchema.extend({

@@ -20,7 +20,8 @@ export default defineCommand({
       ...storeOptions,
     })
     .refine(
-      ({ from, files, remove, entrypoint }) => from || entrypoint || remove.length + Object.keys(files).length > 0,
+      ({ from, files, remove, entrypoint, no_quant_check }) =>
+        from || entrypoint || no_quant_check || remove.length + Object.keys(files).length > 0,
       "Name a change: a folder, files to replace or remove, or an entrypoint.",
     ),
   output: actedSchema,

@@ -37,6 +37,7 @@ export const repairOptions = {
   ),
   from: described(contentOptions.from, "DIR", "For `mission run`: create the draft from this folder."),
   entrypoint: contentOptions.entrypoint,
+  no_quant_check: contentOptions.no_quant_check,
 };
 
 type TermsInput = z.output<z.ZodObject<typeof termsOptions>> & Partial<z.output<z.ZodObject<typeof repairOptions>>>;

@@ -157,6 +157,18 @@ describe("a draft's files", () => {
 });
 
 describeWith(["miniwdl"], "validation", () => {
+  it("checks loosely only when a flag or the settings say so, and keeps that with the draft", async () => {
+    const { run, cwd } = workshop({ "loose.json": { store_root: "store", quant_check: false } });
+    const loose = files(VALID.replace("File text", "File? text"));
+    const valid = async (input) => {
+      const { draft_id, name } = (await run("draft create", { ...loose, ...input })).json;
+      return [name, (await run("draft validate", { draft_id })).json.valid];
+    };
+    expect(await valid({})).toEqual(["count_lines", false]);
+    expect(await valid({ no_quant_check: true })).toEqual(["count_lines", true]);
+    expect(await valid({ config: join(cwd, "loose.json"), name: "old" })).toEqual(["old", true]);
+  });
+
   it("judges and draws the revision that is named", async () => {
     const { run, from } = workshop();
     const { json: first } = await run("draft create", { from });

@@ -78,13 +78,13 @@ describeWith(["miniwdl", "bwrap", "chromium"], "the Workflow Center in Chromium"
     expect(await focused(page)).toBe("Skip to the content");
     await press("Enter", "Tab", "Enter");
     await page.waitForURL("**/catalog.html");
-    await press("/", "Tab", "ArrowRight", "ArrowRight", "ArrowRight");
+    await press("/", "Tab", "ArrowRight");
     expect(await rows(page).locator("h2").allTextContents()).toEqual([
       "fastq-qc 1.1.0",
       "fastq-qc 1.2.0",
       "idle 1.0.0",
     ]);
-    await press("ArrowLeft", "ArrowLeft", "ArrowLeft", "/");
+    await press("ArrowLeft", "/");
     await page.keyboard.type("SAMtools bam");
     await press("Enter", "Enter");
     await page.waitForURL("**/bam-qc@1.0.0.html");

@@ -35,6 +35,8 @@ export interface Change {
   remove?: readonly string[];
   entrypoint?: string;
   metadata?: Content["metadata"];
+  /** As miniwdl's `--no-quant-check`, from this revision on. */
+  loose?: boolean;
   /** Keep no file but these. */
   whole?: boolean;
 }
@@ -69,9 +71,15 @@ export function applyChange(before: Content | undefined, change: Change): Conten
   const kept = before && texts.has(before.entrypoint) ? before.entrypoint : undefined;
   return {
     entrypoint: chooseEntry(files, change.entrypoint ?? kept),
-    metadata: change.metadata ?? before?.metadata ?? {},
+    metadata: { ...(change.metadata ?? before?.metadata), ...(change.loose && { quant_check: false }) },
     files,
   };
+}
+
+/** After its workflow, or else its entrypoint. */
+export function defaultName({ files, entrypoint }: Content): string {
+  const text = files.find(({ path }) => path === entrypoint)?.text ?? "";
+  return /^[ \t]*workflow[ \t]+(\w{1,200})/m.exec(text)?.[1] ?? entrypoint.replace(/^.*\/|\.wdl$/gi, "");
 }
 
 export function noSuchFile(path: string): Problem {
@@ -119,7 +127,7 @@ function chooseEntry(files: Content["files"], named?: string): string {
     candidates.push(
       wdl,
       roots,
-      roots.filter(({ text }) => /^\s*workflow\s/m.test(text)),
+      roots.filter(({ text }) => /^[ \t]*workflow\s/m.test(text)),
     );
   const [entry] = candidates.find((it) => it.length === 1) ?? [];
   if (entry) return entry.path;

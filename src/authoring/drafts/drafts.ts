@@ -8,7 +8,7 @@ import { digestSchema } from "../../core/schemas.ts";
 import { compareText } from "../../core/text.ts";
 import { problem } from "../codes.ts";
 import type { Store } from "../store.ts";
-import { applyChange, type Change, contentDigest, contentSchema } from "./content.ts";
+import { applyChange, type Change, contentDigest, contentSchema, defaultName } from "./content.ts";
 
 const DRAFT_ID = /^draft-[0-9a-f]{20}$/;
 
@@ -39,7 +39,7 @@ export function createDraft(
   const content = applyChange(undefined, change);
   const id = `draft-${randomBytes(10).toString("hex")}`;
   return commit(store, id, 0, {
-    name: name ?? content.entrypoint.replace(/\.wdl$/i, ""),
+    name: name ?? defaultName(content),
     mission_id: mission,
     content,
   });

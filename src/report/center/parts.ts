@@ -72,7 +72,7 @@ export function findable(index: number, words: readonly Content[], facets: reado
 /** A search box and filters over the `findable` items in `content`. Without scripts, all items show. */
 export function finder(things: string, facets: readonly (readonly string[])[], content: Content): Html {
   const counts = new Map([["All", facets.length]]);
-  for (const facet of facets.flat()) counts.set(facet, (counts.get(facet) ?? 0) + 1);
+  for (const facet of facets.flat().sort()) counts.set(facet, (counts.get(facet) ?? 0) + 1);
   const filters = [...counts].map(
     ([name, count], index) =>
       html`<label><input type="radio" name="facet" value="${index > 0 && name}"${index === 0 && html` checked`}><span>${name} <b>${formatCount(count)}</b></span></label>`,
