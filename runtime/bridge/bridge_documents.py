@@ -1,11 +1,19 @@
 """Loads WDL through miniwdl, with every file's text supplied by the other side."""
 
+from functools import lru_cache
+
 import channel
 import WDL
-from WDL import Error, Lint
+from WDL import Error, Lint, _parser
 
 # Findings must not depend on whether shellcheck happens to be installed.
 Lint._shellcheck_available = False
+
+# Workflows share their task libraries, and parsing is half of a load. miniwdl builds a new document from each parse
+# tree and leaves the tree as it was. A tree takes far more memory than its text, so those of large files are not kept.
+_parse = _parser.parse
+_remembered = lru_cache(maxsize=24)(_parse)
+_parser.parse = lambda grammar, text, start: (_remembered if len(text) < 150_000 else _parse)(grammar, text, start)
 
 
 class Refused(Exception):
