@@ -22,13 +22,18 @@ export function requireSiteFolder(out: string, described: readonly string[]): vo
   if (!existsSync(join(out, LISTING))) requireEmptyFolder(out);
 }
 
+/** The files that the last build wrote there. */
+export function siteFiles(out: string): string[] {
+  const listing = join(out, LISTING);
+  const listed = existsSync(listing) ? readFileSync(listing, "utf8").split(/\r?\n/) : [];
+  return listed.filter((path) => OWN_FILE.test(path));
+}
+
 /** Replaces an earlier site's pages. Other files, such as a CNAME, stay. */
 export function writeSite(out: string, files: ReadonlyMap<string, string>): void {
-  const listing = join(out, LISTING);
-  const earlier = existsSync(listing) ? readFileSync(listing, "utf8").split(/\r?\n/) : [];
-  for (const path of earlier.filter((it) => OWN_FILE.test(it))) rmSync(join(out, path), { force: true });
+  for (const path of siteFiles(out)) rmSync(join(out, path), { force: true });
   for (const folder of new Set([...files.keys()].map(dirname))) mkdirSync(join(out, folder), { recursive: true });
-  writeFileSync(listing, [...files.keys()].map((path) => `${path}\n`).join(""));
+  writeFileSync(join(out, LISTING), [...files.keys()].map((path) => `${path}\n`).join(""));
   // GitHub Pages would otherwise run the pages through Jekyll.
   writeFileSync(join(out, ".nojekyll"), "");
   for (const [path, text] of files) writeFileSync(join(out, path), text);

@@ -25,4 +25,7 @@ export const ACTIONS: Record<string, () => Promise<{ default: Action }>> = {
   // Approved runs
   "wdl-plan": () => import("./wdl-plan.ts"),
   "wdl-run": () => import("./wdl-run.ts"),
+
+  // Authoring
+  center: () => import("./center.ts"),
 };

@@ -1,0 +1,36 @@
+import { join } from "node:path";
+import * as z from "zod";
+import { siteFiles } from "../../../authoring/center/publish.ts";
+import center from "../../../commands/center.ts";
+import { uploadFiles } from "../artifacts.ts";
+import { defineAction } from "../define.ts";
+import { evidenceInputs } from "../evidence.ts";
+
+export default defineAction({
+  description: center.summary,
+  input: z.strictObject({
+    ...center.input.shape,
+    out: z.string().optional().describe("The site's folder. The default is a new one in the job's temporary folder."),
+    upload: z.boolean().default(true).describe("Upload the site as an artifact."),
+    artifact_name: z
+      .string()
+      .default("benchlock-center")
+      .describe("The artifact's name, which must be unique in the run."),
+    retention_days: evidenceInputs.retention_days,
+  }),
+  outputs: {
+    out: "The site's folder.",
+    pages: "How many pages it has.",
+    unverified: "How many runs and tests have evidence that does not verify.",
+  },
+  async run({ upload, artifact_name: name, retention_days: retentionDays, ...input }, step) {
+    const out = input.out ?? step.tempPath("center");
+    const { ok } = await step.call(center, { ...input, out });
+    if (!ok || !upload) return;
+    await uploadFiles(step, {
+      name,
+      retentionDays,
+      files: new Map(siteFiles(out).map((path) => [path, join(out, path)])),
+    });
+  },
+});
