@@ -91,7 +91,7 @@ document.querySelectorAll("[data-finder]").forEach(setUpFinder);
 for (const graph of document.querySelectorAll(".graph")) {
   const toggle = document.querySelector("[data-actual-size]").parentElement;
   const fits = () => graph.firstElementChild.width.baseVal.value <= graph.clientWidth;
-  new ResizeObserver(() => toggle.classList.toggle("needless", fits())).observe(graph);
+  new ResizeObserver(() => graph.clientWidth > 0 && toggle.classList.toggle("needless", fits())).observe(graph);
 }
 addEventListener("click", (event) => {
   if (event.target.matches("[data-copy]")) copy(event.target);

@@ -1,6 +1,8 @@
 import { appendFileSync, cpSync, existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { runAction } from "../support/actions.ts";
+import { artifactService } from "../support/artifact-service.ts";
 import { basedOn, testingWorkshop, VALID, workshop } from "../support/authoring.ts";
 import { buildSite } from "../support/center.ts";
 import { readJson, readText, writeFiles } from "../support/files.ts";
@@ -42,6 +44,16 @@ describe("building the Workflow Center", () => {
     expect((await build({ out: join(shop.cwd, "taken") })).codes).toEqual(["output_not_empty"]);
     expect((await build({ out: join(shop.store, "site") })).codes).toEqual(["usage"]);
     expect((await build({ evidence: [shop.from] })).codes).toEqual(["manifest_missing"]);
+  });
+
+  it("uploads the site from an action", async () => {
+    const service = await artifactService();
+    const { exitCode, outputs } = await runAction("center", {}, { cwd: workshop().cwd, env: service.env });
+    expect({ exitCode, outputs }).toMatchObject({ exitCode: 0, outputs: { pages: "10", unverified: "0" } });
+    expect(readText(outputs.out, "catalog.html")).toContain("bam-qc");
+    expect(Object.keys(service.files("benchlock-center"))).toEqual(
+      expect.arrayContaining(["index.html", "site.css", "bundles/bam-qc@1.0.0.html"]),
+    );
   });
 
   it("shows that a lockbox was opened, and nothing that was in it", async () => {

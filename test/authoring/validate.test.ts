@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { applyChange } from "../../src/authoring/drafts/content.ts";
-import { validateContent } from "../../src/authoring/drafts/validate.ts";
+import { fingerprintOf, validateContent } from "../../src/authoring/drafts/validate.ts";
 import { BROKEN, VALID } from "../support/authoring.ts";
 import { describeWith } from "../support/tools.ts";
 import { sharedMiniwdl } from "../support/wdl.ts";
@@ -25,6 +25,12 @@ describeWith(["miniwdl"], "validating a draft's content", () => {
     const texts = [BROKEN, VALID.replace("task count {", "task count {{"), VALID.replace("count.lines", "count.x")];
     expect(new Set(await Promise.all(texts.map(fingerprint))).size).toBe(3);
     expect(await fingerprint(VALID)).toBeUndefined();
+  });
+
+  it("keeps a fingerprint when miniwdl lists the same names in another order", () => {
+    const missing = (names) => fingerprintOf([{ code: "wdl_invalid", message: `missing members (${names})` }]);
+    expect(missing("a, b")).toBe(missing("b, a"));
+    expect(missing("a, b")).not.toBe(missing("a, c"));
   });
 
   it("checks a file that nothing imports", async () => {

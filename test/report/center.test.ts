@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { removeTree } from "../../src/core/tree.ts";
+import { parseCommandLine } from "../../src/frontends/cli/program.ts";
 import { accessibilityFindings, DESKTOP, launch, MOBILE, openPage } from "../support/browser.ts";
 import { buildSite, busyWorkshop, MARKUP } from "../support/center.ts";
 import { ROOT } from "../support/files.ts";
@@ -121,6 +122,13 @@ describeWith(["miniwdl", "bwrap", "chromium"], "the Workflow Center in Chromium"
     expect([await rows(plain.page).count(), await plain.page.getByRole("searchbox").count()]).toEqual([120, 0]);
   });
 
+  it("opens a large graph on its calls", async () => {
+    const { page } = await visit(`drafts/${shop.made.broken.draft_id}.html`);
+    expect(await page.locator(".graph a:visible").count()).toBe(1);
+    await page.getByLabel("Inputs and outputs").check();
+    expect(await page.locator(".graph a:visible").count()).toBe(33);
+  });
+
   it("copies the next step's command", async () => {
     const { draft_id } = shop.made.mission.draft;
     const { page } = await visit(`drafts/${draft_id}.html`, { permissions: ["clipboard-read", "clipboard-write"] });
@@ -129,6 +137,16 @@ describeWith(["miniwdl", "bwrap", "chromium"], "the Workflow Center in Chromium"
     expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(
       `benchlock draft export ${draft_id} --revision 3 --out BUNDLE`,
     );
+  });
+
+  it("gives only commands that the CLI takes", async () => {
+    const shown = Object.values(site.pages).flatMap((text) => text.match(/(?<=<code>benchlock )[^<]*/g) ?? []);
+    expect(new Set(shown).size).toBeGreaterThan(10);
+    for (const line of new Set(shown.filter((it) => !/ \d{8}-\d{6}-0000/.test(it)))) {
+      const argv = line.replace("DIGEST", shop.made.run.plan_digest).split(" ");
+      const { command, given } = await parseCommandLine(argv, String);
+      expect(command.input.safeParse(given).error, line).toBeUndefined();
+    }
   });
 
   it("links only to pages and lines that exist", () => {

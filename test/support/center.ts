@@ -27,6 +27,10 @@ export function copyRun({ folder, id }, count) {
 export async function busyWorkshop(cwd) {
   const metadata = { id: "idle", version: "1.0.0", entrypoint: "main.wdl", description: MARKUP, tags: ["<b>tag</b>"] };
   const bundle = makeBundle(metadata, [["main.wdl", `${IDLE}# ${MARKUP}\n`]]);
+  const wide = VALID.replace(
+    "  call count",
+    `${Array.from({ length: 30 }, (_, n) => `  Int n${n} = ${n}\n`).join("")}  call count`,
+  );
   const shop = await testingWorkshop(
     { input_roots: ["data"], allowlist: [{ bundle: bundle.name, digest: bundle.digest, images: [] }] },
     { "data/patient-17.fastq": "@\n", "inputs.json": { reads: "data/patient-17.fastq" } },
@@ -62,7 +66,7 @@ export async function busyWorkshop(cwd) {
     ["draft test", { plan: true }],
     ["draft test", { fixtures, mission: mission.mission_id, isolation }],
   );
-  const broken = await must("draft create", { name: MARKUP, files: { "main.wdl": VALID, "<i>lib<i>.wdl": BROKEN } });
+  const broken = await must("draft create", { name: MARKUP, files: { "main.wdl": wide, "<i>lib<i>.wdl": BROKEN } });
   await must("draft create", { name: "someone else's", from, owner: "other" });
   return { ...shop, made: { run, mission, test, broken, tampered: readJson(tampered, "run.json").id } };
 }

@@ -73,7 +73,10 @@ export async function collectCenter(
     };
   });
   const examining = withMiniwdl(host, async (miniwdl) => {
-    for (const { shown, source } of bundles) await examine(miniwdl, source, shown.workflow);
+    for (const { shown, source } of bundles) {
+      await examine(miniwdl, source, shown.workflow);
+      shown.description ??= shown.workflow.declared?.description ?? undefined;
+    }
     for (const { shown, content } of stored.drafts) {
       await examine(miniwdl, sourceOf(content), shown.workflow);
       shown.workflow.diagnostics = (await validateContent(miniwdl, content)).problems;

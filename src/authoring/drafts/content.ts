@@ -134,6 +134,7 @@ function chooseEntry(files: Content["files"], named?: string): string {
   const message = named
     ? `The entrypoint ${quote(named)} is not among the WDL files.`
     : "Several files could be the entrypoint.";
-  const hint = `Give one of these as the entrypoint: ${some(wdl.map(({ path }) => quote(path)))}.`;
+  const offered = candidates.findLast((it) => it.length > 0) ?? wdl;
+  const hint = `Give one of these as the entrypoint: ${some(offered.map(({ path }) => quote(path)))}.`;
   return fail(problem("draft_entry_unclear", message, { hint }));
 }

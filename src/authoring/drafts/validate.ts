@@ -14,22 +14,16 @@ export interface Validation {
   fingerprint?: Digest;
 }
 
-/** Checks every WDL file of a revision, imported or not, since an export takes them all. Nothing runs. */
+/** Checks every WDL file of a revision, since an export takes them all. Only what the entrypoint uses is linted. */
 export async function validateContent(miniwdl: Miniwdl, content: Content): Promise<Validation> {
-  const waiting = new Set([content.entrypoint, ...content.files.map(({ path }) => path).filter(isWdl)]);
-  const problems: Problem[] = [];
-  const lint: Problem[] = [];
-  for (const path of waiting) {
-    const checked = await checkSource(miniwdl, sourceOf(content, path));
-    for (const { file } of checked.files) waiting.delete(file);
-    problems.push(...checked.problems);
-    lint.push(...checked.lint);
-  }
+  const { problems, lint, files: reached } = await checkSource(miniwdl, sourceOf(content));
+  const spare = content.files.filter(({ path }) => isWdl(path) && !reached.some(({ file }) => file === path));
+  for (const { path } of spare) problems.push(...(await graphSource(miniwdl, sourceOf(content, path))).problems);
   if (problems.length === 0) problems.push(...(await emptinessProblems(miniwdl, content)));
   const found = distinct(problems);
   return {
     problems: found,
-    lint: distinct(lint),
+    lint,
     fingerprint: found.length > 0 ? fingerprintOf(found, content) : undefined,
   };
 }
@@ -58,7 +52,11 @@ export function fingerprintOf(problems: readonly Problem[], content?: Content): 
         JSON.stringify([
           code,
           file,
-          message.replace(/\b(?:line|column|ln|col|revision) \d+|sha256:\w+/gi, ""),
+          // miniwdl lists names in an order that differs from process to process.
+          message
+            .replace(/\b(?:line|column|ln|col|revision) \d+|sha256:\w+/gi, "")
+            .split(/[\s,()]+/)
+            .sort(),
           code === "wdl_syntax" && wordsAt(file, line),
         ]),
       )

@@ -5,7 +5,7 @@ import { html } from "../markup.ts";
 import { facts } from "../model.ts";
 import { recentEntries } from "./entry-list.ts";
 import { badge, findable, finder, heading, type Page, type State, type Step, section, steps } from "./parts.ts";
-import { workflowSections } from "./workflow.ts";
+import { interfaceOf, workflowSection } from "./workflow.ts";
 
 export function bundlePath({ name, origin }: ShownBundle): string {
   return `bundles/${origin === "builtin" ? "" : `${origin}@`}${name}.html`;
@@ -24,7 +24,7 @@ export function catalogPage(bundles: readonly ShownBundle[]): Page {
     const { id, version, name, description, tags, digest, workflow } = bundle;
     const calls = workflow.graph?.nodes.flatMap(({ callee }) => callee ?? []) ?? [];
     return html`<li${findable(index, [name, description, digest, ...tags, ...calls], facetsOf(bundle))}>
-<h2><a href="${bundlePath(bundle)}">${id} <small>${version}</small></a></h2><p>${description}</p>
+<h2><a href="${bundlePath(bundle)}">${id} <small>${version}</small></a></h2><p class="about">${description}</p>
 <p class="tags">${tags.map((tag) => html`<span>${tag}</span> `)}</p><p class="badges">${statesOf(bundle).map(badge)}</p></li>\n`;
   });
   const body = [
@@ -43,9 +43,10 @@ export function catalogPage(bundles: readonly ShownBundle[]): Page {
 export function bundlePage(bundle: ShownBundle, entries: readonly Entry[]): Page {
   const { name, description, digest, tags, license, workflow } = bundle;
   const body = [
-    heading(name, { states: statesOf(bundle), lead: description ?? workflow.declared?.description ?? undefined }),
-    workflowSections(workflow),
+    heading(name, { states: statesOf(bundle), lead: description }),
+    workflowSection(workflow),
     steps(stepsFor(bundle)),
+    interfaceOf(workflow),
     recentEntries("Runs and tests", entries, "../"),
     section(
       "Record",

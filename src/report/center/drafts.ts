@@ -23,7 +23,7 @@ import {
   table,
   time,
 } from "./parts.ts";
-import { diagnosticsOf, workflowSections } from "./workflow.ts";
+import { diagnosticsOf, interfaceOf, workflowSection } from "./workflow.ts";
 
 export function draftPath({ draft_id }: ShownDraft): string {
   return `drafts/${draft_id}.html`;
@@ -78,8 +78,9 @@ export function draftPage(draft: ShownDraft, tests: readonly Entry[]): Page {
   const body = [
     heading(name, { states: [state], lead: `Revision ${revision} of ${draft_id}.` }),
     diagnosticsOf(workflow),
-    workflowSections(workflow),
+    workflowSection(workflow),
     steps(stepsFor(draft, state)),
+    interfaceOf(workflow),
     recentEntries("Tests", tests, "../"),
     missions.length > 0 && section("Missions", missions.map(missionDetails)),
     section("Revisions", table("Revisions", ["Revision", "Content digest", "Made", "Saved"], history)),

@@ -1,10 +1,16 @@
 import type { Workflow } from "../../authoring/center/collect.ts";
 import type { Problem } from "../../core/problems.ts";
+import type { Graph, GraphNode } from "../../wdl/graph/schema.ts";
+import { callsOnly, drawingOf } from "../graph-drawing.ts";
 import { renderSvg } from "../graph-svg.ts";
 import { blockHtml } from "../html.ts";
 import { type Content, Html, html } from "../markup.ts";
 import { highlight } from "./highlight.ts";
 import { section } from "./parts.ts";
+
+const READABLE_NODES = 24;
+/** A longer table starts folded. */
+const OPEN_ROWS = 15;
 
 /** A line's anchor. Files go by number, since a path could be anything. */
 function anchor({ files }: Workflow, file: string | undefined, line = 1): string {
@@ -12,15 +18,26 @@ function anchor({ files }: Workflow, file: string | undefined, line = 1): string
 }
 
 /** The graph, and under it the source that each of its nodes leads into. */
-export function workflowSections(workflow: Workflow): Content {
+export function workflowSection(workflow: Workflow): Content {
   const { graph, files, entrypoint } = workflow;
-  const link = ({ range }: { range: { line: number } }) => `#${anchor(workflow, entrypoint, range.line)}`;
   const picture = graph?.nodes.length
-    ? html`<div class="graph" role="group" aria-label="Graph" tabindex="0">${new Html(renderSvg(graph, { link }))}</div>
-<p class="caption"><span>${graph.complete ? "" : "The source is broken, so this is only what could be read. "}Choose a node to see its lines.</span><label><input type="checkbox" data-actual-size> Actual size</label></p>`
+    ? pictureOf(workflow, graph)
     : html`<p class="empty">${graph ? "Nothing could be drawn from this source." : "Graphs need miniwdl, which was not at hand when this site was built."}</p>`;
   const ordered = files.toSorted((a, b) => Number(b.path === entrypoint) - Number(a.path === entrypoint));
-  return [section("Workflow", [picture, ordered.map((file) => listing(workflow, file))]), interfaceOf(workflow)];
+  return section("Workflow", [picture, ordered.map((file) => listing(workflow, file))]);
+}
+
+/** A large graph opens on its calls alone, since its inputs and outputs would make it too small to read. */
+function pictureOf(workflow: Workflow, graph: Graph): Html {
+  const link = ({ range }: GraphNode) => `#${anchor(workflow, workflow.entrypoint, range.line)}`;
+  const draw = (drawn: Graph, name: string) =>
+    html`<div class="graph ${name}" role="group" aria-label="Graph" tabindex="0">${new Html(renderSvg(drawn, { link }))}</div>`;
+  const { nodes, arrows } = callsOnly(drawingOf(graph));
+  const reduced = graph.nodes.length > READABLE_NODES && nodes.length > 0;
+  return html`${reduced ? [draw({ ...graph, nodes, edges: arrows }, "calls"), draw(graph, "detailed")] : draw(graph, "")}
+<p class="caption"><span>${!graph.complete && "The source is broken, so this is only what could be read. "}Choose a node to see its lines.</span>
+${reduced && html`<label><input type="checkbox" data-detailed> Inputs and outputs</label>`}
+<label class="zoom"><input type="checkbox" data-actual-size> Actual size</label></p>`;
 }
 
 function listing(workflow: Workflow, { path, text }: Workflow["files"][number]): Html {
@@ -45,7 +62,7 @@ export function diagnosticsOf(workflow: Workflow): Content {
   return diagnostics.length > 0 && section("Problems", html`<ul class="problems alert">${diagnostics.map(item)}</ul>`);
 }
 
-function interfaceOf({ declared }: Workflow): Content {
+export function interfaceOf({ declared }: Workflow): Content {
   const columns = (...labels: string[]) => labels.map((label) => ({ label }));
   // A call's optional inputs can be set too, but they would bury the workflow's own.
   const inputs = declared?.inputs.filter(({ name, required }) => required || !name.includes(".")) ?? [];
@@ -65,5 +82,13 @@ function interfaceOf({ declared }: Workflow): Content {
       columns: columns("Name", "Type"),
       rows: declared?.outputs.map((it) => [it.name, it.type]) ?? [],
     },
-  ].map((it) => it.rows.length > 0 && blockHtml({ kind: "table", ...it }));
+  ].map(
+    (it) =>
+      it.rows.length > 0 &&
+      blockHtml({
+        kind: "table",
+        ...it,
+        ...(it.rows.length > OPEN_ROWS && { appendix: true, title: `${it.title} (${it.rows.length})` }),
+      }),
+  );
 }
