@@ -30,8 +30,16 @@ export function dryRun(host: Host, plan: PlanDocument, options: RunOptions): Pro
 
 /** Everything that must hold before any analysis starts. */
 export async function prepare(run: Run): Promise<void> {
+  await checkFiles(run);
+  await checkTools(run);
+}
+
+export async function checkFiles(run: Run): Promise<void> {
   await checkPins(run);
   run.journal.regions = regionsProof(run);
+}
+
+export async function checkTools(run: Run): Promise<void> {
   if (!run.sandbox) return;
   run.hidden.push(...(await hiddenPaths(run)));
   run.isolation = await run.sandbox.proof();

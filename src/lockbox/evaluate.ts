@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
-import { prepare } from "../comparison/execute.ts";
+import { checkFiles, checkTools } from "../comparison/execute.ts";
 import { evaluatorJobs, truthSideInputs } from "../comparison/jobs.ts";
 import type { Scope } from "../comparison/needs.ts";
 import type { PlanDocument } from "../comparison/plan.ts";
@@ -72,11 +72,13 @@ async function open({ host, plan, options, identities, callsets, request, secret
   let opening: Opening | undefined;
   const problems = await recordRun(host, asRestricted(plan), inner, async (run: Run) => {
     run.hidden.push(secret, ...identityFiles(options.identity));
-    await prepare(run);
+    await checkFiles(run);
     const files = await gather([
       unlockInputs(plan, scope.sealed ?? [], options, keyring),
       unlockCallsets(plan, callsets, keyring),
     ]);
+    // Only now is the evaluator known to be the sealed one, so not even its version command starts earlier.
+    await checkTools(run);
     const baseline = pinnedBaseline(run);
     const { standing, recorded } = await requestOpening(host, options.ledger, identities, request);
     const { journal, isolation, warnings } = structuredClone({

@@ -20,7 +20,7 @@ import { sealedInput, sealedOutput } from "./layout.ts";
 import { withPrivateFolder } from "./private-folder.ts";
 import { asRestricted, withoutExcerpts } from "./redaction.ts";
 import { sealInto } from "./sealed-files.ts";
-import { capacityProblems, lockboxOf } from "./terms.ts";
+import { capacityProblems, frozenMac, lockboxOf } from "./terms.ts";
 import { variantDigests } from "./variants.ts";
 
 interface Called extends RunResult {
@@ -39,11 +39,25 @@ export async function freeze(
   failIfAny([...recipientProblems(recipients), ...capacityProblems(plan), ...plaintextProblems(plan, options)]);
   const folder = new EvidenceFolder(host, options.out, options.sign_key);
   // Callers need room on the disk that was chosen for their outputs, which the temporary folder may not have.
-  const { evidence, variants, problems, warnings } = await withPrivateFolder(host, folder.work, async (secret) => {
-    const called = await call(host, asRestricted(plan), { ...options, out: join(secret, "run"), sign_key: undefined });
-    const unsealed = await sealInto(host, folder, recipients, called.files).then(() => [], problemsOf);
-    return { ...called, problems: called.problems.length > 0 ? called.problems : unsealed };
-  }).catch((error: unknown) => {
+  const { evidence, variants, sealed, problems, warnings } = await withPrivateFolder(
+    host,
+    folder.work,
+    async (secret) => {
+      const called = await call(host, asRestricted(plan), {
+        ...options,
+        out: join(secret, "run"),
+        sign_key: undefined,
+      });
+      return sealInto(host, folder, recipients, called.files).then(
+        (sealed) => ({ ...called, sealed }),
+        (error) => ({
+          ...called,
+          sealed: [],
+          problems: called.problems.length > 0 ? called.problems : problemsOf(error),
+        }),
+      );
+    },
+  ).catch((error: unknown) => {
     folder.discard();
     throw error;
   });
@@ -52,6 +66,7 @@ export async function freeze(
     ...evidence.manifest,
     status: MODES.freeze[length === 0 ? "passed" : "failed"],
     variants,
+    macs: Object.fromEntries(sealed.map(({ path, header }) => [path, frozenMac(plan.digest, header.fileKey)])),
   }));
   return { ...finished, warnings };
 }

@@ -2,7 +2,7 @@ import type { KeyObject } from "node:crypto";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { callsetInputs, truthSideHashes } from "../comparison/jobs.ts";
+import { callsetInputs } from "../comparison/jobs.ts";
 import type { PlanDocument } from "../comparison/plan.ts";
 import { type CallsetRecord, callsetRecordSchema } from "../comparison/record.ts";
 import type { Digest } from "../core/digest.ts";
@@ -17,6 +17,7 @@ const partSchema = z.object({
   kind: z.literal("freeze"),
   callsets: z.array(callsetRecordSchema),
   variants: z.record(z.string(), digestSchema),
+  macs: z.record(z.string(), z.string()),
 });
 
 /** One comparator's callset, and the verified part that holds it. */
@@ -24,6 +25,8 @@ export interface FrozenCallset {
   part: Evidence;
   record: CallsetRecord;
   variants: Digest;
+  /** For each sealed file of the part, by its path. */
+  macs: Readonly<Record<string, string>>;
 }
 
 export interface FrozenRequest {
@@ -60,11 +63,9 @@ function callsetsIn(part: Evidence, plan: PlanDocument): FrozenCallset[] {
   }
   return data.callsets.map((record) => {
     const variants = own(data.variants, record.id);
-    // The truth's own ciphertext is public, and would score perfectly if it were passed off as a callset.
-    const copied = record.outputs.some(({ sha256 }) => truthSideHashes(plan.value).has(sha256));
-    if (variants && !copied && fitsPlan(record, plan)) return { part, record, variants };
-    const fault = copied ? "has the bytes of a sealed input" : "is not the one that the plan describes";
-    return fail(problem("callset_swapped", `The callset of ${quote(record.id)} ${fault}.`, { file }));
+    if (variants && fitsPlan(record, plan)) return { part, record, variants, macs: data.macs };
+    const message = `The callset of ${quote(record.id)} is not the one that the plan describes.`;
+    return fail(problem("callset_swapped", message, { file }));
   });
 }
 

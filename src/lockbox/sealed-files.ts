@@ -30,13 +30,15 @@ export async function sealInto(
   evidence: EvidenceFolder,
   recipients: readonly string[],
   files: readonly { from: string; path: string }[],
-): Promise<void> {
+): Promise<(Encrypted & { path: string })[]> {
   // They are moved into place only when all are whole, so that a cancelled run leaves no torn file in the evidence.
   const drafts = files.map((file, index) => ({ ...file, to: join(evidence.work, `${index}.age`) }));
-  for (const { path, to, sealed } of await encryptFiles(host, recipients, drafts)) {
+  const encrypted = await encryptFiles(host, recipients, drafts);
+  for (const { path, to, sealed } of encrypted) {
     renameSync(to, evidence.place(path));
     evidence.record(path, sealed, "open");
   }
+  return encrypted;
 }
 
 /** Decrypts files on every core, and stops unless each has the hash that it should. */

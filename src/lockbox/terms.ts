@@ -47,8 +47,19 @@ function settingsOf(plan: Plan): object {
  * in its counts. Only the one who sealed a file and its recipients know the file key.
  */
 export function termsMac(plan: Plan, fileKey: Uint8Array): Sha256 {
-  const terms = digestOf({ purpose: "benchlock terms", lockbox: plan.lockbox, settings: settingsOf(plan) });
-  return createHmac("sha256", fileKey).update(terms).digest("hex") as Sha256;
+  return macOf(fileKey, { purpose: "benchlock terms", lockbox: plan.lockbox, settings: settingsOf(plan) });
+}
+
+/**
+ * Shows that whoever froze a part made this ciphertext, for this plan. Otherwise any sealed file, the truth included,
+ * could be handed in as a callset, and would be decrypted for an evaluator of someone else's choosing.
+ */
+export function frozenMac(planDigest: Digest, fileKey: Uint8Array): Sha256 {
+  return macOf(fileKey, { purpose: "benchlock frozen", plan_digest: planDigest });
+}
+
+function macOf(fileKey: Uint8Array, message: object): Sha256 {
+  return createHmac("sha256", fileKey).update(digestOf(message)).digest("hex") as Sha256;
 }
 
 /** Two runs with the same question get the same scores, however their callers and thresholds differ. */

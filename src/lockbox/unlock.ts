@@ -4,12 +4,13 @@ import type { PlanDocument } from "../comparison/plan.ts";
 import type { Sealable } from "../comparison/schema.ts";
 import type { Sha256 } from "../core/digest.ts";
 import { fail, gather } from "../core/problems.ts";
+import { own } from "../core/text.ts";
 import type { Transfer } from "./age-files.ts";
 import { unlockHeader } from "./age-keys.ts";
 import { problem } from "./codes.ts";
 import type { FrozenCallset } from "./frozen.ts";
 import { inputPath, sealedInput, sealedOutput } from "./layout.ts";
-import { termsMac } from "./terms.ts";
+import { frozenMac, termsMac } from "./terms.ts";
 
 /** Where, in the private folder, what the callers wrote is decrypted to. */
 export const CALLSETS = "callsets";
@@ -51,25 +52,36 @@ export async function unlockInputs(
   );
 }
 
-/** Each callset's files and indexes. */
+/** Each callset's files and indexes, if they were sealed by whoever froze their part, and for this plan. */
 export function unlockCallsets(plan: PlanDocument, callsets: readonly FrozenCallset[], { identities, into }: Keyring) {
-  const files = callsets.flatMap(({ part, record }) => [
-    ...record.outputs.map(({ path, sha256 }) => ({
-      from: join(part.root, sealedOutput(path)),
+  const files = callsets.flatMap((callset) =>
+    filesOf(plan, callset.record, into).map((file) => ({ ...file, callset })),
+  );
+  const distinct = [...new Map(files.map((file) => [file.to, file])).values()];
+  return gather(
+    distinct.map(async ({ path, callset, ...file }): Promise<Unlocked> => {
+      const from = join(callset.part.root, path);
+      const header = await unlockHeader(identities, from);
+      if (frozenMac(plan.digest, header.fileKey) === own(callset.macs, path)) return { ...file, from, header };
+      return fail(problem("callset_swapped", "This file was not sealed by the freeze that lists it.", { file: from }));
+    }),
+  );
+}
+
+function filesOf(plan: PlanDocument, { outputs, inputs }: FrozenCallset["record"], into: string) {
+  return [
+    ...outputs.map(({ path, sha256 }) => ({
+      path: sealedOutput(path),
       to: join(into, CALLSETS, path),
       expected: sha256,
     })),
-    ...record.inputs
+    ...inputs
       .flatMap((id) => inputNeeds(plan.value, id))
       .map((need) => ({
-        from: join(part.root, sealedInput(need)),
+        path: sealedInput(need),
         to: join(into, inputPath(need)),
         expected: (need.file as Sealable).sha256,
         pin: need.file,
       })),
-  ]);
-  const distinct = [...new Map(files.map((file) => [file.to, file])).values()];
-  return gather(
-    distinct.map(async (file): Promise<Unlocked> => ({ ...file, header: await unlockHeader(identities, file.from) })),
-  );
+  ];
 }

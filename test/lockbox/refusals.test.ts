@@ -135,6 +135,30 @@ describe("evaluate", () => {
     expect([existsSync(out), readdirSync(box.temp)]).toEqual([Boolean(input?.out), []]);
   });
 
+  it("starts no evaluator that was put in after sealing, not even for its version", async () => {
+    const box = await twoParts();
+    const planted = `#!/bin/sh\ntouch "${box.cwd}/started"; echo "tool 1.0"\n`;
+    writeFiles(box.cwd, { "tools/evaluator": planted });
+    box.change((plan) => Object.assign(plan.evaluation.tool.executable, { sha256: sha256(planted) }));
+    expect((await box.evaluate(await box.freeze())).codes).toEqual(["seal_broken"]);
+    expect(existsSync(join(box.cwd, "started"))).toBe(false);
+  });
+
+  it("does not decrypt one plan's truth as the callset of another that has the same recipient", async () => {
+    const victim = await lockbox({ files: { "data/truth.vcf": vcf([99], "secret") } });
+    const box = await twoParts({ sealWith: { recipient: [victim.recipient, stranger.recipient] } });
+    expect((await watched(box, { identity: victim.identity })).codes).toEqual([]);
+    copyFileSync(join(victim.cwd, "data/truth.vcf.age"), join(box.parts[0], CALLSET));
+    rewrite(box.parts[0], ({ callsets, variants }) => {
+      callsets[0].outputs[0].sha256 = readJson(victim.plan).inputs.truth.sha256;
+      variants.copy = digestOf({});
+    });
+    expect(await watched(box, { identity: victim.identity })).toMatchObject({
+      codes: ["callset_swapped"],
+      decrypted: false,
+    });
+  });
+
   it("does not record a result under variants that a part only claims", async () => {
     const box = await twoParts();
     rewrite(box.parts[0], ({ variants }) => Object.assign(variants, { copy: digestOf({}) }));

@@ -35,6 +35,18 @@ describe("the evaluate action", () => {
     expect([codes, box.openings()]).toEqual([["pull_request_refused"], 0]);
   });
 
+  it("gives git the job's token in place of the checkout's, and opens nothing when the ledger is out of reach", async () => {
+    const box = await lockbox();
+    const sent = [];
+    const service = await artifactService({ rest: ({ headers }) => void sent.push(headers.authorization) });
+    await git(box.cwd, "init");
+    await git(box.cwd, "remote", "add", "origin", `${service.url}/lab/pipeline`);
+    await git(box.cwd, "config", `http.${service.url}/.extraheader`, "Authorization: Basic kept");
+    const inputs = { ...inputsFor(box), "ledger-file": "", frozen: await box.freeze(), token: "job-token" };
+    const { codes } = await runAction("evaluate", inputs, { cwd: box.cwd, env: { GITHUB_SERVER_URL: service.url } });
+    expect([codes, sent]).toEqual([["ledger_unreachable"], [`Basic ${btoa("x-access-token:job-token")}`]]);
+  });
+
   it("takes the parts that freeze uploaded, and with `expect` needs every one's digest", async () => {
     const box = await lockbox({ edit: (plan) => plan.comparators.push(caller("second")) });
     const options = { cwd: box.cwd, env: (await artifactService()).env };
