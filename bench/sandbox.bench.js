@@ -63,6 +63,18 @@ export default function sandbox(cwd) {
     { cwd, rounds: 3, target: "Docker adds less to the large run, where its probes overlap with hashing" },
   );
 
+  before();
+  const began = Date.now() / 1000;
+  const { plan_digest } = JSON.parse(run([...command("dry-run", large), "--json"], cwd));
+  const window = `--since ${began} --until ${Date.now() / 1000} --filter label=benchlock.plan=${plan_digest}`;
+  const times = (event) =>
+    run(`docker events ${window} --filter event=${event} --format '{{.TimeNano}}'`, cwd)
+      .split("\n")
+      .map((time) => (time / 1e9 - began).toFixed(2));
+  console.log(
+    `  In one 2 GiB run the probes ended at ${times("die")[0]} s, and the step that waits for the hashes began at ${times("create")[1]} s.`,
+  );
+
   console.log("\nBytes that a sandboxed run reads, over the size of its input\n  target: 2, however many steps it has");
   for (const [steps, plan] of [
     [2, large],

@@ -112,11 +112,12 @@ async function start(engine: Engine, container: Container): Promise<Running> {
   }
   const gaveUp = new AbortController();
   let endedAt = Number.POSITIVE_INFINITY;
+  const wait = (query?: Record<string, string>) =>
+    api.call<{ StatusCode: number }>("POST", `${path}/wait`, { query, patienceMs: 0, signal: gaveUp.signal });
   const ended = async (): Promise<Exit> => {
-    const { StatusCode: code } = await api.call<{ StatusCode: number }>("POST", `${path}/wait`, {
-      patienceMs: 0,
-      signal: gaveUp.signal,
-    });
+    // Podman looks for the end four times a second. Once the output has closed, it is worth looking more often.
+    const eager = engine.name === "podman" ? [complete.then(() => wait({ interval: "10ms" }))] : [];
+    const { StatusCode: code } = await Promise.race([wait(), ...eager]);
     const { State } = await inspect(engine, container);
     endedAt = Date.parse(State.FinishedAt);
     // Whoever holds a channel may have stopped reading it.
