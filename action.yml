@@ -33,6 +33,7 @@ inputs:
   approve:
     description: Run only if the plan has this digest.
     required: false
+    default: none
   upload:
     description: Upload the evidence, less any file that may hold patient data.
     required: false

@@ -11,6 +11,7 @@ inputs:
   key:
     description: "Demand a signature by this key: a PEM file or its text."
     required: false
+    default: none
   skip-verify:
     description: Hash no evidence, and show all of it as not checked.
     required: false

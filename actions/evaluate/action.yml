@@ -41,12 +41,14 @@ inputs:
   expect:
     description: Text that holds every part's digest, or every `part` output of `freeze`.
     required: false
+    default: none
   baseline:
     description: An earlier run's evidence, for thresholds with `max_drop`.
     required: false
   key:
     description: Demand that every frozen part is signed by this key.
     required: false
+    default: none
   upload:
     description: Upload the evidence, less any file that may hold patient data.
     required: false

@@ -13,6 +13,7 @@ inputs:
   approve:
     description: Run only if the plan has this digest.
     required: false
+    default: none
   out:
     description: The evidence folder to write. The default is a new one in the job's temporary folder.
     required: false

@@ -8,6 +8,7 @@ inputs:
   expect:
     description: The manifest digest that the run printed.
     required: false
+    default: none
   dir:
     description: The evidence folder or, with `artifact`, where to download it.
     required: false

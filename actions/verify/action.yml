@@ -8,9 +8,11 @@ inputs:
   expect:
     description: The manifest digest that the run printed.
     required: false
+    default: none
   key:
     description: "Demand a signature by this key: a PEM file or its text."
     required: false
+    default: none
   whole:
     description: Fail on a partial copy, from which restricted files were withheld.
     required: false

@@ -1,10 +1,10 @@
 import * as core from "@actions/core";
 import { parseInput } from "../../commands/define.ts";
-import { fieldsOf, inputValue } from "../../commands/fields.ts";
 import { failIfAny } from "../../core/problems.ts";
 import type { Installation } from "../host.ts";
 import { ACTIONS } from "./actions/index.ts";
 import type { Action } from "./define.ts";
+import { readInputs } from "./inputs.ts";
 import { Reporter } from "./reporting.ts";
 import { actionHost, createStep, spellInput } from "./step.ts";
 
@@ -41,14 +41,4 @@ async function loadAction(name: string): Promise<Action> {
   const load = ACTIONS[name];
   if (!load) throw new Error(`no action is named ${name}`);
   return (await load()).default;
-}
-
-/** An input that is empty counts as not given, which is how the runner passes one that was left out. */
-function readInputs(action: Action): Record<string, unknown> {
-  const given = fieldsOf(action.input).flatMap((field) => {
-    const several = field.kind === "list" || field.kind === "pairs";
-    const texts = (several ? core.getMultilineInput(field.kebab) : [core.getInput(field.kebab)]).filter(Boolean);
-    return texts.length > 0 ? [[field.name, inputValue(field, texts)]] : [];
-  });
-  return Object.fromEntries(given);
 }

@@ -140,3 +140,13 @@ describe("execute, then verify in another job", () => {
     });
   });
 });
+
+test("a digest or key that came out empty does not switch its check off", async () => {
+  const { cwd } = project();
+  const execute = (approve) => runAction("execute", { ...EXECUTE, upload: false, approve }, { cwd });
+  expect(await execute("")).toMatchObject({ exitCode: 2, codes: ["usage"] });
+  const dir = (await execute("none")).outputs.out;
+  const verify = (value) => runAction("verify", { dir, expect: value, key: value }, { cwd });
+  expect((await verify("")).codes).toEqual(["usage", "usage"]);
+  expect((await verify("none")).outputs.status).toBe("VERIFIED");
+});
