@@ -5,8 +5,7 @@ import { decodeText } from "../../core/files.ts";
 import { parseSettings, SETTINGS_FILE } from "../../wdl/settings.ts";
 import { problem } from "./codes.ts";
 import type { Step } from "./define.ts";
-import { baseCommit } from "./event.ts";
-import { Repository, withToken } from "./repository.ts";
+import { Repository } from "./repository.ts";
 import { acceptHint } from "./review.ts";
 import type { ReviewInputs } from "./review-inputs.ts";
 
@@ -18,11 +17,10 @@ export async function settingsFile(
   step: Step,
   { config, accept = "", token }: ReviewInputs & { config?: string },
 ): Promise<string | undefined> {
-  const commit = baseCommit(step.host);
-  if (!commit) return config;
   const file = config ?? SETTINGS_FILE;
-  const folder = existsSync(dirname(file)) ? dirname(file) : ".";
-  const repository = await Repository.open(withToken(step.host, token), folder, commit);
+  const checkout = await Repository.atBase(step.host, dirname(file), token);
+  if (!checkout) return config;
+  const { repository, commit } = checkout;
   const base = await repository.read(commit, repository.pathOf(file));
   const hashes = [base, existsSync(file) ? readFileSync(file) : undefined].map((bytes) =>
     bytes ? sha256(bytes) : null,

@@ -5,7 +5,7 @@ import { problem } from "./codes.ts";
 
 /** The parts of a webhook payload that benchlock reads. */
 export interface EventPayload {
-  pull_request?: { base?: { sha?: string } };
+  pull_request?: { base?: { sha?: string }; head?: { sha?: string } };
   merge_group?: { base_sha?: string };
   workflow_run?: { event?: string };
   issue?: { pull_request?: object };
@@ -19,7 +19,7 @@ export function isPullRequestEvent(name: string | undefined): boolean {
   return /^(pull_request|merge_group)/.test(name ?? "");
 }
 
-/** The commit that a pull request or a merge queue would change; undefined for any other event. */
+/** The base that the event of a pull request or a merge queue names; undefined for any other event. */
 export function baseCommit(host: Host): string | undefined {
   if (!isPullRequestEvent(host.env.GITHUB_EVENT_NAME)) return undefined;
   const { pull_request, merge_group } = eventPayload(host);

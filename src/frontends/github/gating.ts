@@ -42,6 +42,7 @@ export interface Gating extends z.output<z.ZodObject<typeof gateInputs>> {
   /** The name under which runs of this plan upload their evidence. */
   artifact?: string;
   upload: boolean;
+  retention_days?: number;
 }
 
 /** Judges evidence as `gate` does, with what only a workflow knows: the base commit, its baseline and the event. */
@@ -76,7 +77,8 @@ export async function runGate(step: Step, gating: Gating): Promise<void> {
   if (!(await step.call(command, { dir })).output) return;
   step.output("report", out);
   const files = new Map(listFolder(out).map((name) => [name, `${out}/${name}`]));
-  if (gating.upload) await uploadFiles(step, { name: `${artifact}-report`, files });
+  if (gating.upload)
+    await uploadFiles(step, { name: `${artifact}-report`, files, retentionDays: gating.retention_days });
 }
 
 async function chooseBaseline(

@@ -1,7 +1,12 @@
-import { relative, resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { dirname, join, relative, resolve } from "node:path";
 import type { Host } from "../../core/host.ts";
 import { fail } from "../../core/problems.ts";
 import { problem } from "./codes.ts";
+import { baseCommit, eventPayload } from "./event.ts";
+
+const CHECKOUT_HINT =
+  "A pull request is judged by its base commit. Check the repository out first, and give the job `contents: read`.";
 
 /** The token goes to git alone, for GitHub's own address, and is never written to the checkout. */
 export function withToken(host: Host, token?: string): Host {
@@ -16,6 +21,16 @@ export function withToken(host: Host, token?: string): Host {
   return { ...host, git: (args, options) => host.git(args, { ...options, env: { ...env, ...options?.env } }) };
 }
 
+/**
+ * The checkout that holds a folder, going by the path as it is written. Git would go by where links lead, and a pull
+ * request could then make a plan look new by turning its folder into a link.
+ */
+function checkoutOf(folder: string): string {
+  if (existsSync(join(folder, ".git"))) return folder;
+  if (dirname(folder) !== folder) return checkoutOf(dirname(folder));
+  return fail(problem("base_unreadable", "The step's files are not in a Git checkout.", { hint: CHECKOUT_HINT }));
+}
+
 /** The commits of a checkout. Any failure of git stops the step: "could not look" must never read as "not there". */
 export class Repository {
   readonly root: string;
@@ -26,23 +41,38 @@ export class Repository {
     this.root = root;
   }
 
-  /** The checkout that holds `folder`, with `commit` fetched if the checkout is too shallow to have it. */
-  static async open(host: Host, folder: string, commit: string): Promise<Repository> {
-    const [up = "", shallow] = String(
-      await new Repository(host, folder).#git(["rev-parse", "--show-cdup", "--is-shallow-repository"]),
-    ).split("\n");
-    const repository = new Repository(host, resolve(folder, up));
-    if ((await host.git(["cat-file", "-e", `${commit}^{commit}`], { cwd: folder })).exitCode !== 0) {
-      await repository.#git([
-        "fetch",
-        "--no-tags",
-        "--no-recurse-submodules",
-        ...(shallow === "true" ? ["--depth=1"] : []),
-        "origin",
-        commit,
-      ]);
+  /**
+   * The checkout that holds `folder`, and the commit that a pull request would change, fetched if the checkout is too
+   * shallow to have it. Undefined for any other event.
+   */
+  static async atBase(
+    host: Host,
+    folder: string,
+    token?: string,
+  ): Promise<{ repository: Repository; commit: string } | undefined> {
+    const named = baseCommit(host);
+    if (!named) return undefined;
+    const repository = new Repository(withToken(host, token), checkoutOf(resolve(folder)));
+    const commit = (await repository.#mergedInto(eventPayload(host).pull_request?.head?.sha)) ?? named;
+    if (!(await repository.#commit(commit))) {
+      const shallow = String(await repository.#git(["rev-parse", "--is-shallow-repository"])).startsWith("true");
+      const depth = shallow ? ["--depth=1"] : [];
+      await repository.#git(["fetch", "--no-tags", "--no-recurse-submodules", ...depth, "origin", commit]);
     }
-    return repository;
+    return { repository, commit };
+  }
+
+  /** GitHub tests a merge into the branch as it is now, and the base that the event names can be older than that. */
+  async #mergedInto(head: string | undefined): Promise<string | undefined> {
+    const merge = await this.#commit(this.#host.env.GITHUB_SHA ?? "HEAD");
+    const [, base, merged] = /^tree \w+\nparent (\w+)\nparent (\w+)\n/.exec(merge ?? "") ?? [];
+    return merged === head ? base : undefined;
+  }
+
+  /** A commit's own text, which names its parents even in a shallow checkout. */
+  async #commit(name: string): Promise<string | undefined> {
+    const { exitCode, stdout } = await this.#host.git(["cat-file", "commit", name], { cwd: this.root });
+    return exitCode === 0 ? String(stdout) : undefined;
   }
 
   /** A host path as git names it. */
@@ -76,8 +106,6 @@ export class Repository {
   async #git(args: string[], input?: Buffer, accepted = [0]): Promise<Buffer> {
     const { exitCode, stdout, stderr } = await this.#host.git(args, { cwd: this.root, input });
     if (accepted.includes(exitCode)) return stdout;
-    const hint =
-      "A pull request is judged by its base commit. Check the repository out first, and give the job `contents: read`.";
-    return fail(problem("base_unreadable", `git ${args[0]} failed: ${stderr.trim()}`, { hint }));
+    return fail(problem("base_unreadable", `git ${args[0]} failed: ${stderr.trim()}`, { hint: CHECKOUT_HINT }));
   }
 }

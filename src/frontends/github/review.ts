@@ -10,8 +10,7 @@ import { Failure, fail } from "../../core/problems.ts";
 import { quote } from "../../core/text.ts";
 import { type Check, check } from "../../scoring/checks.ts";
 import { problem } from "./codes.ts";
-import { baseCommit } from "./event.ts";
-import { Repository, withToken } from "./repository.ts";
+import { Repository } from "./repository.ts";
 import type { ReviewInputs } from "./review-inputs.ts";
 
 export interface Review {
@@ -37,9 +36,9 @@ export async function reviewPlan(
   file: string | undefined,
   inputs: ReviewInputs,
 ): Promise<Review | undefined> {
-  const commit = baseCommit(host);
-  if (!commit) return undefined;
-  const repository = await Repository.open(withToken(host, inputs.token), file ? dirname(file) : ".", commit);
+  const checkout = await Repository.atBase(host, file ? dirname(file) : ".", inputs.token);
+  if (!checkout) return undefined;
+  const { repository, commit } = checkout;
   const plans = await basePlans(repository, commit);
   const path = file && repository.pathOf(file);
   const bytes = path ? await repository.read(commit, path) : undefined;
@@ -67,9 +66,9 @@ export async function reviewPlan(
 
 /** For a pull request that leaves no plan to run. */
 export async function reviewDeletions(host: Host, inputs: ReviewInputs): Promise<Check[]> {
-  const commit = baseCommit(host);
-  if (!commit) return [];
-  const repository = await Repository.open(withToken(host, inputs.token), ".", commit);
+  const checkout = await Repository.atBase(host, ".", inputs.token);
+  if (!checkout) return [];
+  const { repository, commit } = checkout;
   return deletionChecks(repository, await basePlans(repository, commit), inputs);
 }
 

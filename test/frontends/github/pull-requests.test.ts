@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { cpSync, mkdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { ACT, act, commit, git, USES } from "../../support/act.ts";
@@ -87,6 +87,54 @@ describe("a pull request", () => {
     const refused = await pullRequest(repository, { plan: "new.json" });
     expect(refused.codes).toEqual(["plan_deleted"]);
     expect((await pullRequest(repository, { plan: "new.json", accept: acceptance(refused) })).exitCode).toBe(0);
+  });
+
+  test("cannot make its plan look new by turning the plan's folder into a link", async () => {
+    const { cwd: project } = await gatedRepository();
+    const cwd = tempFolder();
+    mkdirSync(join(cwd, "ci"));
+    cpSync(project, join(cwd, "ci/gate"), { recursive: true, filter: (path) => !path.endsWith(".git") });
+    const base = await commit(cwd);
+    renameSync(join(cwd, "ci/gate"), join(cwd, "moved"));
+    symlinkSync("../moved", join(cwd, "ci/gate"));
+    await commit(cwd);
+    const run = () => pullRequest({ cwd, base }, { plan: "ci/gate/plan.json", slot: "caller=moved/tools/caller" });
+    expect((await run()).exitCode).toBe(0);
+    const plan = readJson(cwd, "moved/plan.json");
+    lowerThreshold(plan);
+    writeFiles(join(cwd, "moved"), { ...LOSES_ONE, "plan.json": plan });
+    await commit(cwd);
+    expect((await run()).codes).toEqual(["plan_changed", "gate_below_minimum"]);
+  });
+
+  test("is judged by the commit that it was merged into, where the event names an older one", async () => {
+    const { cwd, base: stale, propose } = await gatedRepository(lowerThreshold);
+    const tip = await propose({}, (plan) => Object.assign(plan.gate.thresholds[0], { min: 0.9 }));
+    async function merged(head) {
+      const merge = await git(cwd, "commit-tree", "-p", tip, "-p", head, "-m", "Merge", `${head}^{tree}`);
+      const event = tempFolder({ "event.json": { pull_request: { base: { sha: stale }, head: { sha: head } } } });
+      const env = {
+        GITHUB_EVENT_NAME: "pull_request",
+        GITHUB_EVENT_PATH: join(event, "event.json"),
+        GITHUB_SHA: merge,
+      };
+      return (await runAction("benchlock", { ...INPUTS, upload: false }, { cwd, env })).codes;
+    }
+    expect(await merged(await propose({ "notes.txt": "harmless" }))).toEqual([]);
+    expect(await merged(await propose(LOSES_ONE, lowerThreshold))).toEqual(["plan_changed", "gate_below_minimum"]);
+  });
+
+  test("cannot loosen the policy file that a gate job is given", async () => {
+    const { cwd, propose } = await gatedRepository(lowerThreshold);
+    const loose = { ...readJson(cwd, "plan.json"), run_id: "policy" };
+    const strict = { ...loose, gate: { thresholds: [{ type: "snv", metric: "recall", min: 0.9 }] } };
+    const env = (await github()).pullRequest(await propose({ "policy.json": strict }));
+    await propose({ ...LOSES_ONE, "policy.json": loose });
+    const { outputs } = await runAction("execute", { ...INPUTS, upload: false }, { cwd, env });
+    const gate = (inputs) => runAction("gate", { dir: outputs.out, policy: "policy.json", ...inputs }, { cwd, env });
+    const refused = await gate({});
+    expect(refused.codes).toEqual(["plan_changed", "gate_below_minimum"]);
+    expect((await gate({ accept: acceptance(refused) })).exitCode).toBe(0);
   });
 
   test("fails when its base commit cannot be read", async () => {

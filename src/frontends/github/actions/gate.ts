@@ -26,8 +26,13 @@ export default defineAction({
     const dir = await evidenceFolder(step, input);
     const { digest } = await verifyEvidence(step.host, dir, { digest: input.expect });
     const plan = readPlan(join(dir, LAYOUT.plan));
-    const review = await reviewPlan(step.host, plan, input.plan, input);
-    const policy = input.policy === undefined ? undefined : readPlan(input.policy);
+    const ran = await reviewPlan(step.host, plan, input.plan, input);
+    const given = input.policy === undefined ? undefined : readPlan(input.policy);
+    // A policy lies in the pull request's checkout too, so it is held against the base commit as the plan is.
+    const ruled = given && (await reviewPlan(step.host, given, input.policy, input));
+    const checks = [...(ran?.checks ?? []), ...(ruled?.checks ?? [])];
+    const review = ran && { ...ran, checks: [...new Map(checks.map((it) => [JSON.stringify(it), it])).values()] };
+    const policy = ruled?.policy ?? given;
     // An ID names one run's artifact; the baseline's is found by name.
     const artifact = /^\d+$/.test(input.artifact ?? "") ? undefined : input.artifact;
     await runGate(step, { ...input, dir, plan, review, policy, expect: digest, artifact });
