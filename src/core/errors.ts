@@ -26,11 +26,15 @@ export function problemsOf(error: unknown): readonly Problem[] {
     case "ENOSPC":
     case "EDQUOT":
       return [problem("disk_full", "The disk is full.", { file, hint: "Free some space, or write to another disk." })];
-    default:
+    default: {
+      const cause = /^E\w+: ([^,]+),/.exec(String((error as Error)?.message))?.[1] ?? errorCode(error);
+      // Node's message holds the host path, which has no place in a manifest.
+      if (file) return [problem("file_unreadable", `The system refused this path (${cause}).`, { file })];
       return [
         problem("internal_error", `Unexpected error: ${error instanceof Error ? error.message : String(error)}`, {
           hint: "Run again with BENCHLOCK_DEBUG=1 for the stack trace, and report it.",
         }),
       ];
+    }
   }
 }

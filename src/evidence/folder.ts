@@ -109,8 +109,11 @@ export class EvidenceFolder {
       schema: "benchlock.evidence.v1",
       benchlock_version: VERSION,
       succeeded: problems.length === 0,
-      // A problem's place is a host path, and its excerpt may be patient data.
-      problems: problems.map(({ code, message }) => ({ code, message: message.replaceAll(this.root, ".") })),
+      // A problem's place is a host path, its excerpt may be patient data, and an unforeseen error may quote either.
+      problems: problems.map(({ code, message }) => ({
+        code,
+        message: code === "internal_error" ? "Unexpected error." : message.replaceAll(this.root, "."),
+      })),
       scientific_pass_fail: "NOT_COMPUTED",
       scientific_independence_established: false,
       clinical_validation_established: false,

@@ -1,8 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { appendFileSync, mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { stat } from "node:fs/promises";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { sha256 } from "../../src/core/digest.ts";
+import { problemsOf } from "../../src/core/errors.ts";
 import { EvidenceFolder } from "../../src/evidence/folder.ts";
 import { formatWithheld } from "../../src/evidence/manifest.ts";
 import { benchlock } from "../support/cli.ts";
@@ -127,4 +129,15 @@ describe("a copy without its restricted files", () => {
     writeFiles(made.root, { "plan.json": "[]", "calls/a.vcf": "forged" });
     expect((await verify(made)).codes).toEqual(["evidence_changed", "evidence_unexpected"]);
   });
+});
+
+test("no system error or unforeseen error puts a host path in the manifest", async () => {
+  const secret = join(tempFolder(), "patient-17");
+  const refused = await stat(secret + "x".repeat(300)).catch(problemsOf);
+  const problems = [...refused, ...problemsOf(new TypeError(`cannot use ${secret}`))];
+  const { evidence: made } = await new EvidenceFolder(testHost(), tempFolder()).finish(problems, () => FIELDS);
+  expect(made.manifest.problems).toEqual([
+    { code: "file_unreadable", message: "The system refused this path (name too long)." },
+    { code: "internal_error", message: "Unexpected error." },
+  ]);
 });
