@@ -6,7 +6,6 @@ import { formatDocument } from "../core/document.ts";
 import type { Host } from "../core/host.ts";
 import type { JsonPath } from "../core/json.ts";
 import { failIfAny, type Problem } from "../core/problems.ts";
-import { sha256Schema } from "../core/schemas.ts";
 import { removeTree } from "../core/tree.ts";
 import { hiddenPaths } from "./hidden.ts";
 import { allJobs, toolsOf } from "./jobs.ts";
@@ -31,7 +30,10 @@ interface Pinning extends Workbench {
   fill<Holder extends object>(holder: Holder, field: keyof Holder, value: unknown, at: JsonPath, isSet: boolean): void;
 }
 
-const isHash = (value: unknown): boolean => sha256Schema.safeParse(value).success;
+/** Another hash counts as a pin however it is spelt, as in capitals. The same one is only respelt. */
+function isOtherHash(written: unknown, actual: Sha256): boolean {
+  return (/[0-9a-f]{64}/.exec(String(written).toLowerCase())?.[0] ?? actual) !== actual;
+}
 
 /** Fills in the draft's value, and returns the places that changed. Nothing is written. */
 export async function pinPlan(host: Host, plan: PlanDocument, options: PinOptions): Promise<JsonPath[]> {
@@ -102,13 +104,19 @@ async function fillHashes(bench: Pinning): Promise<void> {
   bench.files = files;
   for (const { file, at } of needs) {
     const hashed = files.get(file)?.hashed;
-    if (hashed && !isSlot(file)) fill(file, "sha256", hashed.sha256, at, isHash(file.sha256));
+    if (hashed && !isSlot(file)) fill(file, "sha256", hashed.sha256, at, isOtherHash(file.sha256, hashed.sha256));
   }
   for (const [index, comparator] of plan.value.comparators.entries()) {
     const producer = comparator.mode === "precomputed" ? comparator.producer : undefined;
     const hash: Sha256 | undefined = producer?.command && sha256(canonicalJson(producer.command));
     if (producer && hash)
-      fill(producer, "command_sha256", hash, ["comparators", index, "producer"], isHash(producer.command_sha256));
+      fill(
+        producer,
+        "command_sha256",
+        hash,
+        ["comparators", index, "producer"],
+        isOtherHash(producer.command_sha256, hash),
+      );
   }
   failIfAny([...problems, ...pinProblems(plan, needs, files)]);
   requireParsed(files);

@@ -1,10 +1,11 @@
-import { realpathSync, statSync } from "node:fs";
+import { readFileSync, realpathSync, statSync } from "node:fs";
 import stringify from "json-stringify-pretty-compact";
 import type * as z from "zod";
+import { problem } from "./codes.ts";
 import { decodeText, type OpenOptions, readBounded, writeAtomic } from "./files.ts";
 import { type JsonPath, type ParsedJson, parseJson } from "./json.ts";
 import { MAX_DOCUMENT_BYTES } from "./limits.ts";
-import { failIfAny, type Problem } from "./problems.ts";
+import { fail, failIfAny, type Problem } from "./problems.ts";
 import { checkSchema } from "./schema-problems.ts";
 
 /** A user's JSON file, read strictly. */
@@ -60,6 +61,11 @@ export function formatDocument(value: unknown, indent = "  "): string {
 
 /** Replaces a document's value, and keeps its indentation, line ends and mode. */
 export function rewriteDocument({ file, text }: Pick<Document<unknown>, "file" | "text">, value: unknown): void {
+  // Hashing real inputs takes minutes, in which the author may have saved the file again.
+  if (decodeText(readFileSync(file), file) !== text)
+    fail(
+      problem("file_changed", "The file was edited meanwhile, so it is left as it is.", { file, hint: "Run again." }),
+    );
   const formatted = formatDocument(value, /^[ \t]+(?=")/m.exec(text)?.[0]);
   const target = realpathSync(file);
   writeAtomic(target, text.includes("\r\n") ? formatted.replaceAll("\n", "\r\n") : formatted, {

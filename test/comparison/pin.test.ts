@@ -133,3 +133,11 @@ test("inputs lists what a run needs, and for one caller nothing of the truth's s
   expect((await call("inputs", { plan })).json.files.map(({ path }) => path).sort()).toEqual(Object.keys(FILES).sort());
   expect((await call("inputs", { plan, only: "other" })).codes).toEqual(["comparator_unknown"]);
 });
+
+test("respells a hash in capitals, and keeps one that is another file's", async () => {
+  const spelt = (text) => draft((plan) => Object.assign(plan.inputs.truth, { sha256: sha256(text).toUpperCase() }));
+  const right = spelt(FILES["data/truth.vcf"]);
+  expect((await pin(right)).codes).toEqual([]);
+  expect(readJson(right).inputs.truth.sha256).toBe(sha256(FILES["data/truth.vcf"]));
+  expect((await pin(spelt("the published truth"))).codes).toEqual(["hash_mismatch"]);
+});

@@ -1,4 +1,4 @@
-import { chmodSync, statSync, symlinkSync } from "node:fs";
+import { chmodSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execaSync } from "execa";
 import fc from "fast-check";
@@ -99,4 +99,12 @@ describe("a document on disk", () => {
     expect(readText(file)).toBe(`{\r\n\t"a": "${long}"\r\n}\r\n`);
     expect(statSync(file).mode & 0o777).toBe(0o640);
   });
+});
+
+test("a document that was saved again since it was read is not rewritten", async () => {
+  const file = fileWith('{"a": 1}');
+  const document = readDocument(file, z.unknown());
+  writeFileSync(file, '{"a": 2}');
+  expect(await codesFrom(() => rewriteDocument(document, { a: 3 }))).toEqual(["file_changed"]);
+  expect(readText(file)).toBe('{"a": 2}');
 });
