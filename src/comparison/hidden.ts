@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, readdirSync, realpathSync, type Stats, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { hashFiles } from "../core/hash-files.ts";
+import { COMPARISON_MANIFEST } from "../evidence/manifest.ts";
 import { SYSTEM_FOLDERS } from "../sandbox/defaults.ts";
 import { toolsOf, truthSideHashes, truthSideInputs } from "./jobs.ts";
 import { hostPath, inputNeeds } from "./needs.ts";
@@ -10,7 +11,8 @@ import { sidecarNames } from "./sidecars.ts";
 
 /**
  * What would show through a mounted folder and is not a tool's to see: the plan's inputs with their indexes, copies
- * of the truth, and Git's objects, which hold the truth too. A step is then given back the inputs that it declares.
+ * of the truth, and Git's objects and earlier runs' evidence, which hold the truth too. A step is then given back the
+ * inputs that it declares.
  */
 export async function hiddenPaths(bench: Workbench): Promise<string[]> {
   const { plan, scope } = bench;
@@ -53,12 +55,16 @@ function inputPaths({ plan, site }: Workbench, ids: readonly string[]): string[]
   return [...new Set([...paths, ...indexes].map((path) => realpathSync.native(path)))];
 }
 
-/** Files of the given sizes, `.git` folders, and folders that cannot be listed and so cannot be vouched for. */
+/** Files of the given sizes, `.git` folders, earlier evidence, and folders that cannot be listed and so cannot be vouched for. */
 function* search(folder: string, sizes: ReadonlySet<number>): Generator<[string, Stats]> {
   let names: string[];
   try {
     names = readdirSync(folder);
   } catch {
+    yield [folder, lstatSync(folder)];
+    return;
+  }
+  if (names.includes(COMPARISON_MANIFEST)) {
     yield [folder, lstatSync(folder)];
     return;
   }

@@ -265,15 +265,17 @@ describeWith(["bwrap"], "in a sandbox", () => {
         },
         {
           ...files,
+          "earlier/external-validation.manifest.json": "{}",
+          "earlier/outcomes/copy.alleles.tsv": "truth",
           "tools/caller": script(
-            'cd "$PROJECT"; grep -ls truth data/* backup/* linked .git/*/* notes.txt out/plan.json > "$2"; true',
+            'cd "$PROJECT"; grep -ls truth data/* earlier/*/* backup/* linked .git/*/* notes.txt out/plan.json > "$2"; true',
           ),
         },
       );
       expect((await execute(run, { isolation })).codes).toEqual([]);
       return readText(run.out, "calls/copy.vcf").trim().split("\n");
     };
-    expect(await seen("none")).toHaveLength(7);
+    expect(await seen("none")).toHaveLength(8);
     expect(await seen("bubblewrap")).toEqual(["notes.txt"]);
   });
 
