@@ -71,6 +71,8 @@ export function jobWords(job: Job): Word[] {
   return stepsOf(job).flatMap(({ argv, at }) => wordsOf(argv, [...at, "argv"]));
 }
 
+export const BED_ROLES = ["effective_bed", "confident_bed", "callable_bed", "assay_target_bed"];
+
 /** The inputs behind a binding: none for an unknown or unset role, several for a truth of several files. */
 export function boundInputs(plan: Plan, role: string): string[] {
   return [own<string | string[] | null>(plan.bindings, role) ?? []].flat();

@@ -4,7 +4,7 @@ import type { Bed } from "../formats/bed.ts";
 import { contigProblems, proofProblems } from "../formats/bed-proof.ts";
 import { countBases, countIntervals } from "../formats/regions.ts";
 import { problem } from "./codes.ts";
-import { boundInputs, strataOf, truthSideHashes } from "./jobs.ts";
+import { BED_ROLES, boundInputs, strataOf, truthSideHashes } from "./jobs.ts";
 import { type Need, needsOf } from "./needs.ts";
 import { type Format, pinProblems, type ReadFile, readNeeds, requireParsed } from "./pinned.ts";
 import type { PlanDocument } from "./plan.ts";
@@ -13,8 +13,6 @@ import type { Run } from "./run.ts";
 import type { Input, Plan } from "./schema.ts";
 import { unpinnedSidecars } from "./sidecars.ts";
 import { isSlot } from "./tool-schema.ts";
-
-const BED_ROLES = ["effective_bed", "confident_bed", "callable_bed", "assay_target_bed"];
 
 export function formatOf(plan: Plan, { kind, input = "" }: Need): Format | undefined {
   if (kind !== "input") return undefined;

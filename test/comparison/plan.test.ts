@@ -42,6 +42,8 @@ test("accepts the specification's schema name, with a precomputed callset and as
 describe("the shape", () => {
   test.each([
     ["an unknown field", (plan) => Object.assign(plan.inputs.truth, { md5: "" }), "unknown_field"],
+    ["the reference as a BED", (plan) => Object.assign(plan.bindings, { callable_bed: "reference" }), "invalid_value"],
+    ["its copy as a BED", (plan) => Object.assign(plan.inputs, { callable: copyOf("data/ref.fa") }), "invalid_value"],
     ["an upper-case hash", (plan) => Object.assign(plan.inputs.reads, { sha256: "A".repeat(64) }), "malformed_hash"],
     [
       "a placeholder for a hash",

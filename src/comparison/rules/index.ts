@@ -1,9 +1,19 @@
 import { basename } from "node:path";
 import { problem as coreProblem } from "../../core/codes.ts";
 import { formatPath, type JsonPath } from "../../core/json.ts";
-import { quote } from "../../core/text.ts";
+import { own, quote } from "../../core/text.ts";
 import { problem } from "../codes.ts";
-import { allJobs, boundInputs, callerJob, callsetInputs, callsetRoles, evaluatorJobs, jobWords } from "../jobs.ts";
+import {
+  allJobs,
+  BED_ROLES,
+  boundInputs,
+  callerJob,
+  callsetInputs,
+  callsetRoles,
+  evaluatorJobs,
+  jobWords,
+  strataOf,
+} from "../jobs.ts";
 import type { Comparator, Plan } from "../schema.ts";
 import { isSlot } from "../tool-schema.ts";
 import { jobFindings, roleFindings, toolPinFindings } from "./commands.ts";
@@ -32,6 +42,7 @@ export function planFindings(written: Plan, sound: Sound, draft: boolean): Findi
   const readable = { ...plan, comparators };
   return [
     ...sidecarFindings(plan),
+    ...regionFindings(plan),
     ...Object.keys(plan.bindings).flatMap((role) => inputFindings(plan, boundInputs(plan, role), ["bindings", role])),
     ...comparators.flatMap((comparator, index) =>
       comparator === UNREADABLE ? [] : comparatorFindings(readable, comparator, ["comparators", index]),
@@ -92,6 +103,18 @@ function idFindings({ comparators }: Plan): Finding[] {
       ? [[["comparators", index, "id"], problem("id_duplicate", `Two comparators are named ${quote(id)}.`)]]
       : [],
   );
+}
+
+/** Each file is read once and in one format, so no BED can be the reference under any name. */
+function regionFindings(plan: Plan): Finding[] {
+  const identity = (id: string) => /^[0-9a-f]{64}$/.exec(own(plan.inputs, id)?.sha256 ?? "")?.[0] ?? id;
+  const beds = [
+    ...BED_ROLES.flatMap((role) => boundInputs(plan, role).map((id) => [["bindings", role], id] as const)),
+    ...strataOf(plan).map(([name, id]) => [["evaluation", "strata", name], id] as const),
+  ];
+  return beds
+    .filter(([, id]) => identity(id) === identity(plan.bindings.reference_fasta))
+    .map(([at]) => [at, coreProblem("invalid_value", `${formatPath(at)} must be a BED, and is the reference FASTA.`)]);
 }
 
 function sidecarFindings({ inputs }: Plan): Finding[] {
