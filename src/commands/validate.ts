@@ -37,7 +37,7 @@ export default defineCommand({
       try {
         return [readPlan(file)];
       } catch (error) {
-        problems.push(...problemsOf(error));
+        for (const found of problemsOf(error)) problems.push(found);
         return [];
       }
     });

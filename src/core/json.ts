@@ -74,9 +74,15 @@ export function parseJson(text: string, file: string): ParsedJson {
   return { value: build(root, 0), problems, locate };
 }
 
+/** Built on demand, so that placing thousands of problems in one object does not search it each time. */
+const membersByName = new WeakMap<ValueNode, Map<unknown, MemberNode>>();
+
 function childOf(node: ValueNode, key: PropertyKey) {
   if (node.type === "Array") return node.elements[Number(key)];
-  return node.type === "Object" ? node.members.find(({ name }) => "value" in name && name.value === key) : undefined;
+  if (node.type !== "Object") return undefined;
+  if (!membersByName.has(node))
+    membersByName.set(node, new Map(node.members.toReversed().map((it) => ["value" in it.name && it.name.value, it])));
+  return membersByName.get(node)?.get(key);
 }
 
 function tooDeep(place: Place): Problem {

@@ -9,7 +9,7 @@ export const unpainted: Paint = (_, text) => text;
 export function inert(text: string): string {
   return text
     .replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, (control) => (control === "\r" ? "" : "\ufffd"))
-    .replace(/^([\s\u0085]*):(?=:)/gm, "$1\\:")
+    .replace(/^([^\S\n\u2028\u2029]*):(?=:)/gm, "$1\\:")
     .replaceAll("##[", "##\\[");
 }
 
