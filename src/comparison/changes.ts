@@ -1,6 +1,6 @@
 import { canonicalJson, type Digest, digestOf } from "../core/digest.ts";
 import { own, quote } from "../core/text.ts";
-import { allJobs, boundInputs, callsetInputs, jobInputs, truthSideInputs } from "./jobs.ts";
+import { allJobs, BED_ROLES, boundInputs, callsetInputs, jobInputs, truthSideInputs } from "./jobs.ts";
 import type { Comparator, Plan } from "./schema.ts";
 import { isSlot } from "./tool-schema.ts";
 
@@ -50,6 +50,17 @@ export function planChanges(base: Plan, head: Plan): PlanChange[] {
       return precomputed ? [{ field: "comparators", what: `makes the comparator ${quote(id)} newly precomputed` }] : [];
     }),
   ];
+}
+
+/** The inputs of a public plan that only plans with patient data held before. A reference or regions are nobody's. */
+export function disclosedInputs(before: readonly Plan[], head: Plan): string[] {
+  const pins = (data: Plan["data"]) =>
+    new Set(before.flatMap((plan) => (plan.data === data ? Object.values(plan.inputs).map((it) => it.sha256) : [])));
+  const [open, restricted] = [pins("public"), pins(undefined)];
+  const impersonal = ["reference_fasta", ...BED_ROLES].flatMap((role) => boundInputs(head, role));
+  return Object.entries(head.data === "public" ? head.inputs : {})
+    .filter(([id, { sha256 }]) => restricted.has(sha256) && !open.has(sha256) && !impersonal.includes(id))
+    .map(([id]) => id);
 }
 
 /** Names one set of changes, so that accepting it accepts no other. Without `head`, the plan is deleted. */

@@ -1,5 +1,5 @@
 import { dirname, join, relative } from "node:path";
-import { changeDigest, planChanges } from "../../comparison/changes.ts";
+import { changeDigest, disclosedInputs, planChanges } from "../../comparison/changes.ts";
 import { type PlanDocument, parsePlan } from "../../comparison/plan.ts";
 import { PLAN_SCHEMAS } from "../../comparison/schema.ts";
 import { problem as coreProblem } from "../../core/codes.ts";
@@ -44,10 +44,17 @@ export async function reviewPlan(
   const bytes = path ? await repository.read(commit, path) : undefined;
   const base = bytes && path ? planIn(repository, path, bytes) : sameRun(plans, head);
   const changes = base ? planChanges(base.value, head.value) : [];
-  const found =
-    bytes && !base
-      ? ["replaces a plan that the base commit holds in an invalid form"]
-      : changes.map(({ what }) => what);
+  const reused = base
+    ? []
+    : disclosedInputs(
+        plans.map(({ value }) => value),
+        head.value,
+      );
+  const found = [
+    ...(bytes && !base ? ["replaces a plan that the base commit holds in an invalid form"] : []),
+    ...changes.map(({ what }) => what),
+    ...reused.map((id) => `declares the input ${quote(id)} public, which another plan holds as patient data`),
+  ];
   const checks = changeChecks(
     found,
     changeDigest(base?.value ?? sha256(bytes ?? ""), head.value),

@@ -59,7 +59,21 @@ describe("a pull request", () => {
       codes: ["plan_changed"],
       outputs: { status: "FAILED" },
     });
+    const env = hub.pullRequest(repository.base);
+    expect((await runAction("execute", INPUTS, { cwd: repository.cwd, env })).codes).toEqual(["plan_changed"]);
     expect(hub.service.artifacts).toEqual([]);
+  });
+
+  test("that declares patient data public in a new plan is stopped too, until a maintainer accepts it", async () => {
+    const repository = await gatedRepository((plan) => delete plan.data);
+    await repository.propose({
+      "new.json": { ...readJson(repository.cwd, "plan.json"), run_id: "new", data: "public" },
+    });
+    const hub = await github();
+    const refused = await pullRequest(repository, { plan: "new.json" }, hub);
+    expect(refused.summary).toContain('declares the input "reads" public');
+    expect([refused.exitCode, hub.service.artifacts]).toEqual([1, []]);
+    expect((await pullRequest(repository, { plan: "new.json", accept: acceptance(refused) })).exitCode).toBe(0);
   });
 
   test("that loses patient variants fails without naming them", async () => {
