@@ -1,5 +1,6 @@
+import { isUtf8 } from "node:buffer";
 import * as fs from "node:fs";
-import { join } from "node:path";
+import { join, sep } from "node:path";
 import { problem } from "./codes.ts";
 import { errorCode } from "./errors.ts";
 import { fail } from "./problems.ts";
@@ -14,11 +15,15 @@ export interface TreeEntry {
 
 /** Every entry under a folder, parents first, in a fixed order. Links are listed and never followed. */
 export function* walkTree(root: string, under = ""): Generator<TreeEntry> {
-  for (const name of fs.readdirSync(join(root, under)).sort(compareText)) {
+  const folder = join(root, under);
+  const entries = fs.readdirSync(folder, "buffer").map((bytes) => ({ bytes, name: bytes.toString() }));
+  for (const { bytes, name } of entries.sort((a, b) => compareText(a.name, b.name))) {
     const path = under ? `${under}/${name}` : name;
-    const stats = fs.lstatSync(join(root, path));
-    yield { path, kind: kindOf(stats), stats };
-    if (stats.isDirectory()) yield* walkTree(root, path);
+    const stats = fs.lstatSync(Buffer.concat([Buffer.from(folder + sep), bytes]));
+    // No path can reach an entry whose name is not UTF-8.
+    const kind = isUtf8(bytes) ? kindOf(stats) : "special";
+    yield { path, kind, stats };
+    if (kind === "folder") yield* walkTree(root, path);
   }
 }
 

@@ -1,5 +1,5 @@
 import type { KeyObject } from "node:crypto";
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { canonicalJson, type Digest, sha256 } from "../core/digest.ts";
 import { readBounded } from "../core/files.ts";
@@ -60,7 +60,7 @@ export async function evidenceProblems(host: Host, evidence: Evidence, expect: E
 
 /** Reads a manifest. Nothing else in the folder has been checked yet. */
 export function readEvidence(root: string): Evidence {
-  const names = readdirSync(root);
+  const names = readdirSync(root).filter((name) => lstatSync(join(root, name), { throwIfNoEntry: false })?.isFile());
   const name = [COMPARISON_MANIFEST, MANIFEST].find((candidate) => names.includes(candidate));
   if (!name) {
     const hint = "Name the folder that was given as --out. A run that was killed writes no manifest.";

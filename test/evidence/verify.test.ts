@@ -55,6 +55,8 @@ const linkInPlace = (path) => (root) => {
 test.each([
   ["a file swapped for a link to the same bytes", linkInPlace("calls/a.vcf"), "evidence_changed"],
   ["a folder swapped for a link", linkInPlace("calls"), "evidence_missing"],
+  ["a manifest swapped for a link", linkInPlace("manifest.json"), "manifest_missing"],
+  ["a name that is not UTF-8", (root) => mkdirSync(Buffer.from(`${root}/caf\xe9`, "latin1")), "evidence_unexpected"],
   ["an empty folder", (root) => mkdirSync(join(root, "empty")), "evidence_unexpected"],
   ["an edited SHA256SUMS", (root) => appendFileSync(join(root, "SHA256SUMS"), "\n"), "evidence_changed"],
   ["no SHA256SUMS", (root) => rmSync(join(root, "SHA256SUMS")), "evidence_missing"],
