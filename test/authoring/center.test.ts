@@ -5,9 +5,11 @@ import { runAction } from "../support/actions.ts";
 import { artifactService } from "../support/artifact-service.ts";
 import { basedOn, testingWorkshop, VALID, workshop } from "../support/authoring.ts";
 import { buildSite } from "../support/center.ts";
+import { NEEDS } from "../support/engines.ts";
 import { readJson, readText, writeFiles } from "../support/files.ts";
 import { testHost } from "../support/host.ts";
 import { lockbox, mustCall } from "../support/lockbox.ts";
+import { shellBundle, workspace } from "../support/runs.ts";
 import { describeWith } from "../support/tools.ts";
 
 const withoutMiniwdl = () => testHost({ env: { PATH: "" } });
@@ -98,5 +100,25 @@ describeWith(["miniwdl", "bwrap"], "the Workflow Center's verdicts", () => {
     rmSync(out, { recursive: true });
     await mustCall("draft update", { config, ...basedOn(draft), files: { "main.wdl": `${VALID}\n` } });
     expect(await state({ evidence: [copy] })).toEqual(["neutral Not checked", "pass Passed", "pass Verified"]);
+  });
+});
+
+describeWith(["miniwdl", NEEDS.docker], "a run in the Workflow Center", () => {
+  it("names its files only on request, and never gives its values or logs", async () => {
+    const inputs = { data: ["data/a.txt"], note: "patient-note" };
+    const { cwd, plan, run, record, runsRoot } = workspace({
+      bundle: shellBundle('echo patient-log; cp "$data" copy'),
+      inputs,
+    });
+    await run((await plan()).json.plan_digest);
+    const page = async (input) =>
+      entryPages(await buildSite({ cwd, config: join(cwd, "benchlock.json") }, input, withoutMiniwdl()))[0];
+    const [plain, detailed] = [await page(), await page({ run_details: true })];
+    expect(badges(plain)).toEqual(["pass Succeeded", "pass Verified"]);
+    expect([plain, detailed].map((it) => it.includes("outputs/copy"))).toEqual([false, true]);
+    expect(detailed).not.toMatch(/patient-/);
+
+    writeFiles(join(runsRoot, record().id), { "run.json": { ...record(), manifest_digest: undefined } });
+    expect(badges(await page())).toEqual(["neutral Unknown", "fail Does not verify"]);
   });
 });

@@ -187,6 +187,19 @@ describeWith(["miniwdl", "bwrap"], "the MCP server, through the official client"
     expect((await benchlock(["wdl", "check", "up.wdl", "linked"], { cwd })).exitCode).toBe(0);
   });
 
+  it("shows the catalog, graphs and declarations with no grant and no store", async () => {
+    const { tool } = await connect(tempFolder());
+    const bundle = "bam-qc@1.0.0";
+    expect((await tool("bundle_show", { bundle, sources: true })).sources["main.wdl"]).toContain("workflow bam_qc");
+    expect((await tool("wdl_graph", { source: bundle, format: "mermaid" })).drawing).toMatch(/^flowchart/);
+    expect(await tool("wdl_preflight", { bundle, inputs: { bam: "a.bam" } })).toMatchObject({
+      ok: true,
+      execution_ready: false,
+    });
+    expect((await tool("wdl_preflight", { bundle, inputs: {} })).codes).toEqual(["input_required"]);
+    expect((await tool("mission_plan")).codes).toEqual(["root_not_configured"]);
+  });
+
   it("refuses every call once the settings have been edited", async () => {
     const { cwd } = workshop();
     const { tool } = await connect(cwd);

@@ -94,7 +94,8 @@ function fileProblems(files: Content["files"]): Problem[] {
     if (taken.has(path.toLowerCase()))
       return "has the name of a folder, of the manifest or, but for case, of another file";
     taken.add(path.toLowerCase());
-    return text.isWellFormed() && !text.includes("\0") ? undefined : "is not UTF-8 text";
+    if (text.includes("\0")) return "holds a NUL character, as binary and UTF-16 files do";
+    return text.isWellFormed() ? undefined : "holds a lone surrogate, which UTF-8 cannot";
   };
   return files.flatMap(({ path, text }) => {
     const fault = faultOf(path, text);
