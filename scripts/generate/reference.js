@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { parse } from "yaml";
-import { fieldsOf } from "../../build/commands/fields.js";
 import { COMMANDS } from "../../build/commands/index.js";
 import { EXIT_CODES } from "../../build/core/problems.js";
-import { argumentSyntax, flagHelp, flagSyntax } from "../../build/frontends/cli/program.js";
+import { splitFields } from "../../build/frontends/cli/arguments.js";
+import { argumentSyntax, flagHelp, flagSyntax } from "../../build/frontends/cli/help.js";
 import { actionMetadata } from "./actions.js";
 
 const page = (title, ...parts) =>
@@ -26,9 +26,7 @@ function table(head, rows) {
 
 async function commandSection([name, load]) {
   const { default: command } = await load();
-  const fields = fieldsOf(command.input);
-  const positional = (command.positional ?? []).map((wanted) => fields.find((field) => field.name === wanted));
-  const options = fields.filter((field) => !positional.includes(field));
+  const { positional, options } = splitFields(command);
   const usage = [
     "benchlock",
     name,

@@ -1,14 +1,16 @@
 import { styleText } from "node:util";
-import { CommanderError } from "commander";
 import { invoke, type Result, resultOfError, toJson } from "../../commands/define.ts";
+import { COMMANDS, GROUPS } from "../../commands/index.ts";
 import { problem } from "../../core/codes.ts";
 import { errorCode } from "../../core/errors.ts";
 import type { Host } from "../../core/host.ts";
-import { Failure } from "../../core/problems.ts";
+import { fail } from "../../core/problems.ts";
+import { own } from "../../core/text.ts";
+import { VERSION } from "../../core/version.ts";
 import { type Paint, quoteToolOutput, renderProblem, renderTerminal, unpainted } from "../../report/terminal.ts";
 import { createHost, type Installation } from "../host.ts";
 import { progressBars, progressLines } from "../progress.ts";
-import { parseCommandLine } from "./program.ts";
+import { readArguments, spellField } from "./arguments.ts";
 
 const MAX_SHOWN_PROBLEMS = 100;
 
@@ -24,25 +26,34 @@ export async function main(installation: Installation): Promise<void> {
     toolOutput: (text) => host.ci && stderr.write(quoteToolOutput(text)),
   });
   host.serveAgent = async (options) => (await import("../mcp/server.ts")).serve(installation, host, options);
-  const result = await run(argv, host);
+  // What follows `--` is another program's command line.
+  const flags = argv.includes("--") ? argv.slice(0, argv.indexOf("--")) : argv;
+  const result = await run(argv, flags, host).catch((error: unknown) => resultOfError(error, host));
   if (!result) return;
   process.exitCode = result.exitCode;
-  // What follows `--` is another program's command line.
-  const own = argv.includes("--") ? argv.slice(0, argv.indexOf("--")) : argv;
-  if (own.includes("--json")) stdout.write(`${JSON.stringify(toJson(result)).replaceAll("##[", "##\\u005b")}\n`);
+  if (flags.includes("--json")) stdout.write(`${JSON.stringify(toJson(result)).replaceAll("##[", "##\\u005b")}\n`);
   else print(result);
 }
 
-async function run(argv: readonly string[], host: Host): Promise<Result | undefined> {
-  try {
-    const { command, given, spell } = await parseCommandLine(argv, (help) => process.stderr.write(help));
-    return await invoke(command, given, host, spell);
-  } catch (error) {
-    if (!(error instanceof CommanderError)) return resultOfError(error, host);
-    if (error.exitCode === 0) return undefined;
-    const message = error.code === "commander.help" ? "Name a command." : error.message.replace(/^error: /, "");
-    return resultOfError(new Failure([problem("usage", message, { hint: "Add --help to see the usage." })]), host);
+/** Only the command that is called is loaded. Help, which loads them all, gives no result. */
+async function run(argv: string[], flags: string[], host: Host): Promise<Result | undefined> {
+  const words = argv.filter((word, index) => index > 0 || word !== "help");
+  const [first = "", second] = words;
+  const name = [first, `${first} ${second}`].find((candidate) => own(COMMANDS, candidate));
+  const command = name && (await COMMANDS[name]?.())?.default;
+  const wantsHelp = argv[0] === "help" || flags.includes("--help") || flags.includes("-h");
+  if (command && !wantsHelp) {
+    const given = await readArguments(command, words.slice(name.split(" ").length));
+    return invoke(command, given, host, (field) => spellField(command, field));
   }
+  if (first === "--version" || first === "-V") return void process.stdout.write(`${VERSION}\n`);
+  const { commandHelp, listHelp, refuseUnknown } = await import("./help.ts");
+  const group = own(GROUPS, first) && first;
+  const typed = group ? second : first;
+  if (!command && typed && !typed.startsWith("-"))
+    refuseUnknown("command", group ? `${group} ${typed}` : typed, Object.keys(COMMANDS));
+  (wantsHelp ? process.stdout : process.stderr).write(command ? commandHelp(name, command) : await listHelp(group));
+  return wantsHelp ? undefined : fail(problem("usage", "Name a command."));
 }
 
 function print({ report, problems, warnings }: Result): void {

@@ -25,6 +25,8 @@ test.each([
   [["execute", "plan.json", "--out", "a", "--out", "b"], /one value/],
   [["execute", "plan.json", "--out", "a", "--isolation", "chroot"], /"docker"/],
   [["execute", "plan.json", "--out", "a", "--root", "data"], /NAME=DIR/],
+  [["execute", "plan.json", "--out", "--isolation", "none"], /--out needs a value/],
+  [["wdl", "chek"], /wdl check/],
   [["verify", "a", "b"], /too many/i],
   [["verify", "a", "--expect", ""], /sha256:/],
   [["verify", "a", "--expct", "x"], /--expect/],
