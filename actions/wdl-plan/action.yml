@@ -9,8 +9,7 @@ inputs:
     description: The workflow's inputs, as JSON. Relative paths resolve from this file.
     required: true
   bind:
-    description:
-      "What the digest says of each input file: its hash (`content`, the default), which holds on any machine, or
+    description: "What the digest says of each input file: its hash (`content`, the default), which holds on any machine, or
       its size, times, device and inode (`stat`), which takes no reading. One of: content, stat."
     required: false
   disclose:

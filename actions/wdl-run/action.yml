@@ -9,8 +9,7 @@ inputs:
     description: The workflow's inputs, as JSON. Relative paths resolve from this file.
     required: true
   bind:
-    description:
-      "What the digest says of each input file: its hash (`content`, the default), which holds on any machine, or
+    description: "What the digest says of each input file: its hash (`content`, the default), which holds on any machine, or
       its size, times, device and inode (`stat`), which takes no reading. One of: content, stat."
     required: false
   disclose:
@@ -39,7 +38,7 @@ inputs:
     description: "Sign the evidence with this Ed25519 or P-256 key: a PEM file or, from a CI secret, its text."
     required: false
   owner:
-    description: Whose runs these are. Without it, the repository in CI, and the user elsewhere.
+    description: Whose runs and drafts these are. Without it, the repository in CI and the user elsewhere.
     required: false
   upload:
     description: Upload the evidence, less any file that may hold patient data.

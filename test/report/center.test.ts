@@ -3,8 +3,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, expect, it } from "vitest";
+import { COMMANDS } from "../../src/commands/index.ts";
 import { removeTree } from "../../src/core/tree.ts";
-import { parseCommandLine } from "../../src/frontends/cli/program.ts";
+import { readArguments } from "../../src/frontends/cli/arguments.ts";
 import { accessibilityFindings, DESKTOP, launch, MOBILE, openPage } from "../support/browser.ts";
 import { buildSite, busyWorkshop, MARKUP } from "../support/center.ts";
 import { ROOT } from "../support/files.ts";
@@ -144,7 +145,9 @@ describeWith(["miniwdl", "bwrap", "chromium"], "the Workflow Center in Chromium"
     expect(new Set(shown).size).toBeGreaterThan(10);
     for (const line of new Set(shown.filter((it) => !/ \d{8}-\d{6}-0000/.test(it)))) {
       const argv = line.replace("DIGEST", shop.made.run.plan_digest).split(" ");
-      const { command, given } = await parseCommandLine(argv, String);
+      const words = argv[0] in COMMANDS ? 1 : 2;
+      const { default: command } = await COMMANDS[argv.slice(0, words).join(" ")]();
+      const given = await readArguments(command, argv.slice(words));
       expect(command.input.safeParse(given).error, line).toBeUndefined();
     }
   });
