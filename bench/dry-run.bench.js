@@ -9,7 +9,7 @@ const chromosomes = (length) => Array.from({ length: 24 }, (_, index) => [`chr${
 const SCAFFOLDS = Array.from({ length: 3342 }, (_, index) => [`HLA-A*01:01:01:${index}`, 3000 + 7 * index]);
 
 const intersection = (a, b, c) =>
-  `bedtools intersect -sorted -g ref.fa.fai -a ${a} -b ${b} | bedtools intersect -sorted -g ref.fa.fai -a - -b ${c} | bedtools merge`;
+  `bedtools intersect -sorted -g peer.fai -a ${a} -b ${b} | bedtools intersect -sorted -g peer.fai -a - -b ${c} | bedtools merge`;
 
 export default function dryRun(cwd) {
   function measure(title, { contigs, intervals = 3_600_000, shuffled, gzipped, target, rounds = 3 }) {
@@ -31,9 +31,9 @@ export default function dryRun(cwd) {
     pinnedPlan(cwd, { reference, effective, confident: sources[0], callable: sources[1], targets: sources[2] });
     const peers = [
       `openssl dgst -sha256 ${reference} ${sources.join(" ")} ${effective}`,
-      `samtools faidx ${reference} --fai-idx ref.fa.fai`,
+      `samtools faidx ${reference} --fai-idx peer.fai`,
       shuffled
-        ? intersection(...sources.map((bed) => `<(LC_ALL=C sort -k1,1 -k2,2n ${bed})`)).replaceAll(" -g ref.fa.fai", "")
+        ? intersection(...sources.map((bed) => `<(LC_ALL=C sort -k1,1 -k2,2n ${bed})`)).replaceAll(" -g peer.fai", "")
         : intersection(...sources),
     ].join("; ");
     const ours = {
