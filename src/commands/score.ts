@@ -45,8 +45,8 @@ function headline({ tp, fp, fn, recall, precision }: Row): string {
 export default defineCommand({
   summary: "Score a callset against a truth set by matching alleles",
   input: z.strictObject({
-    truth: described(vcfs, "VCF", "The truth. Several files form one set."),
-    query: described(vcfs, "VCF", "The calls. Several files form one set."),
+    truth: described(vcfs, "VCF...", "The truth. Several files form one set."),
+    query: described(vcfs, "VCF...", "The calls. Several files form one set."),
     regions: described(pathSchema.optional(), "BED", "Count only alleles whose REF overlaps these regions."),
     reference: described(pathSchema.optional(), "FASTA", "Checks each REF and left-aligns indels."),
     sample: described(
