@@ -60,6 +60,7 @@ export default defineCommand({
       baseline,
       expect,
       policy: policy ? readPlan(policy) : undefined,
+      samePlan: true,
       nameVariants: name_variants,
     });
     if (out) writeReports(out, verdict);

@@ -8,6 +8,8 @@ import { isSlot } from "./tool-schema.ts";
 export interface PlanChange {
   /** The top-level field that it is in. */
   field: string;
+  /** The input's id, for a change in `inputs`. */
+  input?: string;
   /** Completes "This pull request …". */
   what: string;
 }
@@ -38,7 +40,11 @@ export function planChanges(base: Plan, head: Plan): PlanChange[] {
   const inputs = differing(before.inputs, after.inputs).filter((id) => own(after.inputs, id));
   const added = (id: string) => !own(base.inputs, id);
   return [
-    ...inputs.map((id) => ({ field: "inputs", what: `${added(id) ? "adds" : "changes"} ${inputName(head, id)}` })),
+    ...inputs.map((id) => ({
+      field: "inputs",
+      input: id,
+      what: `${added(id) ? "adds" : "changes"} ${inputName(head, id)}`,
+    })),
     ...differing(before.fields, after.fields).map((field) => ({
       field,
       what: `changes ${own(FIELD_NAMES, field) ?? `\`${field}\``}`,

@@ -20,7 +20,7 @@ import { judge } from "../scoring/verdict.ts";
 import { detectionsPath, LAYOUT, outcomesPath } from "./layout.ts";
 import { hostPath } from "./needs.ts";
 import { type PlanDocument, parsePlan } from "./plan.ts";
-import { policyOf } from "./policy.ts";
+import { departureChecks, policyOf } from "./policy.ts";
 
 /** A document of its own, outside the evidence that it names. */
 export const verdictSchema = z.object({
@@ -47,6 +47,8 @@ export interface GateOptions {
   baseline?: string;
   /** The default is the plan that ran. */
   policy?: PlanDocument;
+  /** Also hold the run's inputs and comparators to the policy's. A pull request's review does that by itself. */
+  samePlan?: boolean;
   expect?: Digest;
   /** Name variants although their data is not public. */
   nameVariants?: boolean;
@@ -68,10 +70,14 @@ export async function gate(host: Host, dir: string, options: GateOptions = {}): 
   const pinned = pinnedBaseline(policy, run.evidence);
   const rules = policyOf(policy.value);
   // A baseline given in the call is held beside a pinned one, and never in its place.
-  const checks = judge(rules, run.scores, [
+  const baselines = [
     ...(pinned ? [{ label: "the pinned baseline", scores: pinned.scores }] : []),
     ...(earlier ? [{ label: "the baseline run", scores: earlier.scores }] : []),
-  ]);
+  ];
+  const checks = [
+    ...(options.samePlan ? departureChecks(policy.value, run.plan.value) : []),
+    ...judge(rules, run.scores, baselines),
+  ];
   const named =
     options.nameVariants || [run.plan, policy, earlier?.plan ?? policy].every(({ value }) => value.data === "public");
   const { evaluator, truth, left_out, callsets, rows } = run.scores;

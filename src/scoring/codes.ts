@@ -18,6 +18,10 @@ export const problem = defineProblems({
   gate_baseline_missing: ["check", "A threshold has `max_drop`, and there is no baseline value to compare with."],
   gate_baseline_differs: ["check", "The baseline was scored against another truth, regions or method."],
   gate_policy_differs: ["check", "The run was scored against another truth, regions or method than the policy's."],
+  gate_plan_differs: [
+    "check",
+    "The run's plan has another input than the policy, or drops or precomputes a comparator.",
+  ],
   gate_not_detected: ["check", "A callset lacks a variant that must be detected."],
   gate_must_detect_unchecked: ["check", "The run did not check the list of variants that must be detected."],
 });

@@ -138,6 +138,30 @@ describe("the gate", () => {
     expect((await gate(trimmed, { baseline: lowered.out })).codes).toEqual(["gate_baseline_differs"]);
   });
 
+  it("fails a run whose plan has other reads or comparators than the policy, and names each change once", async () => {
+    const called = (plan) => Object.assign(plan, { comparators: [caller()] });
+    const recallOf = (plan) => Object.assign(plan.gate.thresholds[0], { min: 0 });
+    const base = (plan) => [called(plan), recallOf(plan), mustDetect(plan)];
+    const files = { "hotspots.vcf": vcf([60], "hotspots") };
+    const policy = scored([60], base, files).plan;
+    const causes = async (...args) => (await gate(await ran(...args), { policy })).problems.map((it) => it.message);
+    const handedIn = (id) => (plan) => {
+      base(plan);
+      plan.inputs.calls = { path: "calls.vcf" };
+      plan.comparators = [precomputed(id, "calls")];
+    };
+    const withCalls = { ...files, "calls.vcf": vcf([60, 80, 120], "calls") };
+    expect(await causes([60], base, files)).toEqual([]);
+    expect(await causes([60, 80], base, files)).toEqual([expect.stringContaining('changes the input "reads"')]);
+    expect(await causes([60], handedIn(caller().id), withCalls)).toEqual([
+      expect.stringContaining("newly precomputed"),
+    ]);
+    expect(await causes([60], handedIn("other"), withCalls)).toContainEqual(expect.stringContaining("drops the"));
+    expect(await causes([60], base, { "hotspots.vcf": vcf([60], "other") })).toEqual([
+      expect.stringContaining("must-detect list"),
+    ]);
+  });
+
   it("wants every must-detect variant, inside the regions or not", async () => {
     const files = { "hotspots.vcf": vcf([10, 80]) };
     expect((await gate(await ran([10, 60, 80], mustDetect, files))).codes).toEqual([]);
