@@ -37,6 +37,10 @@ const read = (path) => attempt(() => fs.readFileSync(path, "utf8"));
 const present = (paths) => paths.filter((path) => fs.existsSync(path));
 const isEmptyFolder = (path) => attempt(() => fs.readdirSync(path).length === 0);
 
+// In cgroup v1 an engine mounts the container's own groups. In v2 it does so only with a cgroup namespace.
+const group = /^0::(.*)$/m.exec(await read("/proc/self/cgroup"))?.[1] ?? "";
+const limit = (inV2, inV1) => read(present([`/sys/fs/cgroup${group}/${inV2}`])[0] ?? `/sys/fs/cgroup/${inV1}`);
+
 const filled = [];
 for (const path of present(credentials)) if ((await isEmptyFolder(path)) !== true) filled.push(path);
 
@@ -50,6 +54,12 @@ process.stdout.write(
     routes6: await read("/proc/net/ipv6_route"),
     status: await read("/proc/self/status"),
     securityLabel: await read("/proc/self/attr/current"),
+    limits: {
+      cpu_limit: await limit("cpu.max", "cpu/cpu.cfs_quota_us"),
+      memory_limit: await limit("memory.max", "memory/memory.limit_in_bytes"),
+      swap_limit: await limit("memory.swap.max", "memory/memory.memsw.limit_in_bytes"),
+      process_limit: await limit("pids.max", "pids/pids.max"),
+    },
     rootWrite: await attempt(() => write("/.probe", "wx")),
     temporaryWrite: await attempt(() => write(`${process.env.TMPDIR}/probe`, "wx")),
     canaryDigest: await attempt(() => createHash("sha256").update(fs.readFileSync(canary)).digest("hex")),

@@ -4,7 +4,7 @@ import { CONTROLS, type Control } from "./driver.ts";
 import type { DriverName } from "./spec.ts";
 
 const CGROUPS =
-  "Use Docker or Podman on cgroup v2; for rootless Podman, delegate the cpu, memory and pids controllers.";
+  "Use Docker or Podman on cgroup v2; rootless Podman needs a systemd user session, with the cpu, memory and pids controllers delegated.";
 
 /** How to get each control that a working sandbox can lack. */
 export const REMEDIES: Partial<Record<Control, string>> = {

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import type { Host } from "../core/host.ts";
 import { controlsOf } from "./choose.ts";
 import { CONTROLS, type Control, type Driver } from "./driver.ts";
-import { type Probe, probesNotRun, type Sight, statusField } from "./probes/judge.ts";
+import { isConfirmed } from "./probes/confirm.ts";
+import { type Probe, probesNotRun } from "./probes/judge.ts";
 import { probeController, requirePassed, runProbes } from "./probes/run.ts";
 import { requireStrict } from "./profile.ts";
 import type { IsolationRecord, Step, StepResult } from "./spec.ts";
@@ -57,12 +58,6 @@ export class Proof {
     record.established &&= record.probes.every(({ result }) => result !== "fail");
     requirePassed(probes);
   }
-}
-
-/** An engine's word for these two is not enough: the kernel must show them on the probe's own process. */
-function isConfirmed(control: Control, sight: Sight): boolean {
-  if (control === "seccomp") return statusField(sight, "Seccomp") === "2";
-  return control !== "apparmor" || sight.securityLabel.includes("(enforce)");
 }
 
 function listed(enforced: readonly Control[]): IsolationRecord["controls"] {

@@ -9,7 +9,7 @@ import { RunRecord } from "../../src/sandbox/run-record.ts";
 import { engineProxy, NEEDS } from "../support/engines.ts";
 import { tempFolder } from "../support/files.ts";
 import { problemsFrom, testHost } from "../support/host.ts";
-import { requestFor, runIn, stepIn } from "../support/sandbox.ts";
+import { requestFor, runIn, stepIn, testSandbox } from "../support/sandbox.ts";
 import { describeWith } from "../support/tools.ts";
 
 const failedProbes = (problems) => problems.map(({ message }) => /^The probe (\w+)/.exec(message)?.[1] ?? message);
@@ -114,5 +114,28 @@ describeWith([NEEDS.docker], "an engine that hides a change from inspection", ()
     const sandbox = await openSandbox(testHost({ env: proxy.env }), requestFor("docker", tempFolder()));
     const problems = await problemsFrom(sandbox.proof).finally(sandbox.close);
     expect(failedProbes(problems)).toEqual(["no_new_privileges"]);
+  });
+
+  test("is not believed about limits that the kernel does not show", async () => {
+    const NONE = { CpuQuota: 0, Memory: 0, MemorySwap: 0, PidsLimit: 0 };
+    const state = { asked: undefined };
+    const dropped = ({ url }, body) => {
+      if (!url.startsWith("/containers/create")) return body;
+      const request = JSON.parse(body);
+      state.asked = request.HostConfig;
+      return JSON.stringify({ ...request, HostConfig: { ...state.asked, ...NONE } });
+    };
+    const claimed = (reply) =>
+      reply.replace(
+        /"(CpuQuota|Memory|MemorySwap|PidsLimit)":(-?\d+|null)/g,
+        (_, name) => `"${name}":${state.asked[name]}`,
+      );
+    const limitsUnder = async (host) => {
+      const { controls } = await (await testSandbox("docker", { host })).sandbox.proof();
+      return ["cpu", "memory", "swap", "process"].map((name) => controls[`${name}_limit`]);
+    };
+    expect(await limitsUnder(testHost())).toEqual(Array(4).fill("enforced"));
+    const { env } = await engineProxy(dropped, claimed);
+    expect(await limitsUnder(testHost({ env }))).toEqual(Array(4).fill("absent"));
   });
 });

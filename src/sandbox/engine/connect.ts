@@ -39,6 +39,7 @@ interface PodmanInfo {
   version: { Version: string };
   host: {
     cgroupVersion: string;
+    cgroupManager: string;
     cgroupControllers: string[] | null;
     security: Record<"apparmorEnabled" | "seccompEnabled" | "rootless", boolean>;
   };
@@ -128,9 +129,10 @@ export async function connectPodman(host: Host, folder: string): Promise<Engine>
         stderr,
       );
     });
-  const { cgroupVersion, cgroupControllers, security } = info.host;
-  const limits = (controller: string) =>
-    (cgroupControllers ?? []).includes(controller) && (!security.rootless || cgroupVersion === "v2");
+  const { cgroupVersion, cgroupManager, cgroupControllers, security } = info.host;
+  // Without systemd's session for its user, rootless Podman lists controllers but gives a container no group of its own.
+  const hasGroups = !security.rootless || (cgroupVersion === "v2" && cgroupManager === "systemd");
+  const limits = (controller: string) => hasGroups && (cgroupControllers ?? []).includes(controller);
   const offers = present({
     seccomp: security.seccompEnabled,
     apparmor: security.apparmorEnabled && !security.rootless,

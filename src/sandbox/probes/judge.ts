@@ -13,6 +13,8 @@ export const sightSchema = z.object({
   routes6: z.string(),
   status: z.string(),
   securityLabel: z.string(),
+  /** The cgroup file behind each limit, by the control's name. */
+  limits: z.record(z.string(), z.string()),
   rootWrite: z.string(),
   temporaryWrite: z.string(),
   canaryDigest: z.string(),

@@ -5,12 +5,13 @@ import { type AddressInfo, connect, createServer } from "node:net";
 import { dirname, join } from "node:path";
 import { sha256 } from "../../core/digest.ts";
 import type { Host } from "../../core/host.ts";
-import { GiB, MiB } from "../../core/limits.ts";
+import { MiB } from "../../core/limits.ts";
 import { isWithin } from "../../core/paths.ts";
 import { Failure, failIfAny } from "../../core/problems.ts";
 import { problem } from "../codes.ts";
-import { BASE, DEFAULT_LIMITS, FIXED_ENVIRONMENT, SYSTEM_FOLDERS } from "../defaults.ts";
+import { BASE, FIXED_ENVIRONMENT, SYSTEM_FOLDERS } from "../defaults.ts";
 import type { Mount, Step, StepResult } from "../spec.ts";
+import { PROBE_LIMITS } from "./confirm.ts";
 import { judge, judgeController, type Probe, type Sight, sightSchema } from "./judge.ts";
 
 const ENGINE_SOCKETS = ["/run", "/var/run"].flatMap((folder) =>
@@ -128,14 +129,7 @@ function probeStep(host: Host, folder: string, hostPort: number, canary: Buffer)
     ],
     writable: [{ source: join(folder, "work"), target: "work", maxBytes: MiB, backing: "disk" }],
     hidden: [],
-    limits: {
-      ...DEFAULT_LIMITS,
-      wall_seconds: 120,
-      log_bytes: MiB,
-      output_bytes: MiB,
-      scratch_bytes: MiB,
-      memory_bytes: GiB,
-    },
+    limits: PROBE_LIMITS,
     logFile: join(folder, "log"),
     stdoutFile: join(folder, "sight.json"),
   };
