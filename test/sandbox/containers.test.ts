@@ -1,7 +1,7 @@
 import { chmodSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { removeLeftovers } from "../../src/sandbox/leftovers.ts";
 import { openSandbox } from "../../src/sandbox/open.ts";
 import { derivedImage, engineProxy, IMAGES, labelled, NEEDS } from "../support/engines.ts";
@@ -116,6 +116,17 @@ describeWith([NEEDS.docker], "containers", () => {
 
 for (const engine of ["docker", "podman"])
   describeWith([NEEDS[engine]], `${engine}'s images`, () => {
+    test("keep their own TERM and container, and have shared memory to write in", async () => {
+      const image = derivedImage(["ENV TERM=vt100 container=oci"], {});
+      if (engine === "podman") {
+        onTestFinished(() => execa`podman rmi --force ${image}`);
+        await execa`docker save ${image}`.pipe`podman load --quiet`;
+      }
+      const { run } = await testSandbox(engine, { images: [image] });
+      const { problem, log } = await run("echo $TERM $container >/dev/shm/note && cat /dev/shm/note", { image });
+      expect({ problem, log }).toEqual({ problem: undefined, log: "vt100 oci\n" });
+    });
+
     test("are never pulled, and every absent or unpinned one is named at once", async () => {
       const images = [
         IMAGES.callers,

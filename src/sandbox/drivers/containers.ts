@@ -14,6 +14,7 @@ import { emptyImage, type Image, requireImage } from "../engine/images.ts";
 import { differences, type Inspection, variables } from "../engine/inspection.ts";
 import { type Labels, removeContainer, removeLabelled } from "../engine/labels.ts";
 import { demultiplex } from "../engine/streams.ts";
+import { inMountOrder } from "../mounts.ts";
 
 const KILL_PATIENCE_MS = 20_000;
 
@@ -37,7 +38,7 @@ export async function openContainers(engine: Engine, labels: Labels, named: read
         engine,
         name,
         await image,
-        engine.name === "podman" ? withoutSecrets(job) : job,
+        engine.name === "podman" ? withPodmanMounts(job) : job,
         labels,
       );
       await createContainer(engine, container);
@@ -65,11 +66,19 @@ export async function openContainers(engine: Engine, labels: Labels, named: read
   };
 }
 
-/** Podman mounts the host's subscription keys here, unless the place is taken. */
-function withoutSecrets(job: Job): Job {
+/**
+ * Takes two places that Podman would fill itself: `/run/secrets` with the host's subscription keys, and `/dev/shm` with
+ * a mount that newer versions make read-only along with the root.
+ */
+function withPodmanMounts(job: Job): Job {
   const source = mkdtempSync(join(job.folder, "empty-"));
   chmodSync(source, 0o755);
-  return { ...job, mounts: [...job.mounts, { kind: "read_only", source, target: "/run/secrets" }] };
+  const mounts = inMountOrder([
+    { kind: "tmpfs", target: "/dev/shm", bytes: job.limits.memory_bytes },
+    ...job.mounts,
+    { kind: "read_only", source, target: "/run/secrets" },
+  ]);
+  return { ...job, mounts };
 }
 
 /**

@@ -141,7 +141,10 @@ function forPodman({ security }: Engine, container: Container): object {
     entrypoint: job.argv.slice(0, 1),
     command: job.argv.slice(1),
     env: job.env,
-    unsetenv: ["container", "TERM"],
+    // Podman adds these two. Unsetting one would also remove the image's own.
+    unsetenv: ["container", "TERM"].filter(
+      (name) => !container.image.Config?.Env?.some((it) => it.startsWith(`${name}=`)),
+    ),
     httpproxy: false,
     env_host: false,
     work_dir: job.cwd,
@@ -168,7 +171,6 @@ function forPodman({ security }: Engine, container: Container): object {
     log_configuration: { driver: "none" },
     image_volume_mode: "ignore",
     mounts: job.mounts.map((mount) => ({ destination: mount.target, ...mountOf(mount) })),
-    shm_size: job.limits.memory_bytes,
     resource_limits: {
       ...(cpuQuota > 0 && { cpu: { period: CPU_PERIOD, quota: cpuQuota } }),
       ...(memory > 0 && { memory: { limit: memory, swap: memoryAndSwap || undefined } }),
