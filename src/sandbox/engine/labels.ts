@@ -1,4 +1,5 @@
 import { readlinkSync } from "node:fs";
+import { hostname } from "node:os";
 import type { Host } from "../../core/host.ts";
 import { livingPid, processIdentity } from "../../core/process-identity.ts";
 import { settles } from "../processes.ts";
@@ -14,6 +15,7 @@ export function labelsFor(host: Host, run: string, planDigest: string): Labels {
     "benchlock.run": run,
     "benchlock.plan": planDigest,
     "benchlock.process": processIdentity(process.pid) ?? "",
+    "benchlock.machine": hostname(),
     "benchlock.pid-namespace": readlinkSync("/proc/self/ns/pid"),
     "benchlock.uid": String(process.getuid?.()),
   };
@@ -24,7 +26,9 @@ export function isAbandoned(labels: Labels): boolean {
   const { "benchlock.process": maker, "benchlock.pid-namespace": namespace, "benchlock.uid": uid } = labels;
   if (!maker || ![0, Number(uid)].includes(process.getuid?.() ?? -1)) return false;
   const sameBoot = maker.split("/")[0] === processIdentity(process.pid)?.split("/")[0];
-  return !sameBoot || (namespace === readlinkSync("/proc/self/ns/pid") && livingPid(maker) === undefined);
+  // The nodes of a cluster can share a temporary folder, so another boot may be another machine's, and still going.
+  if (!sameBoot) return labels["benchlock.machine"] === hostname();
+  return namespace === readlinkSync("/proc/self/ns/pid") && livingPid(maker) === undefined;
 }
 
 export interface Removed {
