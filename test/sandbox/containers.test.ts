@@ -1,4 +1,4 @@
-import { chmodSync, statSync } from "node:fs";
+import { chmodSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
@@ -156,6 +156,14 @@ describeWith(["bwrap"], "choosing a sandbox", () => {
       ["machine", "No Docker engine answers."],
       ["machine", "Podman is not installed."],
       ["machine", "bubblewrap is not installed."],
+    ]);
+  });
+
+  test("names a bubblewrap that is too old", async () => {
+    const host = await bare();
+    writeFileSync(join(host.env.PATH, "bwrap"), "#!/bin/sh\necho bubblewrap 0.6.1\n", { mode: 0o755 });
+    expect(await problemsFrom(() => open("bubblewrap", {}, host))).toMatchObject([
+      { code: "sandbox_unavailable", hint: expect.stringContaining("0.7 or later") },
     ]);
   });
 

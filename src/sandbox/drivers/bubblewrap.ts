@@ -21,6 +21,11 @@ export async function openBubblewrap(host: Host): Promise<Driver> {
   if (version.failed) {
     fail(problem("sandbox_unavailable", "bubblewrap is not installed.", { hint: "Install the package `bubblewrap`." }));
   }
+  const number = version.stdout.replace("bubblewrap ", "");
+  if (/^0\.[0-6]\./.test(number)) {
+    const hint = "Install bubblewrap 0.7 or later, or use Docker or Podman.";
+    fail(problem("sandbox_unavailable", `bubblewrap ${number} cannot bound the size of a tmpfs.`, { hint }));
+  }
   if (trial.failed) {
     const hint =
       "Allow user namespaces. On Ubuntu 24.04: `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`.";
@@ -28,7 +33,7 @@ export async function openBubblewrap(host: Host): Promise<Driver> {
   }
   return {
     name: "bubblewrap",
-    version: version.stdout.replace("bubblewrap ", ""),
+    version: number,
     enforces: CONFINEMENT,
     user: toolUser(),
     async launch(job) {
