@@ -42,7 +42,8 @@ docker_pid() {
 }
 
 start_docker() {
-  echo '{}' >"$state/daemon.json"
+  # In containerd's store, the default from Docker 29, an image has another ID than Podman gives it.
+  echo '{"features": {"containerd-snapshotter": false}}' >"$state/daemon.json"
   rm -f "$state/docker.pid"
   setsid dockerd --config-file "$state/daemon.json" --host "$DOCKER_HOST" --group "$(id -gn "$user")" \
     --data-root "$state/docker" --exec-root "$state/exec" --pidfile "$state/docker.pid" \
