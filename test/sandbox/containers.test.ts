@@ -94,6 +94,8 @@ describeWith([NEEDS.docker], "containers", () => {
     };
     expect(await produce(50_000_000)).toBe(50_000_000);
     state.holdUp = true;
+    // What fits in Docker's buffer is never lost, so it is never doubted.
+    expect(await produce(800_000)).toBe(800_000);
     expect(["output_cut", 1_350_000]).toContain(await produce(1_350_000));
   });
 
