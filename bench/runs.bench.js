@@ -3,6 +3,7 @@ import { appendFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { BENCHLOCK, compare, run } from "./support/measure.js";
 
+const SNAPSHOT = join(import.meta.dirname, "support", "snapshot.js");
 const FILES = 8;
 const FILE_BYTES = 500e6;
 
@@ -46,8 +47,17 @@ export default function runs(cwd) {
   compare(
     `Snapshotting 4 GB in ${FILES} files`,
     [
-      { name: "benchlock wdl run, from start to verified evidence", command: approved, before: clear("copy") },
+      {
+        name: "benchlock's snapshot step",
+        command: [process.execPath, SNAPSHOT, "copy", ...reads],
+        before: clear("copy"),
+      },
       { name: "cp, then sha256sum", command: "cp -r data copy && sha256sum copy/*", before: clear("copy") },
+      {
+        name: "all of wdl run, with the sandbox, the evidence and the snapshots' removal",
+        command: approved,
+        before: clear("copy"),
+      },
     ],
     { cwd, rounds: 3, target: "cp and sha256sum at least 2x, under 200 MB" },
   );

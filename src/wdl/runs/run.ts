@@ -1,3 +1,4 @@
+import { unlink } from "node:fs/promises";
 import { join } from "node:path";
 import { requireApproved } from "../../core/approval.ts";
 import { canonicalJson, type Digest, digestOf, type Sha256 } from "../../core/digest.ts";
@@ -125,6 +126,8 @@ async function runWorkflow(
     return engine.run({ source: bundleSource(bundle), inputs, inputFolder, images, budgets });
   };
   const ran = await withProgress(host, `Running ${record.id}`, undefined, work).finally(() => engine.close());
+  // Freeing a large file keeps a core busy, so the snapshots go side by side. Whatever stays goes with their folder.
+  await Promise.allSettled(found.files.map(({ staged }) => unlink(join(inputFolder, staged))));
   if (ran.problems.length > 0) return ran;
   try {
     return {
