@@ -13,6 +13,15 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 300_000,
     reporters: results ? ["default", ["json", { outputFile: results }]] : ["default"],
+    // Counts only what tests run in their own process. Much of the rest runs in the CLI, which they start as a child.
+    coverage: {
+      enabled: Boolean(process.env.BENCHLOCK_TEST_COVERAGE),
+      include: ["src/**/*.ts"],
+      exclude: ["src/frontends/**"],
+      reporter: ["text-summary"],
+      reportOnFailure: true,
+      thresholds: { lines: 80 },
+    },
     expect: { requireAssertions: true },
   },
 });
