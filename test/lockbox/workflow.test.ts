@@ -9,6 +9,7 @@ import { ROOT, readJson, readText, tempFolder, writeFiles } from "../support/fil
 import { lockbox, mustCall, newKey } from "../support/lockbox.ts";
 import { NA12878, na12878 } from "../support/na12878.ts";
 import { caller } from "../support/plans.ts";
+import { github } from "../support/pull-requests.ts";
 import { describeWith } from "../support/tools.ts";
 
 describe("the evaluate action", () => {
@@ -45,6 +46,26 @@ describe("the evaluate action", () => {
     const inputs = { ...inputsFor(box), "ledger-file": "", frozen: await box.freeze(), token: "job-token" };
     const { codes } = await runAction("evaluate", inputs, { cwd: box.cwd, env: { GITHUB_SERVER_URL: service.url } });
     expect([codes, sent]).toEqual([["ledger_unreachable"], [`Basic ${btoa("x-access-token:job-token")}`]]);
+  });
+
+  it("gets no part that a pull request sealed to a key of its own, unless a maintainer accepts that key", async () => {
+    const box = await lockbox();
+    const [base, hub] = [await commit(box.cwd), await github()];
+    const freeze = (inputs) =>
+      runAction(
+        "freeze",
+        { plan: "plan.json", isolation: "none", ...inputs },
+        { cwd: box.cwd, env: hub.pullRequest(base) },
+      );
+    const { recipient } = await newKey();
+    box.change((plan) => plan.lockbox.recipients.push(recipient));
+    const refused = await freeze();
+    expect([refused.codes, hub.service.artifacts]).toEqual([["plan_changed"], []]);
+    expect((await freeze({ accept: /adds (sha256:\w+)/.exec(refused.log)[1] })).exitCode).toBe(0);
+    box.change((plan) => Object.assign(plan, { data: "public" }).lockbox.recipients.pop());
+    expect((await freeze()).exitCode).toBe(0);
+    const uploaded = hub.service.artifacts.map(({ name }) => hub.service.files(name));
+    expect([uploaded.length, JSON.stringify(uploaded).includes("#CHROM")]).toEqual([2, false]);
   });
 
   it("takes the parts that freeze uploaded, and with `expect` needs every one's digest", async () => {

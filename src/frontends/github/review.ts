@@ -3,7 +3,7 @@ import { changeDigest, disclosedInputs, planChanges } from "../../comparison/cha
 import { type PlanDocument, parsePlan } from "../../comparison/plan.ts";
 import { PLAN_SCHEMAS } from "../../comparison/schema.ts";
 import { problem as coreProblem } from "../../core/codes.ts";
-import { type Digest, sha256 } from "../../core/digest.ts";
+import { type Digest, digestOf, sha256 } from "../../core/digest.ts";
 import { decodeText } from "../../core/files.ts";
 import type { Host } from "../../core/host.ts";
 import { Failure, fail } from "../../core/problems.ts";
@@ -77,6 +77,17 @@ export async function reviewDeletions(host: Host, inputs: ReviewInputs): Promise
   if (!checkout) return [];
   const { repository, commit } = checkout;
   return deletionChecks(repository, await basePlans(repository, commit), inputs);
+}
+
+/** A key that no plan of the base commit has. Whoever holds it could read the callsets and logs that are sealed to it. */
+export async function reviewRecipients(host: Host, head: PlanDocument, inputs: ReviewInputs): Promise<Check[]> {
+  const checkout = await Repository.atBase(host, dirname(head.file), inputs.token);
+  if (!checkout) return [];
+  const recipientsOf = ({ value }: PlanDocument) => value.lockbox?.recipients ?? [];
+  const known = (await basePlans(checkout.repository, checkout.commit)).flatMap(recipientsOf);
+  const added = recipientsOf(head).filter((key) => !known.includes(key));
+  const changes = added.map((key) => `seals callsets to a new recipient, ${quote(key)}`);
+  return changeChecks(changes, digestOf({ recipients: added }), inputs, "plan_changed");
 }
 
 function changeChecks(

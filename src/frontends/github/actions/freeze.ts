@@ -1,15 +1,22 @@
 import freeze from "../../../commands/freeze.ts";
+import { readPlan } from "../../../comparison/plan.ts";
+import { failIfAny } from "../../../core/problems.ts";
 import { removeAbandonedPlaintext } from "../../../lockbox/private-folder.ts";
+import { problemsOfChecks } from "../../../scoring/checks.ts";
 import { defineAction } from "../define.ts";
 import { callAndUpload, evidenceInputs, evidenceOutputs } from "../evidence.ts";
 import { partName } from "../frozen-parts.ts";
+import { reviewRecipients } from "../review.ts";
+import { reviewInputs } from "../review-inputs.ts";
 
 export default defineAction({
   description: freeze.summary,
-  input: freeze.input.extend(evidenceInputs),
+  input: freeze.input.extend({ ...evidenceInputs, ...reviewInputs }),
   outputs: { ...evidenceOutputs, part: "`ARTIFACT=DIGEST`, for the `expect` input of `evaluate`." },
   startsTools: true,
   async run(input, step) {
+    // Only ciphertext is uploaded, even of public data, so all that a pull request could change is who can read it.
+    failIfAny(problemsOfChecks(await reviewRecipients(step.host, readPlan(input.plan), input)));
     const { ok, output } = await callAndUpload(step, freeze, input, ({ run_id }) => partName(run_id, input.only));
     if (ok)
       step.output("part", `${input.artifact_name ?? partName(output?.run_id, input.only)}=${output?.manifest_digest}`);
