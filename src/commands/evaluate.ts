@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { gate, verdictSchema } from "../comparison/gate.ts";
+import { gate, readScoredRun, verdictSchema } from "../comparison/gate.ts";
 import { readPlan } from "../comparison/plan.ts";
 import { problemsOf } from "../core/errors.ts";
 import type { Problem } from "../core/problems.ts";
@@ -46,6 +46,8 @@ export default defineCommand({
   async run(input, host) {
     const plan = readPlan(input.plan);
     const key = input.key === undefined ? undefined : readVerifyingKey(input.key);
+    // A baseline that the gate cannot read is refused while that costs no opening.
+    if (input.baseline !== undefined) await readScoredRun(host, input.baseline);
     const result = await evaluate(host, plan, {
       ...input,
       key,

@@ -98,7 +98,7 @@ export async function gate(host: Host, dir: string, options: GateOptions = {}): 
   };
 }
 
-async function readScoredRun(host: Host, dir: string, digest?: Digest): Promise<ScoredRun> {
+export async function readScoredRun(host: Host, dir: string, digest?: Digest): Promise<ScoredRun> {
   const evidence = await verifyEvidence(host, dir, { digest });
   const [planBytes, scoreBytes] = [LAYOUT.plan, LAYOUT.scores].map((path) => readEvidenceFile(evidence, path));
   if (!planBytes || !scoreBytes) {

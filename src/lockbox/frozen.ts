@@ -5,8 +5,10 @@ import * as z from "zod";
 import { callsetInputs } from "../comparison/jobs.ts";
 import type { PlanDocument } from "../comparison/plan.ts";
 import { type CallsetRecord, callsetRecordSchema } from "../comparison/record.ts";
+import { problem as coreProblem } from "../core/codes.ts";
 import type { Digest } from "../core/digest.ts";
 import type { Host } from "../core/host.ts";
+import { canonicalPath, isWithin } from "../core/paths.ts";
 import { fail, failIfAny, gather, type Problem } from "../core/problems.ts";
 import { digestSchema } from "../core/schemas.ts";
 import { own, quote } from "../core/text.ts";
@@ -33,10 +35,17 @@ export interface FrozenRequest {
   frozen: readonly string[];
   expect?: readonly Digest[];
   key?: KeyObject;
+  /** Where the evaluation will write. */
+  out: string;
 }
 
 /** Verifies every part, and returns exactly one callset for each of the plan's comparators, in the plan's order. */
-export async function readFrozen(host: Host, plan: PlanDocument, { frozen, expect, key }: FrozenRequest) {
+export async function readFrozen(host: Host, plan: PlanDocument, { frozen, expect, key, out }: FrozenRequest) {
+  // The parts would never verify again, and their callers may have run for hours.
+  if (frozen.some((folder) => isWithin(canonicalPath(folder), canonicalPath(out)))) {
+    const details = { file: out, hint: "Name a folder beside them." };
+    fail(coreProblem("usage", "The evaluation's evidence goes outside the frozen parts.", details));
+  }
   const parts = await gather(
     frozen.flatMap(partFolders).map((root) => verifyEvidence(host, root, { whole: true, key })),
   );

@@ -44,6 +44,7 @@ const { publicKey } = generateKeyPairSync("ed25519");
 
 /** Each spoils the lockbox, and returns what to change in the call. */
 const FAULTS = {
+  "a baseline without scores": ["scores_missing", ({ parts }) => ({ baseline: parts[0] })],
   "a swapped callset": [
     "evidence_changed",
     ({ parts }) => copyFileSync(join(parts[1], "inputs/other/other.vcf.age"), join(parts[0], CALLSET)),
@@ -133,6 +134,13 @@ describe("evaluate", () => {
     const { codes, decrypted, out } = await watched(box, input);
     expect([[...new Set(codes)], decrypted, ledger()]).toEqual([[code], false, before]);
     expect([existsSync(out), readdirSync(box.temp)]).toEqual([Boolean(input?.out), []]);
+  });
+
+  it("writes nothing into a frozen part, which would spoil it", async () => {
+    const box = await lockbox();
+    const part = await box.freeze();
+    expect([(await box.evaluate([part], { out: join(part, "result") })).codes, box.openings()]).toEqual([["usage"], 0]);
+    expect((await box.evaluate([part])).codes).toEqual([]);
   });
 
   it("starts no evaluator that was put in after sealing, not even for its version", async () => {
