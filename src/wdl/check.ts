@@ -23,7 +23,11 @@ export async function checkSource(miniwdl: Miniwdl, source: WdlSource): Promise<
     { read: loading.read },
   );
   const doubts = lint.map(({ kind, message, at }) => ({
-    ...problem("wdl_lint", `${kind}: ${message}`, loading.place(at)),
+    ...problem(
+      "wdl_lint",
+      `${kind}: ${kind === "IncompleteCall" ? withNamesInOrder(message) : message}`,
+      loading.place(at),
+    ),
     rule: kind,
   }));
   return {
@@ -32,4 +36,9 @@ export async function checkSource(miniwdl: Miniwdl, source: WdlSource): Promise<
     files: [...loading.files.values()],
     digest: loading.digest,
   };
+}
+
+/** miniwdl lists the inputs that a call lacks from a set, whose order differs from process to process. */
+function withNamesInOrder(message: string): string {
+  return message.replace(/[\w, ]+(?=\)$)/, (names) => names.split(", ").sort().join(", "));
 }

@@ -30,6 +30,13 @@ describeWith(["miniwdl"], "checking WDL", () => {
     expect(checked.files.map(({ name }) => name)).toEqual(["main.wdl", "lib/tasks.wdl"]);
   });
 
+  test("the inputs that a call lacks are listed in one order", async () => {
+    const inputs = [..."hcafbged"].map((name) => `Int ${name}`).join(" ");
+    const text = `version 1.0\ntask t { input { ${inputs} } command {} }\nworkflow w { call t }\n`;
+    const { lint } = await inMemory({ "main.wdl": text });
+    expect(lint.find(({ rule }) => rule === "IncompleteCall").message).toContain("(a, b, c, d, e, f, g, h)");
+  });
+
   test("every type error is reported, in the file that has it", async () => {
     const broken = "version 1.0\ntask greet {\n  Int a = nope\n  Int b = [1]\n  command {}\n}\n";
     const { problems } = await inMemory({ "main.wdl": importing("tasks.wdl"), "tasks.wdl": broken });
