@@ -47,6 +47,12 @@ outputs:
 runs:
   using: composite
   steps:
+    - if: inputs.wdl != '' || inputs.fixtures != ''
+      shell: bash
+      env:
+        MINIWDL_VERSION: auto
+        IMAGE_SOURCES: ""
+      run: bash "$GITHUB_ACTION_PATH/../setup/setup.sh"
     - id: benchlock
       shell: bash
       env:

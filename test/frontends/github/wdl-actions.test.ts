@@ -1,6 +1,8 @@
+import { once } from "node:events";
 import { cpSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { ACT, act, commit, USES } from "../../support/act.ts";
 import { runAction } from "../../support/actions.ts";
 import { artifactService } from "../../support/artifact-service.ts";
@@ -26,6 +28,24 @@ describeWith(["miniwdl", "bwrap"], "the WDL actions", () => {
     expect(outputs).toMatchObject({ status: "FAILED", passed: "0", failed: "1" });
     expect(log).toContain("add-mask");
     expect(log).not.toMatch(/^\s*::add-mask|##\[error/m);
+  });
+});
+
+describeWith(["miniwdl", NEEDS.docker], "pr-gate", () => {
+  test("asks the registry for a fixture's image, and fails when it is not there", async () => {
+    const asked = [];
+    const registry = createServer((request, response) => {
+      asked.push(request.url);
+      response.writeHead(request.url === "/v2/" ? 200 : 404).end();
+    }).listen(0, "127.0.0.1");
+    onTestFinished(() => void registry.close());
+    await once(registry, "listening");
+    const digest = `sha256:${"a".repeat(64)}`;
+    const runtime = `docker: "127.0.0.1:${registry.address().port}/tool@${digest}"`;
+    const { root } = await fixtureSuite({ one: { wdl: { runtime } } });
+    const { codes, outputs } = await runAction("pr-gate", { fixtures: "tests", isolation: "docker" }, { cwd: root });
+    expect({ codes, outputs }).toEqual({ codes: ["image_pull_failed"], outputs: { verdict: "FAIL" } });
+    expect(asked).toContain(`/v2/tool/manifests/${digest}`);
   });
 });
 
@@ -61,5 +81,21 @@ describeWith([...ACT, "miniwdl", NEEDS.docker], "the WDL actions under act", () 
     expect(log).toMatch(
       /This machine has 2 images.*2 cases passed.*docker, 17 probes passed.*artifact-id=.*whole and intact/s,
     );
+  });
+
+  test("pr-gate needs no setup step", async () => {
+    const steps = [
+      { uses: "actions/checkout@v5" },
+      { uses: `${USES}/actions/pr-gate@v1`, with: { wdl: "tests", fixtures: "tests" } },
+      { run: 'command -v benchlock | grep -c "/benchlock-setup-"' },
+    ];
+    const workflow = JSON.stringify({ on: "push", jobs: { wdl: { "runs-on": "ubuntu-24.04", steps } } });
+    const settings = { default_image: Object.values(STARTER_IMAGES)[0] };
+    const cwd = tempFolder({ ".github/workflows/wdl.yml": workflow, "benchlock.json": settings });
+    await fixtureSuite({ one: { wdl: {} } }, cwd);
+    await commit(cwd);
+    const { exitCode, log } = await act(cwd, { service: await artifactService() });
+    expect(exitCode, log).toBe(0);
+    expect(log).toMatch(/1 WDL source passed.*1 case passed/s);
   });
 });

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { siteOptions } from "../../../commands/comparison-run.ts";
+import imagesPull from "../../../commands/images-pull.ts";
 import { sandboxOptions } from "../../../commands/options.ts";
 import validate from "../../../commands/validate.ts";
 import wdlCheck from "../../../commands/wdl-check.ts";
@@ -37,20 +38,21 @@ export default defineAction({
     if (input.plans.length + input.wdl.length + input.fixtures.length === 0) {
       fail(problem("usage", "Give at least one of the inputs plans, wdl and fixtures."));
     }
+    // Here and not in the setup step, so that the images are those of the settings that apply.
+    const pulled = async (sources: string[]) =>
+      ["bubblewrap", "none"].includes(input.isolation) ||
+      (await step.call(imagesPull, { ...input, sources }, { quiet: true })).ok;
     if (input.wdl.length > 0) {
       await step.attempt(async () =>
         step.call(wdlCheck, { config: input.config, sources: await expandPatterns(input.wdl) }),
       );
     }
     if (input.fixtures.length > 0) {
-      await step.attempt(async () =>
-        step.call(wdlTest, {
-          ...input,
-          fixtures: await expandPatterns(input.fixtures),
-          yes: true,
-          out: step.tempPath("fixtures"),
-        }),
-      );
+      await step.attempt(async () => {
+        const fixtures = await expandPatterns(input.fixtures);
+        if (await pulled(fixtures))
+          await step.call(wdlTest, { ...input, fixtures, yes: true, out: step.tempPath("fixtures") });
+      });
     }
     await step.attempt(async () => {
       if (input.plans.length === 0) return failIfAny(problemsOfChecks(await reviewDeletions(step.host, input)));
