@@ -1,5 +1,6 @@
 """Runs a workflow or task with miniwdl, asking the other side to carry out each command."""
 
+import json
 import logging
 import os
 import resource
@@ -115,7 +116,7 @@ def run(entry, quant_check, task, inputs, folder, threads, cpu_seconds, task_lim
     try:
         values = WDL.values_from_json(inputs, target.available_inputs, target.required_inputs, namespace=target.name)
         _, outputs = WDL.runtime.run(_configuration(threads), target, values, run_dir=os.path.join(folder, "."))
-        return {"errors": [], "outputs": {it.name: _keep(it.name, it.value).json for it in outputs}}
+        return {"errors": [], "outputs": _exact({it.name: _keep(it.name, it.value).json for it in outputs})}
     except Exception as error:
         return {"errors": [], "failure": _cause(error)}
 
@@ -147,9 +148,18 @@ def _keep(output, value):
     return Value.rewrite_paths(value, keep)
 
 
+def _exact(value):
+    """A number that the other side cannot hold, such as the NaN of 0/0 or a 64-bit hash, goes as its text."""
+
+    def number(text):
+        return json.loads(text) if abs(float(text)) < 2**53 else text
+
+    return json.loads(json.dumps(value), parse_constant=str, parse_int=number, parse_float=number)
+
+
 def _cause(error):
-    pos = None
+    pos = folder = None
     while isinstance(error, WDL.runtime.RunFailed) and error.__cause__:
-        pos, error = error.exe.pos, error.__cause__
+        pos, folder, error = error.exe.pos, error.run_dir, error.__cause__
     kind = type(error.__cause__ if isinstance(error.__cause__, MemoryError) else error).__name__
-    return finding(kind, str(error), getattr(error, "pos", pos))
+    return {**finding(kind, str(error), getattr(error, "pos", pos)), "folder": folder}

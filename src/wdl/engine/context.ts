@@ -36,6 +36,8 @@ export interface RunResult {
   artifacts: Artifact[];
   tasks: TaskRecord[];
   seconds: number;
+  /** The call whose outputs could not be evaluated, where that ended the run. */
+  failedIn?: string;
 }
 
 /** What the runs of one engine share. */

@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { chmodSync, mkdtempSync, realpathSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { problemsOf } from "../../core/errors.ts";
 import { isWithin } from "../../core/paths.ts";
 import { Failure, fail, failIfAny, type Problem } from "../../core/problems.ts";
@@ -23,7 +23,8 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 interface Reply {
   errors: Finding[];
   outputs?: Record<string, unknown>;
-  failure?: Finding;
+  /** With the folder of the innermost task or workflow that it ended. */
+  failure?: Finding & { folder: string | null };
 }
 
 /** One workflow from start to end. Its first problem stops every task, and is the one reported. */
@@ -33,8 +34,11 @@ export class WorkflowRun {
   readonly #loading: Loading;
   readonly #halt = new AbortController();
   readonly #records: TaskRecord[] = [];
+  /** By the folder that miniwdl keeps for each. */
+  readonly #calls = new Map<string, string>();
   readonly #tasks: Promise<unknown>[] = [];
   #problems: readonly Problem[] = [];
+  #failedIn?: string;
   #reserved = 0;
 
   constructor(context: Context, controller: Controller, request: RunRequest) {
@@ -72,6 +76,7 @@ export class WorkflowRun {
     return {
       ...produced,
       problems: [...this.#problems],
+      failedIn: this.#failedIn,
       tasks: this.#records.sort((a, b) => compareText(a.call, b.call)),
       seconds: Math.round(performance.now() - started) / 1000,
     };
@@ -101,6 +106,7 @@ export class WorkflowRun {
     const answers = { read: this.#loading.read, reserve, task, keep };
     const { errors, failure, outputs } = await this.#controller.channel.request<Reply>("run.run", args, answers);
     failIfAny(this.#loading.problems(errors));
+    if (failure?.folder && this.#problems.length === 0) this.#failedIn = this.#calls.get(resolve(failure.folder));
     if (failure) fail(evaluationProblem(failure, this.#loading.place(failure.at)));
     return outputs ?? fail(problem("miniwdl_crashed", "miniwdl gave neither outputs nor a reason."));
   }
@@ -114,7 +120,10 @@ export class WorkflowRun {
       fail(problem("task_limit", message, { hint: "If it needs more, raise the budget `tasks`." }));
     }
     const outcome = await runTask(this.#run, task);
-    if (outcome) this.#records.push(outcome.record);
+    if (outcome) {
+      this.#records.push(outcome.record);
+      this.#calls.set(resolve(task.folder), outcome.record.call);
+    }
     if (outcome?.problem) fail({ ...outcome.problem, ...this.#loading.place(task.at) });
     return outcome && { folder: controllers.seen(outcome.folder), exit_code: outcome.record.exit_code };
   }

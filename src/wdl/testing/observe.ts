@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { constants } from "node:os";
 import { join, posix } from "node:path";
 import { canonicalJson } from "../../core/digest.ts";
 import type { Host } from "../../core/host.ts";
@@ -24,9 +25,12 @@ export interface Finished extends RunResult {
 export type Observation = Record<string, unknown> | string;
 
 type OutputAssertion = Exclude<Assertion, { kind: "fails" }>;
+type ExpectedFailure = Extract<Assertion, { kind: "fails" }>;
 
-/** A shell's own statuses for a command that could not start. They pass only where a fixture names them. */
+/** A shell's own statuses for a command that could not start. */
 const NOT_STARTED = [126, 127];
+/** In a pipeline, or without `set -e`, a later command's status hides those, and only the shell's words are left. */
+const NOT_FOUND = /: line \d+: .*: command not found$/m;
 
 export async function judge(host: Host, run: Finished, assertion: Assertion): Promise<Verdict> {
   const observed = assertion.kind === "fails" ? observeFailure(run, assertion) : await observe(host, run, assertion);
@@ -72,21 +76,30 @@ function select({ outputs, description, artifacts }: Finished, selector: string)
   }, outputs);
 }
 
-function observeFailure(
-  { problems, tasks, root }: Finished,
-  expected: Extract<Assertion, { kind: "fails" }>,
-): Observation {
+function observeFailure({ problems, tasks, failedIn, root }: Finished, expected: ExpectedFailure): Observation {
   const [cause] = problems;
   if (!cause) return "The run succeeded.";
-  const failed = tasks.filter(({ problem }) => problem === cause.code);
+  // When miniwdl gives up over a task's outputs, the task's command has already ended well.
+  const failed = tasks.filter(({ problem, call }) => problem === cause.code || call === failedIn);
   const task = failed.find((it) => [it.task, it.call].includes(expected.task ?? "")) ?? failed[0];
-  if (expected.exit_code === undefined && NOT_STARTED.includes(task?.exit_code ?? 0))
-    return `A program could not be started (status ${task?.exit_code}).`;
-  const stderr = task ? readFileSync(join(root, task.logs, "stderr.txt"), "utf8") : (cause.excerpt ?? "");
-  return {
-    code: cause.code,
-    task: task?.call === expected.task ? task?.call : task?.task,
-    exit_code: task?.exit_code,
-    stderr: expected.stderr && stderr.includes(expected.stderr) ? expected.stderr : undefined,
-  };
+  const stderr = task ? readFileSync(join(root, task.logs, "stderr.txt"), "utf8") : "";
+  const said = cause.code === "step_failed" ? [stderr] : [stderr, cause.excerpt];
+  return (
+    accident(task?.exit_code ?? 0, stderr, expected) ?? {
+      code: cause.code,
+      task: task?.call === expected.task ? task?.call : task?.task,
+      exit_code: task?.exit_code,
+      stderr: said.some((it) => expected.stderr && it?.includes(expected.stderr)) ? expected.stderr : undefined,
+    }
+  );
+}
+
+/** A missing program or a crash would fail on any input. It is the expected failure only where the fixture says so. */
+function accident(status: number, stderr: string, expected: ExpectedFailure): string | undefined {
+  const signal = Object.entries(constants.signals).find(([, number]) => number === status - 128)?.[0];
+  if (signal || NOT_STARTED.includes(status)) {
+    if (expected.exit_code !== undefined) return undefined;
+    return `A program ${signal ? `was ended by ${signal}` : "could not be started"} (status ${status}).`;
+  }
+  return !expected.stderr && NOT_FOUND.test(stderr) ? "A program was not found." : undefined;
 }

@@ -63,6 +63,49 @@ describeWith(["miniwdl", "bwrap"], "assertions", () => {
     expect(Object.values(others)).toEqual(Array(6).fill("assertion_failed"));
   });
 
+  test("a crash or a missing program is an expected failure only where the fixture says so", async () => {
+    const expecting = (wdl, fields) => ({ wdl, assertions: [{ kind: "fails", ...fields }] });
+    const suite = await fixtureSuite({
+      killed: expecting({ command: "kill -9 $$" }),
+      "killed-named": expecting({ command: "kill -9 $$" }, { exit_code: 137 }),
+      piped: expecting({ command: "no-such-tool | grep x" }, { exit_code: 1 }),
+      "piped-present": expecting({ command: "true | grep x" }, { exit_code: 1 }),
+      unwritten: expecting({ command: "no-such-tool; true", outputs: 'File a = "a"' }, { code: "task_output_missing" }),
+    });
+    expect(outcomes(await suite.test())).toEqual({
+      killed: "assertion_failed",
+      "killed-named": "passed",
+      piped: "assertion_failed",
+      "piped-present": "passed",
+      unwritten: "assertion_failed",
+    });
+  });
+
+  test("a failure in a task's outputs can be expected of that task", async () => {
+    const task = taskWdl({ command: "echo 'no reads' >&2", outputs: 'File a = "a"' });
+    const expecting = (wdl, task) => ({
+      wdl,
+      assertions: [{ kind: "fails", code: "task_output_missing", task, stderr: "no reads" }],
+    });
+    const workflow = `${task}task u { command {} }\nworkflow w { call u\n call t after u }`;
+    const suite = await fixtureSuite({
+      alone: expecting(task, "t"),
+      called: expecting(workflow, "t"),
+      other: expecting(workflow, "u"),
+    });
+    expect(outcomes(await suite.test())).toEqual({ alone: "passed", called: "passed", other: "assertion_failed" });
+  });
+
+  test("a number that JSON cannot hold is recorded and compared as its text", async () => {
+    const command = "echo nan > f; echo 9007199254740993 > n";
+    const outputs = 'Float f = read_float("f")  Int n = read_int("n")  Float plain = 0.5';
+    const suite = await fixtureSuite({ odd: { wdl: { command, outputs } } });
+    await suite.test({ update: true });
+    const { assertions } = readJson(suite.folder, "odd/fixture.json");
+    expect(assertions.map(({ expected }) => expected)).toEqual(["NaN", "9007199254740993", 0.5]);
+    expect(outcomes(await suite.test())).toEqual({ odd: "passed" });
+  });
+
   test("--update records assertions that survive a second run, and catch a change", async () => {
     const calling = (allele) => ({
       command: `printf '##date=%s\\n#CHROM\\n1\\t5\\t${allele}\\n' "$RANDOM$(date +%N)" | gzip > c.vcf.gz; echo 1 > n`,
