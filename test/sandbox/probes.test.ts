@@ -89,6 +89,7 @@ describeWith(["bwrap", "ip", { "root, to make network namespaces": process.getui
     const [host, folder] = [testHost(), tempFolder({ resolver: "nameserver 127.0.0.1\n" })];
     const sandbox = await openSandbox(host, requestFor("bubblewrap", folder));
     onTestFinished(() => sandbox.close());
+    expect((await sandbox.proof()).established).toBe(true);
     const readOnly = [{ source: join(folder, "resolver"), target: "/etc/resolv.conf" }];
     const { problem, out } = await runIn(sandbox, folder, "touch ran", { controller: true, readOnly });
     expect(failedProbes([problem])).toEqual(["controller_no_resolver"]);
@@ -99,6 +100,7 @@ describeWith(["bwrap", "ip", { "root, to make network namespaces": process.getui
   test("stop a controller that has an interface", async () => {
     let jobs = 0;
     const { sandbox, folder } = await faulty({ argv: (argv) => (jobs++ === 0 ? argv : inNetwork(LINKED)(argv)) });
+    await sandbox.proof();
     const { problem } = await runIn(sandbox, folder, "true", { controller: true });
     expect(failedProbes([problem])).toEqual(["controller_no_network"]);
   });
