@@ -20,7 +20,7 @@ export default defineConfig({
       exclude: ["src/frontends/**"],
       reporter: ["text-summary"],
       reportOnFailure: true,
-      thresholds: { lines: 80 },
+      thresholds: { lines: 92 },
     },
     expect: { requireAssertions: true },
   },

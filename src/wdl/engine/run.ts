@@ -84,11 +84,12 @@ export class WorkflowRun {
 
   async #evaluate({ keep }: Collector): Promise<Record<string, unknown>> {
     const { request, controllers, folders, machine } = this.#run;
-    const isSnapshot = (value: unknown) => typeof value === "string" && value.startsWith(`${request.inputFolder}/`);
+    const seen = (text: string) => (text.startsWith(`${request.inputFolder}/`) ? controllers.seen(text) : text);
     const args = {
       ...this.#loading.request,
       task: request.task ?? null,
-      inputs: mapJson(request.inputs, (it) => (isSnapshot(it) ? controllers.seen(it as string) : undefined)),
+      // A map's keys can be files too.
+      inputs: mapJson(request.inputs, (it) => (typeof it === "string" ? seen(it) : undefined), seen),
       folder: controllers.seen(folders.miniwdl),
       threads: Math.min(64, 4 * machine.cpus),
       cpu_seconds: CPU_SECONDS,

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test, vi } from "vitest";
 import { sha256 } from "../../../src/core/digest.ts";
+import { makeBundle } from "../../../src/wdl/bundles/bundle.ts";
 import { start } from "../../support/cli.ts";
 import { call } from "../../support/commands.ts";
 import { NEEDS } from "../../support/engines.ts";
@@ -16,6 +17,16 @@ async function planAndRun(site, input = {}, more = {}) {
 }
 
 describeWith(["miniwdl", NEEDS.docker], "an approved run", () => {
+  test("finds files that are the keys of a map", async () => {
+    const wdl =
+      "version 1.1\nworkflow demo { input { Map[File, Int] data } output { String text = read_string(keys(data)[0]) } }";
+    const bundle = makeBundle({ id: "demo", version: "1.0.0", entrypoint: "main.wdl" }, [["main.wdl", wdl]]);
+    const site = workspace({ bundle, inputs: { data: { "data/a.txt": 1 } } });
+    const { codes, json } = await planAndRun(site, { disclose: ["text"] });
+    expect(codes).toEqual([]);
+    expect(JSON.stringify(json.result)).toContain('"first"');
+  });
+
   test("leaves signed evidence in a private folder, and no snapshot", async () => {
     const site = workspace({
       inputs: { data: ["data/it's $(a).txt"], note: "kept back" },
