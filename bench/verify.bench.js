@@ -29,12 +29,19 @@ function evidence(cwd, count, bytes) {
   return cwd;
 }
 
+// bagit's workers fail to start under Python 3.14's default method, so it is given the earlier default.
+const BAGIT = [
+  run('head -n 1 "$(command -v bagit.py)"').slice("#!".length).trim(),
+  "-c",
+  "import bagit, multiprocessing; multiprocessing.set_start_method('fork'); bagit.main()",
+];
+
 const CONTENDERS = [
   { name: "benchlock verify", command: [...BENCHLOCK, "verify", "evidence"] },
   { name: "sha256sum -c", command: "cd evidence && sha256sum --quiet -c SHA256SUMS" },
   {
     name: "bagit.py --validate --processes 2",
-    command: ["bagit.py", "--quiet", "--validate", "--processes", "2", "bag"],
+    command: [...BAGIT, "--quiet", "--validate", "--processes", "2", "bag"],
   },
 ];
 

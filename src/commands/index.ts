@@ -76,3 +76,6 @@ export const GROUPS: Record<string, string> = {
   mission: "Repair a draft within approved budgets",
   images: "Pin and fetch container images",
 };
+
+/** Commands that mostly read large files. A thread for them starts while their own code loads. */
+export const THREADED = new Set(["dry-run", "execute", "verify", "regions", "score"]);

@@ -1,4 +1,4 @@
-import { failIfAny, type Problem } from "../core/problems.ts";
+import { failIfAny, gather, type Problem } from "../core/problems.ts";
 import { formatCount, own, quote, some } from "../core/text.ts";
 import type { Bed } from "../formats/bed.ts";
 import { contigProblems, proofProblems } from "../formats/bed-proof.ts";
@@ -30,8 +30,20 @@ export function inputFile({ plan, files }: Pick<Run, "plan" | "files">, id: stri
 export async function checkPins(run: Run): Promise<void> {
   const { host, plan, site, scope } = run;
   const needs = needsOf(plan.value, scope);
-  const { files, problems } = await readNeeds(host, plan, site, needs, (need) => formatOf(plan.value, need));
-  for (const [pin, file] of files) run.files.set(pin, file);
+  const { files } = run;
+  const format = (need: Need) => formatOf(plan.value, need);
+  const read = async (part: Need[]) => {
+    const found = await readNeeds(host, plan, site, part, format);
+    for (const [pin, file] of found.files) files.set(pin, file);
+    return found.problems;
+  };
+  const readBeds = async () => {
+    const missing = await read(needs.filter((need) => format(need) === "bed"));
+    // The reference and the reads take longer, and this thread would only wait for them.
+    run.intersection = proveIntersection(run);
+    return missing;
+  };
+  const problems = (await gather([read(needs.filter((need) => format(need) !== "bed")), readBeds()])).flat();
   failIfAny([...problems, ...pinProblems(plan, needs, files), ...slotAliases(run, needs)]);
   requireParsed(files);
   for (const { file, label, kind, input: id = "", at } of needs) {
@@ -58,23 +70,40 @@ function slotAliases({ plan, files }: Run, needs: readonly Need[]): Problem[] {
 }
 
 /** The contigs are the reference's, every BED lies on them, and the effective BED is the others' intersection. */
-export function regionsProof(run: Pick<Run, "plan" | "scope" | "files">): Journal["regions"] {
+export function regionsProof(run: Pick<Run, "plan" | "scope" | "files" | "intersection">): Journal["regions"] {
   const { plan } = run;
   const contigs = inputFile(run, plan.value.bindings.reference_fasta)?.contigs;
-  const beds = BED_ROLES.flatMap((role) => boundInputs(plan.value, role)).map((id) => inputFile(run, id)?.bed);
-  const [effective, ...sources] = beds as [Bed, Bed, ...Bed[]];
   failIfAny([
     ...(contigs ? contigMismatches(plan, contigs) : []),
-    ...[...new Set(beds)].flatMap((bed) => (bed && contigs ? contigProblems(bed, contigs) : [])),
+    ...[...new Set(bedsOf(run))].flatMap((bed) => (bed && contigs ? contigProblems(bed, contigs) : [])),
   ]);
   // Callers alone are not given the truth's side, so there the proof waits for the evaluation.
   if (!run.scope.inputs.includes(plan.value.bindings.effective_bed)) return null;
-  failIfAny(proofProblems(effective, sources));
-  return {
+  const { problems, record } = (run.intersection ?? proveIntersection(run)) as Intersection;
+  failIfAny(problems);
+  return record;
+}
+
+export interface Intersection {
+  problems: Problem[];
+  record: Journal["regions"];
+}
+
+function bedsOf(run: Pick<Run, "plan" | "files">): (Bed | undefined)[] {
+  return BED_ROLES.flatMap((role) => boundInputs(run.plan.value, role)).map((id) => inputFile(run, id)?.bed);
+}
+
+/** Undefined until every BED has been read. */
+function proveIntersection(run: Pick<Run, "plan" | "files">): Intersection | undefined {
+  const beds = bedsOf(run);
+  if (beds.includes(undefined)) return undefined;
+  const [effective, ...sources] = beds as [Bed, Bed, ...Bed[]];
+  const record = {
     confident_bases: countBases(sources[0].regions),
     effective_bases: countBases(effective.regions),
     effective_intervals: countIntervals(effective.regions),
   };
+  return { problems: proofProblems(effective, sources), record };
 }
 
 export function contigMismatches({ value, locate }: PlanDocument, actual: Map<string, number>): Problem[] {

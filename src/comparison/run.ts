@@ -16,6 +16,7 @@ import { LAYOUT } from "./layout.ts";
 import { imageOf, requireSite, type Scope, type Site } from "./needs.ts";
 import type { ReadFiles } from "./pinned.ts";
 import type { PlanDocument } from "./plan.ts";
+import type { Intersection } from "./preflight.ts";
 import { emptyJournal, type JobRecord, type Journal } from "./record.ts";
 
 /** What it takes to start a plan's tools. */
@@ -40,6 +41,8 @@ export interface Run extends Workbench {
   disclosure: Disclosure;
   checkpoints: Checkpoints;
   journal: Journal;
+  /** The BED proof, worked out early. It counts only once the files have passed their pins. */
+  intersection?: Intersection;
   isolation: IsolationRecord | null;
   warnings: Problem[];
 }

@@ -35,7 +35,8 @@ export async function rehearseScoring(run: Run, { quick }: { quick: boolean }): 
   const files = [...truthOf(run), ...callsets.flatMap(({ files }) => files)];
   failIfAny(files.flatMap((file) => respeltContigs(file, Object.keys(plan.reference_contigs))));
   if (!("builtin" in plan.evaluation)) return;
-  const request = builtinRequest(run, plan.evaluation, callsets);
+  // The confident regions only add a count, which cannot fail.
+  const request = { ...builtinRequest(run, plan.evaluation, callsets), confident: undefined };
   const slow = !request.reference?.fai && textBytes(pathOf(run, plan.bindings.reference_fasta)) > QUICK_SCAN_BYTES;
   await scoreCallsets(run.host, quick && slow ? { ...request, reference: undefined } : request);
 }

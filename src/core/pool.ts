@@ -59,6 +59,13 @@ export class Pool {
     });
   }
 
+  /** Starts a thread ahead of its first job. */
+  warm(): void {
+    const worker = this.#start();
+    worker?.unref();
+    if (worker) this.#workers.set(worker, undefined);
+  }
+
   #dispatch(): void {
     this.#waiting.sort((a, b) => a.bytes - b.bytes);
     while (this.#waiting.length > 0) {

@@ -71,7 +71,7 @@ async function matchCallsets(
     const must_detect = required && detect(required, query, callset.detections);
     return {
       truth: reading(truth, truthOutside),
-      left_out: regions && confident && leftOut(confident, regions, truthLeftOut),
+      truthLeftOut,
       summary: { callset: callset.id, ...reading(query, queryOutside), must_detect },
       rows: counts.map((it) => toRow(callset.id, it)),
     };
@@ -80,7 +80,7 @@ async function matchCallsets(
   const results = await gather(callsets.map((callset) => limit(scoreOne, callset)));
   return {
     truth: results[0]?.truth,
-    left_out: results[0]?.left_out,
+    left_out: results[0] && regions && confident && leftOut(confident, regions, results[0].truthLeftOut),
     callsets: results.map(({ summary }) => summary),
     rows: results.flatMap(({ rows }) => rows),
   };

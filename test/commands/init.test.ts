@@ -17,7 +17,9 @@ test("points the workflows at the given actions and branch", async () => {
   const dir = tempFolder();
   await call("init", { dir, uses: "lab/fork@0123abc", branch: "release/2" });
   const workflows = readdirSync(join(dir, ".github/workflows")).map((name) => readText(dir, ".github/workflows", name));
-  expect(workflows[0]).toMatch(/branches: \["release\/2"\].*uses: lab\/fork@0123abc/s);
+  expect(readText(dir, ".github/workflows/benchlock.yml")).toMatch(
+    /branches: \["release\/2"\].*uses: lab\/fork@0123abc/s,
+  );
   expect(workflows.join()).not.toContain("benchlock/benchlock");
 });
 

@@ -1,6 +1,6 @@
 import { styleText } from "node:util";
 import { invoke, type Result, resultOfError, toJson } from "../../commands/define.ts";
-import { COMMANDS, GROUPS } from "../../commands/index.ts";
+import { COMMANDS, GROUPS, THREADED } from "../../commands/index.ts";
 import { problem } from "../../core/codes.ts";
 import { errorCode } from "../../core/errors.ts";
 import type { Host } from "../../core/host.ts";
@@ -40,6 +40,7 @@ async function run(argv: string[], flags: string[], host: Host): Promise<Result 
   const words = argv.filter((word, index) => index > 0 || word !== "help");
   const [first = "", second] = words;
   const name = [first, `${first} ${second}`].find((candidate) => own(COMMANDS, candidate));
+  if (name && THREADED.has(name)) host.pool.warm();
   const command = name && (await COMMANDS[name]?.())?.default;
   const wantsHelp = argv[0] === "help" || flags.includes("--help") || flags.includes("-h");
   if (command && !wantsHelp) {
