@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readdirSync, realpathSync, type Stats, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { hashFiles } from "../core/hash-files.ts";
-import { COMPARISON_MANIFEST } from "../evidence/manifest.ts";
+import { COMPARISON_MANIFEST } from "../evidence/names.ts";
 import { SYSTEM_FOLDERS } from "../sandbox/defaults.ts";
 import { toolsOf, truthSideHashes, truthSideInputs } from "./jobs.ts";
 import { hostPath, inputNeeds } from "./needs.ts";

@@ -1,4 +1,4 @@
-import { RESERVED_NAMES } from "../evidence/manifest.ts";
+import { RESERVED_NAMES } from "../evidence/names.ts";
 
 /** Where benchlock itself writes in a comparison's evidence. Declared outputs may go anywhere else. */
 export const LAYOUT = {

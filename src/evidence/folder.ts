@@ -11,15 +11,8 @@ import { compareText } from "../core/text.ts";
 import { removeTree, requireEmptyFolder } from "../core/tree.ts";
 import { VERSION } from "../core/version.ts";
 import { outputProblems } from "./inventory.ts";
-import {
-  CHECKSUMS,
-  type Disclosure,
-  type EvidenceFile,
-  formatChecksums,
-  type Manifest,
-  manifestName,
-  WORK,
-} from "./manifest.ts";
+import { type Disclosure, type EvidenceFile, formatChecksums, type Manifest, manifestName } from "./manifest.ts";
+import { CHECKSUMS, WORK } from "./names.ts";
 import { signEvidence } from "./signature.ts";
 import { readSigningKey } from "./signing-keys.ts";
 import { type Evidence, integrityProblems } from "./verify.ts";

@@ -1,16 +1,7 @@
 import * as z from "zod";
 import { confinedPathSchema, countSchema, digestSchema, problemSchema, sha256Schema } from "../core/schemas.ts";
 import { compareText } from "../core/text.ts";
-
-export const COMPARISON_MANIFEST = "external-validation.manifest.json";
-export const MANIFEST = "manifest.json";
-export const CHECKSUMS = "SHA256SUMS";
-export const SIGNATURE = "manifest.dsse.json";
-/** Marks a copy from which every restricted file was left out on purpose. */
-export const WITHHELD = "WITHHELD";
-/** The run's private folder. It is gone before the manifest is written. */
-export const WORK = ".work";
-export const RESERVED_NAMES = [COMPARISON_MANIFEST, MANIFEST, CHECKSUMS, SIGNATURE, WITHHELD, WORK];
+import { COMPARISON_MANIFEST, MANIFEST } from "./names.ts";
 
 const evidenceFileSchema = z.strictObject({
   path: confinedPathSchema,

@@ -6,7 +6,8 @@ import { readBounded, writeAtomic } from "../core/files.ts";
 import { MiB } from "../core/limits.ts";
 import type { Problem } from "../core/problems.ts";
 import { problem } from "./codes.ts";
-import { type Manifest, manifestName, SIGNATURE } from "./manifest.ts";
+import { type Manifest, manifestName } from "./manifest.ts";
+import { SIGNATURE } from "./names.ts";
 
 export const PREDICATE_TYPE = "urn:benchlock:evidence:v1";
 const PAYLOAD_TYPE = "application/vnd.in-toto+json";

@@ -10,18 +10,8 @@ import { fail, failIfAny, type Problem } from "../core/problems.ts";
 import { quote } from "../core/text.ts";
 import { problem } from "./codes.ts";
 import { takeInventory } from "./inventory.ts";
-import {
-  CHECKSUMS,
-  COMPARISON_MANIFEST,
-  formatChecksums,
-  formatWithheld,
-  MANIFEST,
-  type Manifest,
-  manifestName,
-  manifestSchema,
-  SIGNATURE,
-  WITHHELD,
-} from "./manifest.ts";
+import { formatChecksums, formatWithheld, type Manifest, manifestName, manifestSchema } from "./manifest.ts";
+import { CHECKSUMS, COMPARISON_MANIFEST, MANIFEST, SIGNATURE, WITHHELD } from "./names.ts";
 import { signatureProblems } from "./signature.ts";
 
 export interface Evidence {

@@ -1,8 +1,8 @@
 import type { Duplex } from "node:stream";
 import * as z from "zod";
 import type { Problem } from "../core/problems.ts";
+import { DRIVERS } from "./defaults.ts";
 
-export const DRIVERS = ["docker", "podman", "bubblewrap", "none"] as const;
 export type DriverName = (typeof DRIVERS)[number];
 
 export interface SandboxRequest {

@@ -28,3 +28,5 @@ function edgesUpTo(edges: readonly number[], value: number): number {
   while (count < edges.length && edges[count]! <= value) count++;
   return count;
 }
+
+export const VARIANT_TYPES = ["snv", "indel", "all"] as const;

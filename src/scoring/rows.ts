@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { countSchema } from "../core/schemas.ts";
+import { VARIANT_TYPES } from "./bins.ts";
 
-export const VARIANT_TYPES = ["snv", "indel", "all"] as const;
 export type VariantType = (typeof VARIANT_TYPES)[number];
 
 const ratioSchema = z.number().min(0).max(1).nullable();

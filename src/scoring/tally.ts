@@ -1,10 +1,10 @@
 import type { Regions } from "../formats/regions.ts";
 import type { AlleleSet } from "./allele-set.ts";
 import { altLength, refLength } from "./alleles.ts";
-import { fractionBins, sizeBins, UNKNOWN_FRACTION } from "./bins.ts";
+import { fractionBins, sizeBins, UNKNOWN_FRACTION, VARIANT_TYPES } from "./bins.ts";
 import { FN, FP, matchAlleles, Sweep, TP, type Visit } from "./match.ts";
 import type { MatchingOptions } from "./options.ts";
-import { type Counts, VARIANT_TYPES, type VariantType } from "./rows.ts";
+import type { Counts, VariantType } from "./rows.ts";
 
 export interface Scope {
   /** Everywhere, when absent. */

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { VARIANT_TYPES } from "./rows.ts";
+import { VARIANT_TYPES } from "./bins.ts";
 
 const fractionSchema = z.number().min(0).max(1, "must be a fraction from 0 to 1, such as 0.99");
 

@@ -5,7 +5,7 @@ import { execa } from "execa";
 import { describe, expect, it } from "vitest";
 import { digestOf } from "../../src/core/digest.ts";
 import { EvidenceFolder } from "../../src/evidence/folder.ts";
-import { SIGNATURE } from "../../src/evidence/manifest.ts";
+import { SIGNATURE } from "../../src/evidence/names.ts";
 import { PREDICATE_TYPE, signatureProblems } from "../../src/evidence/signature.ts";
 import { readVerifyingKey } from "../../src/evidence/signing-keys.ts";
 import { verifyEvidence } from "../../src/evidence/verify.ts";

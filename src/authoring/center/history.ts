@@ -7,7 +7,7 @@ import { fail, type Problem } from "../../core/problems.ts";
 import { compareText, plural } from "../../core/text.ts";
 import { listFolder } from "../../core/tree.ts";
 import { problem } from "../../evidence/codes.ts";
-import { CHECKSUMS, COMPARISON_MANIFEST, MANIFEST } from "../../evidence/manifest.ts";
+import { CHECKSUMS, COMPARISON_MANIFEST, MANIFEST } from "../../evidence/names.ts";
 import { listRuns, openRunsRoot } from "../../wdl/runs/history.ts";
 import { RUN_ID } from "../../wdl/runs/record.ts";
 import type { Settings } from "../../wdl/settings.ts";

@@ -3,7 +3,7 @@ import { problemsOf } from "../../core/errors.ts";
 import type { Host } from "../../core/host.ts";
 import { failIfAny, type Problem } from "../../core/problems.ts";
 import { removeTree } from "../../core/tree.ts";
-import { WORK } from "../../evidence/manifest.ts";
+import { WORK } from "../../evidence/names.ts";
 import { removeLeftovers } from "../../sandbox/leftovers.ts";
 import type { PrivateRoot } from "../private-root.ts";
 import { problem } from "./codes.ts";

@@ -8,7 +8,7 @@ import { type Host, withProgress } from "../../core/host.ts";
 import type { Problem } from "../../core/problems.ts";
 import { removeTree } from "../../core/tree.ts";
 import { EvidenceFolder } from "../../evidence/folder.ts";
-import { WORK } from "../../evidence/manifest.ts";
+import { WORK } from "../../evidence/names.ts";
 import type { IsolationRecord } from "../../sandbox/spec.ts";
 import { withMiniwdl } from "../bridge/miniwdl.ts";
 import { BUNDLE_MANIFEST } from "../bundles/manifest.ts";
