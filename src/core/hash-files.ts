@@ -11,6 +11,6 @@ export function hashFiles(host: Host, label: string, requests: readonly HashRequ
   }));
   const total = jobs.reduce((sum, { bytes }) => sum + bytes, 0);
   return withProgress(host, label, total, (advance) =>
-    gather(jobs.map(({ request, bytes }) => host.pool.run(hashTask, request, { bytes, advance }))),
+    gather(jobs.map(({ request, bytes }) => host.pool.run(hashTask, request, { bytes, batchBytes: total, advance }))),
   );
 }

@@ -1,5 +1,5 @@
 import type { Worker } from "node:worker_threads";
-import { MiB } from "./limits.ts";
+import { KiB, MiB } from "./limits.ts";
 import { Failure, type Problem } from "./problems.ts";
 
 /** Work that may run on another thread. List it in `frontends/worker/tasks.ts`; its input and output must clone. */
@@ -13,6 +13,8 @@ export interface Task<Input, Output> {
 export interface JobOptions {
   /** About how many bytes the job reads. The largest waiting job starts first. */
   bytes: number;
+  /** Of all the jobs that are given at once. Together, small ones can be worth a thread. */
+  batchBytes?: number;
   advance?: (bytes: number) => void;
 }
 
@@ -26,6 +28,8 @@ interface Job extends JobOptions, WorkerRequest {
 
 /** A thread takes longer to start than a job of this size takes to run. */
 const INLINE_BYTES = 4 * MiB;
+/** Passing a job to a thread that is running takes as long as hashing this much. */
+const MESSAGE_BYTES = 128 * KiB;
 
 /** Runs tasks on up to `size` threads, started on demand. Without `spawn`, every task runs on the calling thread. */
 export class Pool {
@@ -34,6 +38,7 @@ export class Pool {
   readonly #spawn?: () => Worker;
   readonly #waiting: Job[] = [];
   readonly #workers = new Map<Worker, Job | undefined>();
+  #sorted = true;
 
   constructor(size: number, signal: AbortSignal, spawn?: () => Worker) {
     this.size = size;
@@ -48,13 +53,15 @@ export class Pool {
   }
 
   async run<Input, Output>(task: Task<Input, Output>, input: Input, options: JobOptions): Promise<Output> {
-    const inline = !this.#spawn || options.bytes < INLINE_BYTES;
+    const { bytes, batchBytes = 0 } = options;
+    const inline = !this.#spawn || bytes < (batchBytes > 16 * INLINE_BYTES ? MESSAGE_BYTES : INLINE_BYTES);
     // Yielding first lets a batch start its threads, and a signal arrive, before this thread gets busy.
     if (inline) await new Promise(setImmediate);
     this.#signal.throwIfAborted();
     if (inline) return task.run(input, options.advance ?? (() => {}));
     return new Promise((resolve, reject) => {
       this.#waiting.push({ ...options, name: task.name, input, resolve, reject });
+      this.#sorted = false;
       queueMicrotask(() => this.#dispatch());
     });
   }
@@ -67,7 +74,8 @@ export class Pool {
   }
 
   #dispatch(): void {
-    this.#waiting.sort((a, b) => a.bytes - b.bytes);
+    if (!this.#sorted) this.#waiting.sort((a, b) => a.bytes - b.bytes);
+    this.#sorted = true;
     while (this.#waiting.length > 0) {
       const worker = [...this.#workers].find(([, job]) => !job)?.[0] ?? this.#start();
       const job = worker && this.#waiting.pop();

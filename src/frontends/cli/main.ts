@@ -15,15 +15,22 @@ import { readArguments, spellField } from "./arguments.ts";
 const MAX_SHOWN_PROBLEMS = 100;
 
 export async function main(installation: Installation): Promise<void> {
-  const { stdout, stderr } = process;
+  const { stdout } = process;
   const argv = process.argv.slice(2);
   // A reader such as `head` may leave early. The exit code must still be the command's own.
   stdout.on("error", (error) => {
     if (errorCode(error) !== "EPIPE") throw error;
   });
+  let progress: Host["progress"] | undefined;
   const host = createHost(installation, {
-    progress: stderr.isTTY ? progressBars(stderr) : progressLines((line) => stderr.write(`${line}\n`)),
-    toolOutput: (text) => host.ci && stderr.write(quoteToolOutput(text)),
+    progress(label, total) {
+      // Opening standard error takes time, and a short command never writes to it.
+      progress ??= process.stderr.isTTY
+        ? progressBars(process.stderr)
+        : progressLines((line) => process.stderr.write(`${line}\n`));
+      return progress(label, total);
+    },
+    toolOutput: (text) => host.ci && process.stderr.write(quoteToolOutput(text)),
   });
   host.serveAgent = async (options) => (await import("../mcp/server.ts")).serve(installation, host, options);
   // What follows `--` is another program's command line.
@@ -58,10 +65,11 @@ async function run(argv: string[], flags: string[], host: Host): Promise<Result 
 }
 
 function print({ report, problems, warnings }: Result): void {
-  const { stdout, stderr } = process;
+  if (report) process.stdout.write(renderTerminal(report, paintFor(process.stdout)));
+  if (problems.length + warnings.length === 0) return;
+  const { stderr } = process;
   const paint = paintFor(stderr);
-  if (report) stdout.write(renderTerminal(report, paintFor(stdout)));
-  if (report && problems.length + warnings.length > 0) stderr.write("\n");
+  if (report) stderr.write("\n");
   for (const warning of warnings.slice(0, MAX_SHOWN_PROBLEMS)) stderr.write(renderProblem(warning, "warning", paint));
   for (const problem of problems.slice(0, MAX_SHOWN_PROBLEMS)) stderr.write(renderProblem(problem, "error", paint));
   if (Math.max(problems.length, warnings.length) > MAX_SHOWN_PROBLEMS)
