@@ -125,3 +125,4 @@ jobs:
           bundle: fastq-qc@1.2.0
           inputs: inputs.json
           approve: ${{ steps.plan.outputs.plan-digest }}
+      - uses: ./actions/center
