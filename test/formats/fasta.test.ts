@@ -10,7 +10,7 @@ import { Reference } from "../../src/formats/reference.ts";
 import { indexReferenceTask } from "../../src/formats/reference-index.ts";
 import { offsetOf } from "../../src/formats/reference-layout.ts";
 import { countSequenceBytes } from "../../src/formats/sequence-bytes.ts";
-import { bgzip } from "../support/bgzf.ts";
+import { realBgzip } from "../support/bgzf.ts";
 import { readText, tempFolder } from "../support/files.ts";
 import { testHost } from "../support/host.ts";
 import { describeWith } from "../support/tools.ts";
@@ -112,6 +112,6 @@ describeWith(["samtools", "bgzip"], "a FASTA of 3,366 contigs", () => {
     const rows = readText(folder, "r.fa.fai").trim().split("\n");
     const contigs = rows.map((row) => row.split("\t")).map(([name, length]) => [name, Number(length)]);
     expect(await scan(text)).toEqual({ contigs, problems: [] });
-    expect(await scan(bgzip(text))).toEqual({ contigs, problems: [] });
+    expect(await scan(realBgzip(text))).toEqual({ contigs, problems: [] });
   });
 });

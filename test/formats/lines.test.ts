@@ -5,7 +5,7 @@ import { sha256 } from "../../src/core/digest.ts";
 import { fail } from "../../src/core/problems.ts";
 import { problem } from "../../src/formats/codes.ts";
 import { LF, MAX_LINE_BYTES, readLines } from "../../src/formats/lines.ts";
-import { bgzip } from "../support/bgzf.ts";
+import { realBgzip } from "../support/bgzf.ts";
 import { tempFolder } from "../support/files.ts";
 import { describeWith } from "../support/tools.ts";
 
@@ -60,7 +60,7 @@ describe("reading lines", () => {
 
 describeWith(["bgzip"], "reading BGZF", () => {
   it("reads every block, and notices a cut between two of them", async () => {
-    const whole = bgzip(TEXT);
+    const whole = realBgzip(TEXT);
     expect(await read(whole)).toEqual({ text: TEXT, codes: [] });
     expect((await read(whole.subarray(0, whole.readUInt16LE(16) + 1))).codes).toEqual(["gzip_truncated"]);
   });
