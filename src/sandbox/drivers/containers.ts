@@ -3,6 +3,7 @@ import { chmodSync, existsSync, mkdtempSync, rmSync } from "node:fs";
 import { Socket } from "node:net";
 import { dirname, join } from "node:path";
 import { Readable } from "node:stream";
+import pLimit from "p-limit";
 import { isWithin } from "../../core/paths.ts";
 import { fail, gather } from "../../core/problems.ts";
 import { problem } from "../codes.ts";
@@ -23,6 +24,8 @@ export async function openContainers(engine: Engine, labels: Labels, named: read
   const images = new Map<string | undefined, Promise<Image>>(named.map((name) => [name, requireImage(engine, name)]));
   await gather([...images.values()]);
   let active = 0;
+  // Podman's service can crash when it starts two containers at once. They still run side by side.
+  const inTurn = pLimit(engine.name === "podman" ? 1 : Number.POSITIVE_INFINITY);
   const removals: Promise<unknown>[] = [];
   return {
     name: engine.name,
@@ -41,9 +44,11 @@ export async function openContainers(engine: Engine, labels: Labels, named: read
         engine.name === "podman" ? withPodmanMounts(job) : job,
         labels,
       );
-      await createContainer(engine, container);
-      await requireAsAsked(engine, container);
-      const running = await start(engine, container);
+      const running = await inTurn(async () => {
+        await createContainer(engine, container);
+        await requireAsAsked(engine, container);
+        return start(engine, container);
+      });
       active++;
       const exited = running.exited
         .finally(() => active--)
