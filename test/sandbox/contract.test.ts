@@ -108,7 +108,8 @@ function contract(driver, asRoot) {
   test(confined ? "keeps a hidden file unreadable under a mounted folder, by any name" : "hides nothing", async () => {
     const tool = files({ "data/truth.vcf": "TRUTH\n", "keys/key": "KEY\n", library: "library\n" });
     fs.linkSync(join(tool, "data/truth.vcf"), join(tool, "alias"));
-    const { log } = await run(`cd ${tool}; cat library data/* keys/* alias; echo changed >library`, {
+    // One stream: an engine relays the two apart, so a line of one can land inside a line of the other.
+    const { log } = await run(`exec 2>&1; cd ${tool}; cat library data/* keys/* alias; echo changed >library`, {
       readOnly: [{ source: tool, target: tool }],
       hidden: [join(tool, "data/truth.vcf"), join(tool, "keys")],
     });
