@@ -39,7 +39,7 @@ export default defineCommand({
       max_openings: z.int(),
       reused: z
         .boolean()
-        .describe("The ledger held the result for these variants and settings, so nothing was opened."),
+        .describe("The ledger held the result for these variants and settings, so the truth stayed sealed."),
     }),
     gate: verdictSchema.optional().describe("The verdict, when the plan has a gate."),
   }),

@@ -16,10 +16,10 @@ import { INNER_EVIDENCE, packEvaluation } from "./archive.ts";
 import { type FrozenCallset, type FrozenRequest, readFrozen } from "./frozen.ts";
 import { SEALED_EVALUATION } from "./layout.ts";
 import type { LedgerStore } from "./ledger-store.ts";
-import { scoreOpened } from "./open-truth.ts";
+import { confirmCallsets, scoreOpened } from "./open-truth.ts";
 import { type Request, recordResult, requestOpening } from "./openings.ts";
 import { withPrivateFolder } from "./private-folder.ts";
-import { asRestricted, codeOnly } from "./redaction.ts";
+import { asRestricted, codeOnly, withoutExcerpts } from "./redaction.ts";
 import { type Evaluation, type Opening, publishEvidence, releasedFrom, releaseSchema } from "./release.ts";
 import { sealInto } from "./sealed-files.ts";
 import { capacityProblems, evaluationInputs, lockboxOf, questionOf, truthHashes } from "./terms.ts";
@@ -58,7 +58,7 @@ export async function evaluate(host: Host, plan: PlanDocument, options: Evaluate
   return publishEvidence(folder, plan, callsets, opening);
 }
 
-/** Throws only while nothing has been decrypted. After that, its problems are as secret as the truth. */
+/** Throws only while the truth is still sealed. After that, its problems are as secret as the truth. */
 async function open({ host, plan, options, identities, callsets, request, secret }: Session) {
   const scope = evaluationScope(plan.value);
   const keyring = { identities, into: join(secret, "opened") };
@@ -73,7 +73,7 @@ async function open({ host, plan, options, identities, callsets, request, secret
   const problems = await recordRun(host, asRestricted(plan), inner, async (run: Run) => {
     run.hidden.push(secret, ...identityFiles(options.identity));
     await checkFiles(run);
-    const files = await gather([
+    const [truthFiles = [], callsetFiles = []] = await gather([
       unlockInputs(plan, scope.sealed ?? [], options, keyring),
       unlockCallsets(plan, callsets, keyring),
     ]);
@@ -86,6 +86,7 @@ async function open({ host, plan, options, identities, callsets, request, secret
       isolation: run.isolation,
       warnings: run.warnings,
     });
+    if (recorded) await confirmCallsets(run, callsetFiles, callsets, keyring.into);
     opening = {
       journal,
       isolation,
@@ -96,10 +97,10 @@ async function open({ host, plan, options, identities, callsets, request, secret
       released: recorded && releaseSchema.parse(recorded),
     };
     if (recorded) return;
-    await scoreOpened(run, files.flat(), callsets, keyring.into);
+    await scoreOpened(run, [...truthFiles, ...callsetFiles], callsets, keyring.into);
     opening.released = releasedFrom(run);
   }).then((result) => result.problems, problemsOf);
-  if (!opening) throw new Failure(problems);
+  if (!opening) throw new Failure(withoutExcerpts(problems));
   return { opening, problems };
 }
 

@@ -31,7 +31,7 @@ export interface Opening {
   warnings: Problem[];
   baseline?: Buffer;
   standing: Standing;
-  /** The ledger had the answer, and nothing was opened. */
+  /** The ledger had the answer, and the truth stayed sealed. */
   reused: boolean;
   released?: z.output<typeof releaseSchema>;
 }

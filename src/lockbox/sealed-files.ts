@@ -42,9 +42,13 @@ export async function sealInto(
 }
 
 /** Decrypts files on every core, and stops unless each has the hash that it should. */
-export async function decryptFiles(host: Host, files: readonly (Transfer & { expected: Sha256 })[]): Promise<void> {
+export async function decryptFiles(
+  host: Host,
+  label: string,
+  files: readonly (Transfer & { expected: Sha256 })[],
+): Promise<void> {
   for (const { to } of files) mkdirSync(dirname(to), { recursive: true });
-  const opened = await runAll(host, "Opening", decryptTask, files);
+  const opened = await runAll(host, label, decryptTask, files);
   const wrong = opened.filter(({ sha256, expected }) => sha256 !== expected);
   failIfAny(
     wrong.map(({ from }) =>

@@ -173,6 +173,19 @@ describe("evaluate", () => {
     expect((await box.evaluate(box.parts)).codes).toEqual(["callset_swapped"]);
     expect(readText(box.ledger)).not.toContain('"result"');
   });
+
+  it("does not give an earlier night's scores to a part that only claims that night's variants", async () => {
+    const box = await twoParts();
+    const stated = readJson(box.parts[0], "manifest.json").variants;
+    expect((await watched(box)).ok).toBe(true);
+    writeFiles(box.cwd, { "data/reads.txt": vcf([60]) });
+    await mustCall("pin", { file: box.plan, update: true, isolation: "none" });
+    const parts = await box.freeze();
+    rewrite(parts[0], ({ variants }) => Object.assign(variants, stated));
+    const { codes, decrypted, out } = await watched({ ...box, parts });
+    expect([codes, decrypted, box.openings()]).toEqual([["callset_swapped"], false, 1]);
+    expect([existsSync(out), readdirSync(box.temp)]).toEqual([false, []]);
+  });
 });
 
 describe("the budget", () => {

@@ -33,7 +33,7 @@ export default defineAction({
     verdict: "`PASS` or `FAIL`, when the plan has a gate.",
     "ledger-head": "The digest of the ledger's last entry.",
     "openings-left": "What is left of the truth set's budget.",
-    reused: "`true` when the ledger held the result, and nothing was opened.",
+    reused: "`true` when the ledger held the result, and the truth stayed sealed.",
   },
   startsTools: true,
   async run({ artifacts, ledger_file, token, ...input }, step) {
