@@ -1,6 +1,6 @@
 import { dirname, join, relative } from "node:path";
 import { changeDigest, disclosedInputs, planChanges } from "../../comparison/changes.ts";
-import { type PlanDocument, parsePlan } from "../../comparison/plan.ts";
+import { type PlanDocument, parsePlan, readPlan } from "../../comparison/plan.ts";
 import { PLAN_SCHEMAS } from "../../comparison/schema.ts";
 import { problem as coreProblem } from "../../core/codes.ts";
 import { type Digest, digestOf, sha256 } from "../../core/digest.ts";
@@ -8,7 +8,7 @@ import { decodeText } from "../../core/files.ts";
 import type { Host } from "../../core/host.ts";
 import { Failure, fail } from "../../core/problems.ts";
 import { quote } from "../../core/text.ts";
-import { type Check, check } from "../../scoring/checks.ts";
+import { type Check, check, problemsOfChecks } from "../../scoring/checks.ts";
 import { problem } from "./codes.ts";
 import { Repository } from "./repository.ts";
 import type { ReviewInputs } from "./review-inputs.ts";
@@ -69,6 +69,13 @@ export async function reviewPlan(
     checks: [...checks, ...(await deletionChecks(repository, plans, inputs))],
     discloses: !accepted && head.value.data === "public" && base?.value.data !== "public",
   };
+}
+
+/** Any other change can wait for the gate. This one would be in the log and the artifact by then. */
+export async function refuseDisclosure(host: Host, file: string, inputs: ReviewInputs): Promise<void> {
+  const plan = readPlan(file);
+  const review = plan.value.data === "public" ? await reviewPlan(host, plan, file, inputs) : undefined;
+  if (review?.discloses) throw new Failure(problemsOfChecks(review.checks));
 }
 
 /** For a pull request that leaves no plan to run. */

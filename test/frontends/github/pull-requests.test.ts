@@ -60,7 +60,8 @@ describe("a pull request", () => {
       outputs: { status: "FAILED" },
     });
     const env = hub.pullRequest(repository.base);
-    expect((await runAction("execute", INPUTS, { cwd: repository.cwd, env })).codes).toEqual(["plan_changed"]);
+    for (const action of ["dry-run", "execute"])
+      expect((await runAction(action, INPUTS, { cwd: repository.cwd, env })).codes, action).toEqual(["plan_changed"]);
     expect(hub.service.artifacts).toEqual([]);
   });
 

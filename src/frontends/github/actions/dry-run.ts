@@ -1,16 +1,21 @@
 import dryRun from "../../../commands/dry-run.ts";
 import { defineAction } from "../define.ts";
 import { callAndUpload, evidenceInputs, evidenceOutputs, runArtifactName } from "../evidence.ts";
+import { refuseDisclosure } from "../review.ts";
+import { reviewInputs } from "../review-inputs.ts";
 
 export default defineAction({
   description: dryRun.summary,
   input: dryRun.input.extend({
     ...evidenceInputs,
+    ...reviewInputs,
     upload: evidenceInputs.upload.unwrap().default(false).describe("Upload the dry run's evidence."),
   }),
   outputs: evidenceOutputs,
   startsTools: true,
   async run(input, step) {
+    step.output("status", "FAILED");
+    await refuseDisclosure(step.host, input.plan, input);
     await callAndUpload(step, dryRun, input, ({ run_id }) => `${runArtifactName(run_id)}-dry-run`);
   },
 });

@@ -1,10 +1,7 @@
 import execute from "../../../commands/execute.ts";
-import { readPlan } from "../../../comparison/plan.ts";
-import { Failure } from "../../../core/problems.ts";
-import { problemsOfChecks } from "../../../scoring/checks.ts";
 import { defineAction } from "../define.ts";
 import { callAndUpload, evidenceInputs, evidenceOutputs, runArtifactName } from "../evidence.ts";
-import { reviewPlan } from "../review.ts";
+import { refuseDisclosure } from "../review.ts";
 import { reviewInputs } from "../review-inputs.ts";
 
 export default defineAction({
@@ -14,10 +11,7 @@ export default defineAction({
   startsTools: true,
   async run(input, step) {
     step.output("status", "FAILED");
-    const plan = readPlan(input.plan);
-    // Any other change can wait for the gate. This one would be in the log and the artifact by then.
-    const review = plan.value.data === "public" ? await reviewPlan(step.host, plan, input.plan, input) : undefined;
-    if (review?.discloses) throw new Failure(problemsOfChecks(review.checks));
+    await refuseDisclosure(step.host, input.plan, input);
     await callAndUpload(step, execute, input, ({ run_id }) => runArtifactName(run_id));
   },
 });
