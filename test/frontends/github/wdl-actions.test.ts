@@ -8,6 +8,7 @@ import { runAction } from "../../support/actions.ts";
 import { artifactService } from "../../support/artifact-service.ts";
 import { NEEDS } from "../../support/engines.ts";
 import { ROOT, tempFolder } from "../../support/files.ts";
+import { project } from "../../support/plans.ts";
 import { STARTER_IMAGES } from "../../support/runs.ts";
 import { describeWith } from "../../support/tools.ts";
 import { fixtureSuite } from "../../support/wdl.ts";
@@ -32,21 +33,35 @@ describeWith(["miniwdl", "bwrap"], "the WDL actions", () => {
 });
 
 describeWith(["miniwdl", NEEDS.docker], "pr-gate", () => {
-  test("asks the registry for a fixture's image, and fails when it is not there", async () => {
-    const asked = [];
-    const registry = createServer((request, response) => {
-      asked.push(request.url);
-      response.writeHead(request.url === "/v2/" ? 200 : 404).end();
-    }).listen(0, "127.0.0.1");
-    onTestFinished(() => void registry.close());
-    await once(registry, "listening");
-    const digest = `sha256:${"a".repeat(64)}`;
-    const runtime = `docker: "127.0.0.1:${registry.address().port}/tool@${digest}"`;
-    const { root } = await fixtureSuite({ one: { wdl: { runtime } } });
-    const { codes, outputs } = await runAction("pr-gate", { fixtures: "tests", isolation: "docker" }, { cwd: root });
-    expect({ codes, outputs }).toEqual({ codes: ["image_pull_failed"], outputs: { verdict: "FAIL" } });
-    expect(asked).toContain(`/v2/tool/manifests/${digest}`);
-  });
+  const SOURCES = {
+    async fixture(image) {
+      const { root } = await fixtureSuite({ one: { wdl: { runtime: `docker: "${image}"` } } });
+      return [{ fixtures: "tests" }, root];
+    },
+    plan(image) {
+      const executable = { path: "/opt/caller" };
+      const { cwd } = project(({ comparators: [{ tool }] }) => Object.assign(tool, { image, executable }));
+      return [{ plans: "plan.json" }, cwd];
+    },
+  };
+
+  test.each(Object.keys(SOURCES))(
+    "asks the registry for a %s's image, and fails when it is not there",
+    async (kind) => {
+      const asked = [];
+      const registry = createServer((request, response) => {
+        asked.push(request.url);
+        response.writeHead(request.url === "/v2/" ? 200 : 404).end();
+      }).listen(0, "127.0.0.1");
+      onTestFinished(() => void registry.close());
+      await once(registry, "listening");
+      const digest = `sha256:${"a".repeat(64)}`;
+      const [inputs, cwd] = await SOURCES[kind](`127.0.0.1:${registry.address().port}/tool@${digest}`);
+      const { codes, outputs } = await runAction("pr-gate", { ...inputs, isolation: "docker" }, { cwd });
+      expect({ codes, outputs }).toEqual({ codes: ["image_pull_failed"], outputs: { verdict: "FAIL" } });
+      expect(asked).toContain(`/v2/tool/manifests/${digest}`);
+    },
+  );
 });
 
 const WORKFLOW = `

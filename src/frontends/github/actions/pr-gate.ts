@@ -60,7 +60,9 @@ export default defineAction({
       for (const { plan } of validate.output.parse(output).plans) {
         const slots = slotsOf(readPlan(plan).value);
         const slot = Object.fromEntries(Object.entries(input.slot).filter(([name]) => slots.includes(name)));
-        await step.attempt(() => compare(step, { ...input, plan, slot, upload: false }));
+        await step.attempt(async () => {
+          if (await pulled([plan])) await compare(step, { ...input, plan, slot, upload: false });
+        });
       }
     });
     step.output("verdict", step.failed() ? "FAIL" : "PASS");
