@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync } from "node:fs";
+import { mkdirSync, mkdtempSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import * as z from "zod";
@@ -105,6 +105,8 @@ function junitWriter(file: string, out?: string) {
     const details = { file, hint: "Write it beside the evidence folder." };
     fail(coreProblem("usage", "A report inside the evidence would make it fail verification.", details));
   }
+  if (statSync(file, { throwIfNoEntry: false })?.isDirectory())
+    fail(coreProblem("usage", "The JUnit report is one file, and this is a folder.", { file }));
   mkdirSync(dirname(file), { recursive: true });
   return (results: readonly CaseResult[], problems: readonly Problem[]) =>
     writeAtomic(file, renderJunit("benchlock wdl test", [junitSuite(results, problems)]));

@@ -136,6 +136,7 @@ describeWith(["miniwdl", "bwrap"], "assertions", () => {
     await suite.test({ junit });
     expect(readText(junit)).toMatch(/tests="1" failures="0" errors="1".*<error type="wdl_syntax"/s);
     expect((await suite.test({ out: suite.out, junit: join(suite.out, "junit.xml") })).codes).toEqual(["usage"]);
+    expect((await suite.test({ junit: suite.root })).problems).toMatchObject([{ code: "usage", file: suite.root }]);
   });
 
   test("--update is refused in CI, and writes nothing", async () => {
