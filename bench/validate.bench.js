@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { BENCHLOCK, compare, run } from "./support/measure.js";
+import { action, BENCHLOCK, compare, run } from "./support/measure.js";
 
 export default function (cwd) {
   run([...BENCHLOCK, "init", "."], cwd);
@@ -16,12 +16,6 @@ export default function (cwd) {
     ],
   };
   writeFileSync(join(cwd, "large.json"), JSON.stringify(large, null, 2));
-  const action = [
-    "env",
-    "INPUT_PLAN=benchlock/plan.json",
-    process.execPath,
-    join(import.meta.dirname, "../actions/validate/main.cjs"),
-  ];
   compare(
     "validate",
     [
@@ -31,7 +25,7 @@ export default function (cwd) {
         name: "benchlock validate, 3,366 contigs and 50 comparators",
         command: [...BENCHLOCK, "validate", "large.json"],
       },
-      { name: "the validate action, the plan of init", command: action },
+      { name: "the validate action, the plan of init", command: action("validate", { plan: "benchlock/plan.json" }) },
     ],
     { cwd, rounds: 41, target: "the plan of init within 3x of node -e 0" },
   );

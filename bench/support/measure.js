@@ -5,6 +5,12 @@ import { join } from "node:path";
 /** The argv that starts the bundled CLI. */
 export const BENCHLOCK = [process.execPath, join(import.meta.dirname, "..", "..", "bin", "benchlock.js")];
 
+/** The argv that starts a bundled action with these inputs, as a runner does. */
+export function action(name, inputs) {
+  const variables = Object.entries(inputs).map(([input, value]) => `INPUT_${input.toUpperCase()}=${value}`);
+  return ["env", ...variables, process.execPath, join(import.meta.dirname, "..", "..", "actions", name, "main.cjs")];
+}
+
 /** Runs an argv, or a text through bash, which must succeed. Returns its standard output. */
 export function run(command, cwd) {
   const [program, ...args] = argvOf(command);
