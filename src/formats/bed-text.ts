@@ -1,3 +1,4 @@
+import { writeDigits } from "./digits.ts";
 import { LF, TAB } from "./lines.ts";
 import type { Regions } from "./regions.ts";
 
@@ -16,18 +17,12 @@ export function formatBed(regions: Regions): Buffer {
   for (const { name, intervals } of contigs) {
     for (let index = 0; index < intervals.length; index += 2) {
       for (let byte = 0; byte < name.length; byte++) text[at++] = name[byte]!;
-      at = writeColumn(text, at, intervals[index]!);
-      at = writeColumn(text, at, intervals[index + 1]!);
+      text[at++] = TAB;
+      at = writeDigits(text, at, intervals[index]!);
+      text[at++] = TAB;
+      at = writeDigits(text, at, intervals[index + 1]!);
       text[at++] = LF;
     }
   }
   return text.subarray(0, at);
-}
-
-function writeColumn(text: Buffer, from: number, value: number): number {
-  text[from] = TAB;
-  let last = from + 1;
-  for (let power = 10; power <= value; power *= 10) last++;
-  for (let at = last, rest = value; at > from; at--, rest = (rest / 10) >>> 0) text[at] = 0x30 + (rest % 10);
-  return last + 1;
 }

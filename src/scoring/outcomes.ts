@@ -1,5 +1,6 @@
 import { closeSync, openSync, writeFileSync } from "node:fs";
 import { MiB } from "../core/limits.ts";
+import { writeDigits } from "../formats/digits.ts";
 import { LF, TAB } from "../formats/lines.ts";
 import { altLength, altLetter, refLength, refLetter } from "./alleles.ts";
 import type { Visit } from "./match.ts";
@@ -29,7 +30,7 @@ export function recording<Result>(
       const out = buffer;
       let end = used;
       for (let at = 0; at < name.length; at++) out[end++] = name[at]!;
-      end = writeNumber(out, end, position);
+      end = writeDigits(out, end, position);
       out[end++] = TAB;
       for (let at = 0; at < refs; at++) out[end++] = refLetter(spellings, code, at);
       out[end++] = TAB;
@@ -48,11 +49,4 @@ export function recording<Result>(
   } finally {
     closeSync(fd);
   }
-}
-
-function writeNumber(out: Buffer, start: number, value: number): number {
-  let end = start + 1;
-  for (let power = 10; power <= value; power *= 10) end++;
-  for (let at = end - 1, rest = value; at >= start; at--, rest = (rest / 10) | 0) out[at] = 0x30 + (rest % 10);
-  return end;
 }
