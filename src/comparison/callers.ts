@@ -1,5 +1,5 @@
 import { constants, copyFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename } from "node:path";
 import { quote } from "../core/text.ts";
 import { problem } from "./codes.ts";
 import { callerJob, callsetInputs, callsetRoles, truthSideHashes } from "./jobs.ts";
@@ -36,17 +36,21 @@ async function runCaller(run: Run, caller: Caller, record: CallsetRecord): Promi
   if (twin) run.warnings.push(problem("callset_is_truth", message, run.plan.locate(job.at)));
 }
 
-/** No plan pins a slot's callset, so the evidence keeps a copy, with its indexes. */
+/**
+ * No plan pins a slot's callset, so the evidence keeps a copy, with its indexes. Of the file's name, which may be a
+ * patient's, only the ending reaches the manifest.
+ */
 async function keepSlot(run: Run, { path, real }: ReadFile, record: CallsetRecord): Promise<void> {
-  const sources = [
-    ["callset", basename(path), real],
-    ...sidecarNames(path).map((name) => ["index", name, join(dirname(path), name)]),
-  ];
-  const outputs = (sources as [string, string, string][]).map(([role, name, source]): [string, string] => {
-    const kept = `${LAYOUT.slotCallsets}/${record.id}/${name.replace(/[\p{Cc}\\]/gu, "_")}`;
+  const name = basename(path);
+  const callset = `${LAYOUT.slotCallsets}/${record.id}/callset${/(\.[a-z]{1,5})?(\.b?gz)?$/.exec(name)?.[0]}`;
+  const indexes = sidecarNames(path).flatMap((index) => (index.startsWith(name) ? [index.slice(name.length)] : []));
+  const keep = (role: string, source: string, kept: string): [string, string] => {
     copyFileSync(source, run.evidence.place(kept), constants.COPYFILE_EXCL);
     return [role, kept];
-  });
-  record.outputs = await keepOutputs(run, outputs);
-  record.files = outputs.slice(0, 1).map(([, kept]) => kept);
+  };
+  record.outputs = await keepOutputs(run, [
+    keep("callset", real, callset),
+    ...indexes.map((ending) => keep("index", path + ending, callset + ending)),
+  ]);
+  record.files = [callset];
 }

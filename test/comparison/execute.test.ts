@@ -368,9 +368,17 @@ describe("slots", () => {
       executable_sha256: sha256(script(COPY, "built 2.0")),
     });
     expect(run.manifest().callsets[1].outputs).toMatchObject([
-      { path: "slots/pipeline/calls.vcf", sha256: sha256(vcf([60])) },
+      { path: "slots/pipeline/callset.vcf", sha256: sha256(vcf([60])) },
     ]);
     expect(readText(run.out, "evaluation/pipeline.txt")).toBe("1\n");
+  });
+
+  test("keep a file's name, which may be a patient's, out of the manifest", async () => {
+    const run = slotted();
+    writeFiles(run.cwd, { "MRN-0042.tumor.vcf": vcf([60]), "MRN-0042.tumor.vcf.idx": "index" });
+    expect((await execute(run, fill(run, "MRN-0042.tumor.vcf"))).codes).toEqual([]);
+    expect(readdirSync(join(run.out, "slots/pipeline"))).toEqual(["callset.vcf", "callset.vcf.idx"]);
+    expect(JSON.stringify(run.manifest())).not.toContain("MRN");
   });
 
   test("must be filled, by their own names, and not with the truth", async () => {
