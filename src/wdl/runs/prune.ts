@@ -5,6 +5,7 @@ import { type Digest, digestOf } from "../../core/digest.ts";
 import { listFolder, removeTree, walkTree } from "../../core/tree.ts";
 import type { PrivateRoot } from "../private-root.ts";
 import { type Run, runSchema } from "./history.ts";
+import { readRecord } from "./record.ts";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 /** A run takes this prefix before it is removed, so that a crash leaves no half of one in the history. */
@@ -25,10 +26,13 @@ export interface PrunePlan {
   digest: Digest;
 }
 
-/** `runs` are newest first. One that is running is never chosen. */
+/**
+ * `runs` are newest first. One whose record says `running` is never chosen. That includes a dead run that could not
+ * be cleared up, since only its record leads to its containers.
+ */
 export function expired(runs: readonly Run[], { keep, olderThanDays }: Retention, now: number): Run[] {
   return runs
-    .filter(({ status }) => status !== "running")
+    .filter(({ status, folder }) => (status === "interrupted" ? readRecord(folder).status : status) !== "running")
     .slice(keep)
     .filter(({ finished_at, started_at }) => Date.parse(finished_at ?? started_at) <= now - olderThanDays * DAY_MS);
 }

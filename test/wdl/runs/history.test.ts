@@ -1,10 +1,14 @@
 import { existsSync, mkdirSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
+import { removeLeftovers } from "../../../src/sandbox/leftovers.ts";
+import { problem } from "../../../src/wdl/runs/codes.ts";
 import { SILENCE_MS, thisProcess } from "../../../src/wdl/runs/liveness.ts";
 import { newRunId, writeRecord } from "../../../src/wdl/runs/record.ts";
 import { writeFiles } from "../../support/files.ts";
 import { workspace } from "../../support/runs.ts";
+
+vi.mock("../../../src/sandbox/leftovers.ts", { spy: true });
 
 const DIGEST = `sha256:${"1".repeat(64)}`;
 const daysAgo = (days) => new Date(Date.now() - days * 86_400_000);
@@ -102,4 +106,15 @@ test("pruning needs the digest of exactly what would go", async () => {
   const approve = (await site.runs("prune")).json.plan_digest;
   expect((await site.runs("prune", { approve })).json.pruned).toBe(true);
   expect(site.ids()).toEqual([recent]);
+});
+
+test("a dead run that could not be cleared up is not pruned", async () => {
+  const site = workspace();
+  const living = thisProcess("token");
+  const dead = addRun(site, 1, { status: "running", process: { ...living, identity: `${living.identity}0` } });
+  removeLeftovers.mockResolvedValueOnce({ problems: [problem("run_still_running", "A container would not stop.")] });
+  const blocked = await site.runs("prune", { keep: 0 });
+  expect(blocked.warnings).toHaveLength(1);
+  expect(idsOf(blocked)).toEqual([]);
+  expect(idsOf(await site.runs("prune", { keep: 0 }))).toEqual([dead]);
 });
