@@ -10,7 +10,7 @@ export const problem = defineProblems({
   image_not_allowlisted: ["check", "A task names an image that the bundle's allowlist entry does not cover."],
   input_unknown: ["usage", "An inputs file sets something that the workflow does not take."],
   input_wrong_type: ["usage", "An input's value does not fit its declared type."],
-  input_repeated: ["usage", "An inputs file sets one input under two spellings."],
+  input_repeated: ["usage", "An inputs file sets one input, or one key of a map, under two spellings."],
   input_required: ["usage", "An inputs file lacks an input that has no default."],
   input_outside_roots: ["check", "An input file, once links are resolved, lies outside every input root."],
   input_not_local: ["usage", "An input file is a URL."],

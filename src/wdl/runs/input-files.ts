@@ -28,7 +28,9 @@ export interface LocatedInputs {
   problems: Problem[];
 }
 
-const MAX_NAME = 200;
+const MAX_NAME = 250;
+/** A long part between dots is cut by itself, so that a file and its index lose the same letters. */
+const MAX_PART = 200;
 
 /** Finds every file that the inputs name. None is read. */
 export function locateInputs(
@@ -39,13 +41,20 @@ export function locateInputs(
   const files = new Map<string, InputFile>();
   const problems: Problem[] = [];
   const stage = stager();
+  const mapKeys = new Set<string>();
   const locate =
     ({ key, name }: BoundInput) =>
-    (text: string, at: JsonPath, kind: string) => {
+    (text: string, at: JsonPath, kind: string, isKey: boolean) => {
       const input = formatPath([name, ...at]).replace(/^\["(.*?)"\]/, "$1");
       try {
         requireLocalFile(text, kind);
         const named = resolve(dirname(document.file), text);
+        if (isKey) {
+          const entry = JSON.stringify([name, at.slice(0, -1), named]);
+          if (mapKeys.has(entry))
+            fail(problem("input_repeated", "An earlier key of this map names the same file.", { hint: "Keep one." }));
+          mapKeys.add(entry);
+        }
         const file = files.get(named) ?? { input, ...confine(named, roots), staged: stage(named) };
         files.set(named, file);
         return file.staged;
@@ -103,18 +112,24 @@ function confine(named: string, roots: readonly string[]): Omit<InputFile, "inpu
 
 /**
  * Names that no task's shell can misread. Files from one folder stay neighbours and keep their endings, so that a
- * tool finds an index beside its file.
+ * tool finds an index beside its file. Stems that become alike go to separate folders, so that it finds no other's.
  */
 function stager(): (named: string) => string {
   const folders = new Map<string, number>();
-  const taken = new Set<string>();
+  /** From a folder and a safe stem to the stem as it was spelled. */
+  const spellings = new Map<string, string>();
   return (named) => {
-    const safe = safeName(basename(named));
-    const folder = taken.has(`${folders.get(dirname(named))}/${safe}`) ? named : dirname(named);
-    folders.set(folder, folders.get(folder) ?? folders.size);
-    const staged = `${folders.get(folder)}/${safe}`;
-    taken.add(staged);
-    return staged;
+    const parts = basename(named).split(".");
+    const stems = parts.map((_, index) => parts.slice(0, index + 1).join("."));
+    for (let attempt = 0; ; attempt++) {
+      const key = `${attempt}:${dirname(named)}`;
+      const folder = folders.get(key) ?? folders.size;
+      const place = (stem: string) => `${folder}/${safeName(stem)}`;
+      if (stems.some((stem) => (spellings.get(place(stem)) ?? stem) !== stem)) continue;
+      folders.set(key, folder);
+      for (const stem of stems) spellings.set(place(stem), stem);
+      return place(basename(named));
+    }
   };
 }
 
@@ -124,6 +139,7 @@ function safeName(name: string): string {
     .normalize("NFKD")
     .replace(/[\u0300-\u036f]/g, "")
     .replace(/[^\w.+-]/gu, (it) => (it < "\x80" ? "_" : `u${it.codePointAt(0)?.toString(16)}`))
+    .replace(/[^.]+/g, (part) => part.slice(-MAX_PART))
     .slice(-MAX_NAME)
     .replace(/^[.-]/, "_");
 }

@@ -73,8 +73,9 @@ function wronglyEmpty(shape: Shape, value: unknown): boolean {
 export function mapPaths(
   shape: Shape,
   value: unknown,
-  replace: (path: string, at: JsonPath, kind: "File" | "Directory") => string,
+  replace: (path: string, at: JsonPath, kind: "File" | "Directory", isKey: boolean) => string,
   at: JsonPath = [],
+  isKey = false,
 ): unknown {
   if (value === null || value === undefined) return value;
   const inner = (part: Shape | undefined, item: unknown, key: PropertyKey) =>
@@ -83,13 +84,13 @@ export function mapPaths(
   switch (shape.kind) {
     case "File":
     case "Directory":
-      return replace(value as string, at, shape.kind);
+      return replace(value as string, at, shape.kind, isKey);
     case "Array":
       return (value as unknown[]).map((item, index) => inner(shape.item, item, index));
     case "Map":
       return Object.fromEntries(
         Object.entries(value as object).map(([key, item]) => [
-          inner(shape.key, key, key),
+          mapPaths(shape.key, key, replace, [...at, key], true),
           inner(shape.item, item, key),
         ]),
       );
