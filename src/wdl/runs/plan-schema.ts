@@ -26,6 +26,10 @@ export const runPlanSchema = z.object({
   bundle: z.object({ name: z.string(), digest: digestSchema }),
   workflow: z.string(),
   inputs: z.record(z.string(), z.unknown()),
+  key_order: z
+    .array(z.array(z.string()))
+    .optional()
+    .describe("The keys of each object in `inputs`, in order: a workflow sees a map's order, and a digest does not."),
   files: z.array(plannedFileSchema),
   images: z.array(z.object({ named: z.string(), runs: z.string(), remapped: z.boolean() })),
   default_image: z.string().optional().describe("What a task without an image is taken to name."),

@@ -100,6 +100,7 @@ export async function survey(miniwdl: Miniwdl, admission: Admission): Promise<Su
 
 /** With `hashes`, the plan binds the inputs' contents; without, their file facts. */
 export function planOf(found: Survey, hashes?: readonly Sha256[]): RunPlan {
+  const keyOrder = found.staged.flatMap(({ value }) => keysWithin(value));
   return {
     schema: "benchlock.wdl-plan.v1",
     benchlock_version: VERSION,
@@ -107,6 +108,7 @@ export function planOf(found: Survey, hashes?: readonly Sha256[]): RunPlan {
     bundle: { name: found.bundle.name, digest: found.bundle.digest },
     workflow: found.description.name,
     inputs: Object.fromEntries(found.staged.map(({ name, value }) => [name, value])),
+    key_order: keyOrder.length > 0 ? keyOrder : undefined,
     files: found.files.map(({ real, identity: { size, ...stat }, ...file }, index) => ({
       ...file,
       size,
@@ -121,6 +123,12 @@ export function planOf(found: Survey, hashes?: readonly Sha256[]): RunPlan {
     profile: found.request.profile,
     disclose: [...new Set(found.request.disclose)].sort(compareText),
   };
+}
+
+function keysWithin(value: unknown): string[][] {
+  if (typeof value !== "object" || value === null) return [];
+  const inner = Object.values(value).flatMap(keysWithin);
+  return Array.isArray(value) ? inner : [Object.keys(value), ...inner];
 }
 
 function unknownOutputs({ name, outputs }: Description, wanted: readonly string[]): Problem[] {
