@@ -6,7 +6,7 @@ import { artifactService } from "../support/artifact-service.ts";
 import { basedOn, testingWorkshop, VALID, workshop } from "../support/authoring.ts";
 import { buildSite } from "../support/center.ts";
 import { NEEDS } from "../support/engines.ts";
-import { readJson, readText, writeFiles } from "../support/files.ts";
+import { readJson, readText, tempFolder, writeFiles } from "../support/files.ts";
 import { testHost } from "../support/host.ts";
 import { lockbox, mustCall } from "../support/lockbox.ts";
 import { shellBundle, workspace } from "../support/runs.ts";
@@ -46,6 +46,16 @@ describe("building the Workflow Center", () => {
     expect((await build({ out: join(shop.cwd, "taken") })).codes).toEqual(["output_not_empty"]);
     expect((await build({ out: join(shop.store, "site") })).codes).toEqual(["usage"]);
     expect((await build({ evidence: [shop.from] })).codes).toEqual(["manifest_missing"]);
+  });
+
+  it("masks a host path that colouring or the search would take apart", async () => {
+    const shop = workshop({}, {}, join(tempFolder(), "Team"));
+    const path = join(shop.cwd, "input/patient-17.bam");
+    const text = `version 1.0\ntask t {\n  command {\n    wc <${path} $\{BAM:-${path}}\n  }\n}\n`;
+    const { draft_id } = (await shop.run("draft create", { name: path, files: { "main.wdl": text } })).json;
+    const { pages } = await buildSite(shop, {}, withoutMiniwdl());
+    expect(Object.keys(pages).filter((name) => pages[name].includes("patient-17"))).toEqual([]);
+    expect(pages[`drafts/${draft_id}.html`]).toContain(`wc &#60;[host path] $\{BAM:-[host path]}`);
   });
 
   it("uploads the site from an action", async () => {

@@ -6,7 +6,6 @@ import type { Entry } from "../../authoring/center/entries.ts";
 import type { Host } from "../../core/host.ts";
 import { canonicalPath } from "../../core/paths.ts";
 import { STYLE } from "../html-style.ts";
-import { escapeMarkup } from "../markup.ts";
 import { bundlePage, bundlePath, catalogPage } from "./catalog.ts";
 import { draftPage, draftPath, draftState, draftsPage } from "./drafts.ts";
 import { entryPage, type Subjects } from "./entry.ts";
@@ -18,7 +17,8 @@ import { setupPage } from "./setup.ts";
 const SHEETS = ["frame.css", "cards.css", "finder.css", "workflow.css", "narrow.css"];
 
 /** Every file of the site, by its path. `folders` are further host paths that no page may show. */
-export function renderSite(center: Center, host: Host, folders: readonly string[]): Map<string, string> {
+export function renderSite(collected: Center, host: Host, folders: readonly string[]): Map<string, string> {
+  const center = masked(collected, hostPaths(collected, host, folders));
   const { bundles, drafts, entries } = center;
   const about = bySubject(entries);
   const stateOf = (draft: ShownDraft) => draftState(draft, about(draft.draft_id));
@@ -40,13 +40,18 @@ export function renderSite(center: Center, host: Host, folders: readonly string[
     ...drafts.map((it) => draftPage(it, about(it.draft_id))),
     ...entries.map((it) => entryPage(it, subjects)),
   ];
-  const paths = hostPaths(center, host, folders);
   const asset = (name: string) => readFileSync(join(host.installRoot, "runtime", "center", name), "utf8");
   return new Map([
-    ...pages.map((page) => [page.path, renderFrame(page, center.built_at).replace(paths, "[host path]")] as const),
+    ...pages.map((page) => [page.path, renderFrame(page, center.built_at)] as const),
     ["site.css", STYLE + SHEETS.map(asset).join("")],
     ["site.js", asset("site.js")],
   ]);
+}
+
+/** Done before any page is made, since colouring, shortening and the search's lower case each take a path apart. */
+function masked({ settings, ...shown }: Center, paths: RegExp): Center {
+  const mask = (_: string, value: unknown) => (typeof value === "string" ? value.replace(paths, "[host path]") : value);
+  return { ...JSON.parse(JSON.stringify(shown, mask)), settings };
 }
 
 /** The entries of each bundle and draft, found in one pass. */
@@ -60,7 +65,7 @@ function bySubject(entries: readonly Entry[]): (key: string) => Entry[] {
 
 /**
  * No page is given a host path, but people type them into sources and objectives. This matches any path under a folder
- * that benchlock knows, as it stands in a page.
+ * that benchlock knows.
  */
 function hostPaths({ settings }: Center, { env, installRoot }: Host, folders: readonly string[]): RegExp {
   const { file, store_root, runs_root, input_roots, import_paths } = settings;
@@ -78,7 +83,7 @@ function hostPaths({ settings }: Center, { env, installRoot }: Host, folders: re
     .flatMap((it) => (it ? [resolve(it), canonicalPath(it)] : []))
     .filter((it) => it !== dirname(it) && it !== tmpdir())
     .sort((a, b) => b.length - a.length)
-    .map((it) => escapeMarkup(it).replace(/[^\w/]/g, "\\$&"));
-  // After `<` comes a closing tag, and after a letter or a dot, the rest of a relative path.
-  return new RegExp(String.raw`(?<![<\w.-])(?:${[...new Set(known)].join("|")})(?![\w-])(?:/[^\s<>&"]*)?`, "g");
+    .map((it) => it.replace(/[^\w/]/g, "\\$&"));
+  // After a letter or a dot comes the rest of a relative path.
+  return new RegExp(String.raw`(?<![\w.])(?:${[...new Set(known)].join("|")})(?![\w-])(?:/[^\s<>&"'}]*)?`, "g");
 }
