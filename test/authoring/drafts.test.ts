@@ -82,6 +82,14 @@ describe("revisions", () => {
     expect((await show({ expect_digest: first.content_digest })).problems[0].code).toBe("draft_conflict");
   });
 
+  it("takes a named file out of the folder that replaces the content", async () => {
+    const { run, from } = workshop({ "wdl/old.wdl": "version 1.0\n" });
+    const { json: first } = await run("draft create", { from });
+    const update = (remove) => run("draft update", { ...basedOn(first), from, remove });
+    expect((await update(["absent.wdl"])).codes).toEqual(["draft_file_missing"]);
+    expect((await update(["old.wdl"])).json).toMatchObject({ revision: 2, files: [{ path: "main.wdl" }] });
+  });
+
   it("lets exactly one of 20 processes update a revision", async () => {
     const { cwd } = workshop();
     const { draft_id, content_digest } = await succeed(["draft", "create", "--from", "wdl"], { cwd });

@@ -64,8 +64,11 @@ export function sourceOf(content: Content, entry = content.entrypoint): WdlSourc
 /** The content after a change. It may be broken WDL, but never a set of files that no folder could hold. */
 export function applyChange(before: Content | undefined, change: Change): Content {
   const texts = new Map(before && !change.whole ? entriesOf(before) : []);
-  const absent = [...new Set(change.remove)].filter((path) => !texts.delete(path));
-  for (const [path, text] of Object.entries(change.files ?? {})) texts.set(path, text.replace(/^\ufeff/, ""));
+  const given = new Map(Object.entries(change.files ?? {}));
+  const absent = [...new Set(change.remove)].filter(
+    (path) => !(change.whole ? given : texts).delete(path) && !before?.files.some((it) => it.path === path),
+  );
+  for (const [path, text] of given) texts.set(path, text.replace(/^\ufeff/, ""));
   const files = [...texts].map(([path, text]) => ({ path, text })).sort((a, b) => compareText(a.path, b.path));
   failIfAny([...absent.map(noSuchFile), ...fileProblems(files), ...sizeProblems(files)]);
   const kept = before && texts.has(before.entrypoint) ? before.entrypoint : undefined;
