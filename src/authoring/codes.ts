@@ -15,7 +15,7 @@ export const problem = defineProblems({
   mission_not_found: ["usage", "This owner has no mission with that ID."],
   mission_ended: ["check", "The mission has ended, and covers no further action."],
   mission_busy: ["check", "Another action of the mission is still under way."],
-  mission_out_of_scope: ["check", "The mission does not cover that draft."],
+  mission_out_of_scope: ["check", "The mission does not cover that draft, or that process."],
   mission_not_ready: ["check", "The mission has no revision that is ready for a test."],
   mission_action_budget: ["check", "The mission used all its actions."],
   mission_failure_budget: ["check", "The mission failed as often as it may."],

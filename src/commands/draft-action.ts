@@ -30,7 +30,8 @@ export async function draftAction<Result extends Done>(
     const done = await work(host.signal);
     return { done, output: summaryOf(done.draft), stops: [] };
   }
-  const done = await act({ store, mission: input.mission, signal: host.signal }, kind, input.draft_id, work);
+  const step = { store, mission: input.mission, signal: host.signal, byAgent: host.agent !== undefined };
+  const done = await act(step, kind, input.draft_id, work);
   return {
     done,
     output: { ...summaryOf(done.draft), mission: standingOf(done.mission) },

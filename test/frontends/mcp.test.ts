@@ -137,6 +137,22 @@ describeWith(["miniwdl", "bwrap"], "the MCP server, through the official client"
     expect((await Promise.all([begin(), begin(), begin()])).flat()).toEqual(["grant_spent", "grant_spent"]);
   });
 
+  it("lets an agent work only in a mission that its own grant started", async () => {
+    const shop = workshop();
+    const [first, second] = await Promise.all([connect(shop.cwd), connect(shop.cwd)]);
+    const granted = await approved(first, shop, MISSION);
+    const approve = (await shop.run("mission plan")).json.plan_digest;
+    const { json: persons } = await shop.run("mission start", { approve });
+    const files = { "main.wdl": VALID };
+    for (const { mission_id: mission } of [granted, persons]) {
+      expect((await second.tool("draft_create", { mission, files })).codes).toEqual(["mission_out_of_scope"]);
+      expect((await shop.run("mission show", { mission })).json.used.actions).toBe(0);
+    }
+    const mission = granted.mission_id;
+    expect((await shop.run("draft create", { mission, files })).codes).toEqual(["mission_out_of_scope"]);
+    expect((await first.tool("draft_create", { mission, files })).ok).toBe(true);
+  });
+
   it("stops a mission when its server is killed, and a new server does not resume it", async () => {
     const shop = workshop();
     const first = await connect(shop.cwd);

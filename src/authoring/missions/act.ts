@@ -9,7 +9,16 @@ import { fingerprintOf, type Validation, validateContent } from "../drafts/valid
 import type { Store } from "../store.ts";
 import { thisHolder } from "./holder.ts";
 import { changeMission, readMission } from "./missions.ts";
-import { type Action, charged, type Ending, type Mission, type Stop, settled, stopProblems } from "./state.ts";
+import {
+  type Action,
+  charged,
+  type Ending,
+  type Mission,
+  requireOwn,
+  type Stop,
+  settled,
+  stopProblems,
+} from "./state.ts";
 
 const POLL_MS = 200;
 const KEPT_DIAGNOSTICS = 10;
@@ -21,6 +30,7 @@ export interface Step {
   store: Store;
   mission: string;
   signal: AbortSignal;
+  byAgent?: boolean;
 }
 
 export interface Done {
@@ -38,8 +48,11 @@ export async function act<Result extends Done>(
   draftId: string | undefined,
   work: (signal: AbortSignal, mission: Mission) => Result | Promise<Result>,
 ): Promise<Result & { mission: Mission }> {
-  const { store, mission: id } = step;
-  const paid = changeMission(store, id, (mission, now) => charged(mission, kind, draftId, thisHolder(), now));
+  const { store, mission: id, byAgent = false } = step;
+  const paid = changeMission(store, id, (mission, now) => {
+    requireOwn(mission, thisHolder(), byAgent);
+    return charged(mission, kind, draftId, thisHolder(), now);
+  });
   const settle = (ending: Ending) => changeMission(store, id, (mission, now) => settled(mission, ending, now));
   let done: Result;
   try {

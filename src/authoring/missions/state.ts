@@ -75,6 +75,14 @@ export function observed(mission: Mission, now: number, lives: (holder: Holder) 
   return stopped(mission, now >= deadlineOf(mission) ? "wall_time" : undefined, now);
 }
 
+/** A mission that a process drives is that process's alone, and an agent has none but those that its grant started. */
+export function requireOwn(mission: Mission, actor: Holder, byAgent: boolean): void {
+  const { status, driver } = mission;
+  if (status !== "active" || (driver ? driver.pid === actor.pid : !byAgent)) return;
+  const hint = "Plan a mission of your own, and have it approved.";
+  fail(problem("mission_out_of_scope", "The mission was approved for another process.", { hint }));
+}
+
 /** Pays for an action that has yet to start. `draftId` is absent for a draft that is to be created. */
 export function charged(
   mission: Mission,
