@@ -7,3 +7,5 @@ export const MAX_DOCUMENT_BYTES = 4 * MiB;
 /** Manifests and run records, which list every file of a run. */
 export const MAX_RECORD_BYTES = 32 * MiB;
 export const MAX_JSON_DEPTH = 64;
+/** A record may hold a whole document. */
+export const MAX_RECORD_DEPTH = 2 * MAX_JSON_DEPTH;

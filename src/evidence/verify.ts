@@ -5,6 +5,7 @@ import { canonicalJson, type Digest, sha256 } from "../core/digest.ts";
 import { readBounded } from "../core/files.ts";
 import { hashFiles } from "../core/hash-files.ts";
 import type { Host } from "../core/host.ts";
+import { refuseDeepRecord } from "../core/json-depth.ts";
 import { MAX_RECORD_BYTES } from "../core/limits.ts";
 import { fail, failIfAny, type Problem } from "../core/problems.ts";
 import { quote } from "../core/text.ts";
@@ -57,10 +58,18 @@ export function readEvidence(root: string): Evidence {
     fail(problem("manifest_missing", "The folder holds no manifest.", { file: root, hint }));
   }
   const bytes = readBounded(join(root, name), MAX_RECORD_BYTES, { noFollow: true });
-  const manifest = parseCanonical(bytes);
-  if (!manifest || manifestName(manifest.kind) !== name) {
+  const text = new TextDecoder().decode(bytes);
+  refuseDeepRecord(text, { file: join(root, name) });
+  const parsed = parseManifest(text);
+  if (!parsed || manifestName(parsed.manifest.kind) !== name) {
     const details = { file: join(root, name), hint: "It was edited, or a newer benchlock wrote it." };
     fail(problem("manifest_invalid", "The manifest is not in the form that benchlock writes.", details));
+  }
+  const { manifest, canonical } = parsed;
+  if (!bytes.equals(Buffer.from(canonical))) {
+    const message = "The manifest was edited or saved again. Even spacing, line ends and a byte-order mark count.";
+    const hint = "Use the file that the run wrote. Keep editors and formatters away from evidence.";
+    fail(problem("manifest_invalid", message, { file: join(root, name), hint }));
   }
   const withheld = existsSync(join(root, WITHHELD)) && manifest.files.some((file) => file.disclosure === "restricted");
   return { root, manifest, digest: `sha256:${sha256(bytes)}`, whole: !withheld };
@@ -74,10 +83,10 @@ export function readEvidenceFile(evidence: Evidence, path: string, maxBytes = MA
   return sha256(bytes) === listed.sha256 ? bytes : fail(changed(evidence.root, path));
 }
 
-function parseCanonical(bytes: Buffer): Manifest | undefined {
+function parseManifest(text: string): { manifest: Manifest; canonical: string } | undefined {
   try {
-    const manifest = manifestSchema.parse(JSON.parse(bytes.toString()), { jitless: true });
-    return bytes.equals(Buffer.from(canonicalJson(manifest))) ? manifest : undefined;
+    const manifest = manifestSchema.parse(JSON.parse(text), { jitless: true });
+    return { manifest, canonical: canonicalJson(manifest) };
   } catch {
     return undefined;
   }

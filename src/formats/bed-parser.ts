@@ -1,5 +1,6 @@
 import { Failure, type Problem } from "../core/problems.ts";
 import { parseBedLine } from "./bed-line.ts";
+import { ContigLimit } from "./contig-limit.ts";
 import { IntervalBuilder } from "./interval-builder.ts";
 import { CR, LF, refuseBareReturn, SPACE, TAB } from "./lines.ts";
 import { MAX_POSITION } from "./regions.ts";
@@ -49,6 +50,7 @@ export class BedParser {
   readonly problems: Problem[] = [];
   /** Contigs by a hash of their name's bytes, so that an unsorted file needs no string for each line. */
   readonly #recent = new Array<Contig | undefined>(1 << 14).fill(undefined);
+  readonly #limit = new ContigLimit();
   #line = 0;
 
   read(block: Buffer): void {
@@ -84,7 +86,7 @@ export class BedParser {
     const slot = hash & (this.#recent.length - 1);
     let contig = this.#recent[slot];
     if (!contig?.isNamed(block, from, nameEnd)) {
-      contig = this.#contig(block.toString("latin1", from, nameEnd));
+      contig = this.#contig(block.toString("latin1", from, nameEnd), nameEnd - from);
       this.#recent[slot] = contig;
     }
     contig.add(start, end, this.#line);
@@ -95,14 +97,18 @@ export class BedParser {
     const line = block.subarray(from, block.indexOf(LF, from) + 1);
     refuseBareReturn(line);
     const parsed = parseBedLine(line.toString());
-    if (parsed && "contig" in parsed) this.#contig(parsed.contig).add(parsed.start, parsed.end, this.#line);
+    if (parsed && "contig" in parsed)
+      this.#contig(parsed.contig, line.length).add(parsed.start, parsed.end, this.#line);
     else if (parsed) this.problems.push({ ...parsed, line: this.#line });
     if (this.problems.length >= MAX_PROBLEMS) throw new Failure(this.problems.splice(0));
     return from + line.length;
   }
 
-  #contig(name: string): Contig {
-    const contig = this.contigs.get(name) ?? new Contig(name, this.#line);
+  #contig(name: string, textBytes: number): Contig {
+    const known = this.contigs.get(name);
+    if (known) return known;
+    this.#limit.add(textBytes);
+    const contig = new Contig(name, this.#line);
     this.contigs.set(name, contig);
     return contig;
   }

@@ -4,6 +4,7 @@ export const problem = defineProblems({
   gzip_truncated: ["check", "A gzip or BGZF file ends before its stream does."],
   gzip_corrupt: ["check", "A gzip or BGZF file cannot be decompressed."],
   line_too_long: ["check", "A line of a data file is longer than the limit."],
+  too_many_contigs: ["check", "A BED, FASTA or VCF names more contigs than the limit."],
   line_endings: ["check", "A data file ends its lines with a carriage return alone."],
   fasta_syntax: ["check", "A FASTA file has no sequence, a nameless one, or text that is not sequence."],
   fasta_duplicate_contig: ["check", "A FASTA file names one contig twice."],

@@ -2,6 +2,7 @@ import { isAscii } from "node:buffer";
 import { fail } from "../core/problems.ts";
 import { quote } from "../core/text.ts";
 import { problem } from "./codes.ts";
+import { ContigLimit } from "./contig-limit.ts";
 import { LF, refuseBareReturn } from "./lines.ts";
 import { type Layout, LayoutBuilder } from "./reference-layout.ts";
 import { countSequenceBytes } from "./sequence-bytes.ts";
@@ -14,6 +15,7 @@ const HEADER_BYTES = 4096;
 export class FastaParser {
   readonly layouts = new Map<string, Layout>();
   readonly #mayKeepRun: () => boolean;
+  readonly #limit = new ContigLimit();
   #contig?: { name: string; lines: LayoutBuilder };
   #offset = 0;
   /** Set while inside a header line. */
@@ -71,6 +73,7 @@ export class FastaParser {
       const hint = "A name ends at the first space. Rename or remove one of the two.";
       fail(problem("fasta_duplicate_contig", `Two sequences are named ${quote(name)}.`, { hint }));
     }
+    this.#limit.add(header.length);
     this.#contig = { name, lines: new LayoutBuilder(this.#mayKeepRun) };
     this.#header = undefined;
   }

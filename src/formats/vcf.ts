@@ -2,6 +2,7 @@ import { Failure, fail, failIfAny, type Problem } from "../core/problems.ts";
 import { quote, some } from "../core/text.ts";
 import type { ReadOptions } from "./chunks.ts";
 import { problem } from "./codes.ts";
+import { ContigLimit } from "./contig-limit.ts";
 import { LF, readLines, SPACE } from "./lines.ts";
 import { VcfRecord } from "./vcf-record.ts";
 
@@ -28,6 +29,8 @@ export interface VcfVisitor {
 export async function readVcf(path: string, options: ReadOptions, visitor: VcfVisitor): Promise<void> {
   const record = new VcfRecord();
   const contigs: string[] = [];
+  const declared = new Set<string>();
+  const limit = new ContigLimit();
   const problems: Problem[] = [];
   let hasHeader = false;
   let columns = 0;
@@ -35,7 +38,11 @@ export async function readVcf(path: string, options: ReadOptions, visitor: VcfVi
 
   function readOther(text: string): void {
     const contig = /^##contig=<(?:.*?,)?ID=([^,>]+)/.exec(text)?.[1];
-    if (contig) contigs.push(contig);
+    if (contig && !declared.has(contig)) {
+      limit.add(text.length);
+      declared.add(contig);
+      contigs.push(contig);
+    }
     if (text.startsWith("#CHROM")) {
       hasHeader = false;
       visitor.header({ samples: samplesOf(text), contigs });

@@ -1,8 +1,9 @@
 import { problem as coreProblem } from "../core/codes.ts";
 import type { Host } from "../core/host.ts";
 import { fail } from "../core/problems.ts";
-import { quote } from "../core/text.ts";
+import { formatBytes, quote } from "../core/text.ts";
 import { problem } from "./codes.ts";
+import { MAX_LEDGER_BYTES } from "./ledger.ts";
 import type { LedgerStore } from "./ledger-store.ts";
 
 const AUTHOR = ["-c", "user.name=benchlock", "-c", "user.email=benchlock@invalid"];
@@ -39,6 +40,13 @@ export function branchLedger(host: Host, { cwd, name, file }: Branch): LedgerSto
     return lines.find((line) => line.endsWith(`\t${ref}`))?.split("\t")[0];
   }
 
+  async function readBlob(blob: string): Promise<string> {
+    const size = Number(await git(["cat-file", "-s", blob]));
+    if (size <= MAX_LEDGER_BYTES) return git(["cat-file", "blob", blob]);
+    const message = `The file is ${formatBytes(size)}; the limit is ${formatBytes(MAX_LEDGER_BYTES)}.`;
+    return fail(coreProblem("file_too_large", message, { file: `${name}:${file}` }));
+  }
+
   async function push(parent: string | undefined, others: string[], text: string): Promise<boolean> {
     const blob = await git(["hash-object", "-w", "--stdin"], text);
     const tree = await git(["mktree", "-z"], [...others, `100644 blob ${blob}\t${file}`, ""].join("\0"));
@@ -58,7 +66,7 @@ export function branchLedger(host: Host, { cwd, name, file }: Branch): LedgerSto
       if (tip) await git(["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--refmap=", "origin", ref]);
       const listed = tip ? (await git(["ls-tree", "-z", "--full-tree", tip])).split("\0").filter(Boolean) : [];
       const others = listed.filter((entry) => !entry.endsWith(`\t${file}`));
-      const text = others.length < listed.length ? await git(["cat-file", "blob", `${tip}:${file}`]) : "";
+      const text = others.length < listed.length ? await readBlob(`${tip}:${file}`) : "";
       return { text, replace: (next) => push(tip, others, next) };
     },
   };

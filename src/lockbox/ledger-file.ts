@@ -3,13 +3,13 @@ import { dirname } from "node:path";
 import { lock } from "proper-lockfile";
 import { errorCode } from "../core/errors.ts";
 import { decodeText, readBounded, writeAtomic } from "../core/files.ts";
-import { GiB } from "../core/limits.ts";
 import { canonicalPath } from "../core/paths.ts";
+import { MAX_LEDGER_BYTES } from "./ledger.ts";
 import type { LedgerStore } from "./ledger-store.ts";
 
 export function fileLedger(file: string): LedgerStore {
   const path = canonicalPath(file);
-  const current = () => (existsSync(path) ? decodeText(readBounded(path, GiB / 4), file) : "");
+  const current = () => (existsSync(path) ? decodeText(readBounded(path, MAX_LEDGER_BYTES), file) : "");
 
   async function swap(expected: string, text: string): Promise<boolean> {
     mkdirSync(dirname(path), { recursive: true });

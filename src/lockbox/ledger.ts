@@ -1,8 +1,12 @@
 import * as z from "zod";
 import { canonicalJson, type Digest, digestOf } from "../core/digest.ts";
+import { refuseDeepRecord } from "../core/json-depth.ts";
+import { MiB } from "../core/limits.ts";
 import { fail } from "../core/problems.ts";
 import { digestSchema, nameSchema, sha256Schema } from "../core/schemas.ts";
 import { problem } from "./codes.ts";
+
+export const MAX_LEDGER_BYTES = 256 * MiB;
 
 const truthSchema = z.array(sha256Schema).min(1);
 const link = { sequence: z.int().positive(), previous: digestSchema.nullable(), at: z.string(), digest: digestSchema };
@@ -38,12 +42,16 @@ export type Draft = { [Kind in Entry["kind"]]: Omit<EntryOf<Kind>, keyof typeof 
 /** One JSON object a line. Each holds its own digest and the one before it, so an edit to any line shows. */
 export function parseLedger(text: string, file: string): Entry[] {
   const entries: Entry[] = [];
-  for (const [index, line] of text.split(/\r?\n/).entries()) {
+  for (let start = 0, end = 0, number = 1; start < text.length; start = end + 1, number++) {
+    end = text.indexOf("\n", start);
+    if (end < 0) end = text.length;
+    const line = text.slice(start, end).trim();
     if (line === "") continue;
+    refuseDeepRecord(line, { file, line: number });
     const entry = parseEntry(line);
     if (entry?.sequence !== entries.length + 1 || entry.previous !== headOf(entries)) {
       const hint = "Restore it from its history. A line was changed, removed or moved.";
-      fail(problem("ledger_invalid", "The ledger's hash chain breaks at this line.", { file, line: index + 1, hint }));
+      fail(problem("ledger_invalid", "The ledger's hash chain breaks at this line.", { file, line: number, hint }));
     }
     entries.push(entry);
   }

@@ -143,3 +143,11 @@ test("no system error or unforeseen error puts a host path in the manifest", asy
     { code: "internal_error", message: "Unexpected error." },
   ]);
 });
+
+test("says so when an editor saved the manifest with a byte-order mark and a line end", async () => {
+  const made = await evidence();
+  writeFiles(made.root, { "manifest.json": `\ufeff${readText(made.root, "manifest.json")}\r\n` });
+  expect((await verify(made)).problems).toMatchObject([
+    { code: "manifest_invalid", message: expect.stringContaining("byte-order mark") },
+  ]);
+});

@@ -101,6 +101,10 @@ describe("a ledger's text", () => {
   );
   const text = formatLedger(entries);
 
+  it("reads the same with a byte-order mark, trailing spaces and blank lines", () => {
+    expect(parseLedger(`\ufeff${text.replaceAll("\n", " \n\t\n")}`)).toEqual(entries);
+  });
+
   it("reads the same after a checkout on Windows", () => {
     expect(parseLedger(text.replaceAll("\n", "\r\n"))).toEqual(entries);
   });

@@ -5,7 +5,7 @@ import { readEvaluatorOutput } from "../../src/scoring/evaluators/read.ts";
 import { findRow } from "../../src/scoring/rows.ts";
 import { judge } from "../../src/scoring/verdict.ts";
 import { readText, tempFolder } from "../support/files.ts";
-import { codesFrom } from "../support/host.ts";
+import { codesFrom, problemsFrom } from "../support/host.ts";
 import { CONFORMANCE_DATA, describeWith } from "../support/tools.ts";
 
 const read = (format, text) => readEvaluatorOutput(format, join(tempFolder({ table: text }), "table"), "q");
@@ -38,6 +38,16 @@ describe("an evaluator's table", () => {
     ["no None row", "vcfeval", "Threshold True-pos-baseline True-pos-call False-pos False-neg\n9.0 5 5 0 5\n"],
   ])("is refused for %s", async (_, format, text) => {
     expect(await codesFrom(() => read(format, text))).toEqual(["evaluator_output_invalid"]);
+  });
+
+  it.each([
+    ["32.0 MiB", () => "x".repeat(2 ** 25 + 1), "file_too_large"],
+    ["64.0 KiB", () => ",".repeat(2 ** 25), "evaluator_output_invalid"],
+    ["100,000 rows", () => "x\n".repeat(2 ** 24), "evaluator_output_invalid"],
+  ])("is refused beyond %s", async (limit, text, code) => {
+    expect(await problemsFrom(() => read("hap.py", text()))).toMatchObject([
+      { code, message: expect.stringContaining(limit) },
+    ]);
   });
 });
 

@@ -1,7 +1,14 @@
 import { CsvError, type Options, parse } from "csv-parse/sync";
+import { KiB } from "../../core/limits.ts";
 import { fail } from "../../core/problems.ts";
+import { formatBytes, formatCount } from "../../core/text.ts";
 import { problem } from "../codes.ts";
 import type { Counts } from "../rows.ts";
+
+/** hap.py's extended table has about 25 rows for each stratum, of under 1 KiB each. */
+const MAX_ROWS = 100_000;
+const MAX_LINE_LENGTH = 64 * KiB;
+const LONG_LINE = new RegExp(`^.{${MAX_LINE_LENGTH + 1}}`, "m");
 
 /** One line of an evaluator's table. Columns are read by name, since their order varies between versions. */
 export interface Line {
@@ -15,7 +22,9 @@ export function invalid(message: string, line?: number): never {
 }
 
 export function readTable(text: string, required: readonly string[], options: Options = {}): Line[] {
-  const [header, ...records] = parseRecords(text, options);
+  if (LONG_LINE.test(text)) invalid(`A line is longer than ${formatBytes(MAX_LINE_LENGTH)}.`);
+  const [header, ...records] = parseRecords(text, { ...options, to: MAX_ROWS + 2 });
+  if (records.length > MAX_ROWS) invalid(`The table has more than ${formatCount(MAX_ROWS)} rows.`);
   const absent = required.filter((column) => !header?.record.includes(column));
   if (!header || absent.length > 0) invalid(`The table lacks the columns ${absent.join(", ")}.`, header?.info.lines);
   return records.map(({ record, info }) => {
