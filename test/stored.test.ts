@@ -1,0 +1,112 @@
+import { chmodSync, cpSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { parseLedger } from "../src/lockbox/ledger.ts";
+import { benchlock, succeed } from "./support/cli.ts";
+import { ROOT, readText, tempFolder, writeFiles } from "./support/files.ts";
+import { newKey } from "./support/lockbox.ts";
+
+/** A copy of the samples. Git keeps no modes, so the private folders get theirs here. */
+function stored() {
+  const cwd = tempFolder({ "benchlock.json": { store_root: "store", runs_root: "runs" } });
+  cpSync(join(ROOT, "test/stored/v1"), cwd, { recursive: true });
+  for (const folder of ["store", "runs"]) chmodSync(join(cwd, folder), 0o700);
+  return { cwd, open: (...args) => succeed(args, { cwd }) };
+}
+
+const PLAN = "sha256:12063ebb821bf5919f68bf1e9476db4be1b59a7bed67522ceecea6b3a087ce33";
+const SEALED_PLAN = "sha256:7d6ca2cf806e9c2483c0c99e4e46433d4f6d5d0d45d80fc45970da41282c2505";
+const BUNDLE = "sha256:f9b7da4aa3bd8dd89acb7dbfaf7e1ddee316a526e50181d6ad713087718ef00e";
+const RUN = "20270104-112438-cb6a04b8";
+const DRAFT = {
+  draft_id: "draft-c6897a0b7e4c45f968b3",
+  revision: 3,
+  content_digest: "sha256:2920372bab9938dcb29d3cc2e2fbcbbe834704f312cd834a2a3bac77a59acf9d",
+};
+const SNVS = expect.objectContaining({ type: "snv", stratum: "all", tp: 2, fn: 1, fp: 0 });
+
+describe("in version 1", () => {
+  test("a plan keeps its digest, runs, and takes stored evidence as its baseline", async () => {
+    const { open } = stored();
+    await open("execute", "plan/plan.json", "--out", "out", "--isolation", "none");
+    const gated = await open("gate", "out", "--baseline", "comparison");
+    expect(gated).toMatchObject({ verdict: "PASS", plan_digest: PLAN });
+    expect(gated.rows).toContainEqual(SNVS);
+  });
+
+  test("a comparison's evidence is verified, and gated on its scores", async () => {
+    const { open } = stored();
+    expect(await open("verify", "comparison", "--whole")).toMatchObject({
+      plan_digest: PLAN,
+      manifest_digest: "sha256:be61e7af272990df9e702f65325f95a4276a5b2c4212d02a2b26e592bbcfcf4d",
+    });
+    const gated = await open("gate", "comparison");
+    expect(gated).toMatchObject({ verdict: "PASS", changes: [{ missed: { alleles: ["chr1:120 C>A"] } }] });
+    expect(gated.rows).toContainEqual(SNVS);
+  });
+
+  test("a sealed plan is frozen, and its stored part is verified", async () => {
+    const { open } = stored();
+    await open("freeze", "lockbox/plan.json", "--out", "frozen", "--isolation", "none");
+    for (const part of ["frozen", "lockbox/frozen"]) {
+      expect(await open("verify", part)).toMatchObject({ kind: "freeze", plan_digest: SEALED_PLAN });
+    }
+  });
+
+  test("a ledger keeps its budget and its opening when the truth is sealed again", async () => {
+    const { cwd, open } = stored();
+    const { recipient } = await newKey();
+    const ledger = "lockbox/ledger.jsonl";
+    const sealed = await open(
+      "seal",
+      "plan/plan.json",
+      "--recipient",
+      recipient,
+      "--ledger",
+      ledger,
+      "--max-openings",
+      "9",
+    );
+    expect(sealed).toMatchObject({ max_openings: 3 });
+    expect(parseLedger(readText(cwd, ledger)).slice(0, 3)).toMatchObject([
+      { kind: "budget", max_openings: 3 },
+      { kind: "opening", plan_digest: SEALED_PLAN },
+      { kind: "result" },
+    ]);
+  });
+
+  test("a fixture's pins hold until its data changes", async () => {
+    const { cwd, open } = stored();
+    expect(await open("pin", "fixture", "--check")).toMatchObject({ changed: [] });
+    writeFiles(cwd, { "fixture/three.txt": "other\n" });
+    expect((await benchlock(["pin", "fixture", "--check"], { cwd })).json.ok).toBe(false);
+  });
+
+  test("a bundle keeps its digest", async () => {
+    expect(await stored().open("bundle", "show", "./bundle")).toMatchObject({ name: "demo@1.0.0", digest: BUNDLE });
+  });
+
+  test("a WDL run shows its result, and its evidence is verified", async () => {
+    const { open } = stored();
+    const run = await open("runs", "show", RUN, "--owner", "lab");
+    expect(run).toMatchObject({
+      status: "succeeded",
+      bundle_digest: BUNDLE,
+      result: { artifacts: [{ output: "copy", files: [{ path: "outputs/copy/copy", size: 6 }] }] },
+    });
+    expect(await open("verify", run.out, "--expect", run.manifest_digest)).toMatchObject({ whole: true });
+  });
+
+  test("a store shows its draft, and the mission that repaired it", async () => {
+    const { open } = stored();
+    expect(await open("draft", "show", DRAFT.draft_id, "--owner", "lab")).toMatchObject({
+      ...DRAFT,
+      name: "count_lines",
+    });
+    expect(await open("mission", "show", "mission-affbb55f366962753ab8", "--owner", "lab")).toMatchObject({
+      status: "ready_for_isolated_test",
+      draft: DRAFT,
+      used: { actions: 6, failures: 2 },
+    });
+  });
+});
