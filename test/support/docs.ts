@@ -7,3 +7,10 @@ export function examples(page, language) {
     .filter(([, , found]) => found === language)
     .map(([, indent, , text]) => text.replace(new RegExp(`^${indent}`, "gm"), ""));
 }
+
+/** The one example of a language on a page that holds `text`. */
+export function example(page, language, text) {
+  const found = examples(page, language).filter((it) => it.includes(text));
+  if (found.length !== 1) throw new Error(`${page} has ${found.length} ${language} examples with "${text}".`);
+  return found[0];
+}
