@@ -15,6 +15,7 @@ import { ROOT, readJson, readText, tempFolder, writeFiles } from "./support/file
 import { lockbox, mustCall } from "./support/lockbox.ts";
 import { FILES, precomputed, project, script, vcf } from "./support/plans.ts";
 import { github } from "./support/pull-requests.ts";
+import { STARTER_IMAGES } from "./support/runs.ts";
 import { describeWith } from "./support/tools.ts";
 import { fixtureSuite } from "./support/wdl.ts";
 
@@ -237,5 +238,15 @@ describeWith(["bwrap", "git", "miniwdl"], "docs/pull-requests.md", () => {
     const env = (await github()).pullRequest(await commit(cwd));
     const { outputs, log } = await runAction("pr-gate", { ...step.with, isolation: "bubblewrap" }, { cwd, env });
     expect(outputs.verdict, log).toBe("PASS");
+  });
+});
+
+describeWith(["git", "miniwdl", { "the test images": IMAGES.samtools }], "docs/approved-runs.md", () => {
+  test("a bundle is promoted from the evidence of its tests", async () => {
+    const cwd = tempFolder({ "benchlock.json": { images: STARTER_IMAGES } });
+    cpSync(join(ROOT, "fixtures/bam-qc"), join(cwd, "fixtures/bam-qc"), { recursive: true });
+    await commit(cwd);
+    const { stdout } = await shell(example("docs/approved-runs.md", "sh", "bundle promote"), cwd);
+    expect(stdout).toMatch(/^\+.*"bam-qc@1\.0\.0"/m);
   });
 });
