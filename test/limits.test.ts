@@ -60,7 +60,8 @@ test.each([
   ["VCF", "with an endless line", sparse(128 * MiB), "line_too_long"],
   ["BED", "that is a gzip bomb", holding(() => bomb("A")), "line_too_long"],
   ["VCF", "that is a gzip bomb", holding(() => bomb("A")), "line_too_long"],
-  ["FASTA", "that is a gzip bomb", holding(() => bomb("A")), "fasta_syntax"],
+  // Reading to the end would find the cut instead.
+  ["FASTA", "that is a gzip bomb", holding(() => bomb("A").subarray(0, -4)), "fasta_syntax"],
   ["VCF", "with too many contigs", holding(() => numbered(250_001, (n) => `##contig=<ID=${n}>\n`)), "too_many_contigs"],
   ["FASTA", "with too many contigs", holding(() => numbered(250_001, (n) => `>${n}\nA\n`)), "too_many_contigs"],
   ["BED", "with too many contigs", holding(() => numbered(250_001, (n) => `c${n}\t0\t1\n`)), "too_many_contigs"],
