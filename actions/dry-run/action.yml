@@ -37,6 +37,13 @@ inputs:
   retention-days:
     description: How long the artifact is kept. The default is the repository's.
     required: false
+  accept:
+    description: The digests of changes that a maintainer accepts. Feed it from a repository variable.
+    required: false
+  token:
+    description: "Fetches the base commit (`contents: read`) and its baseline (`actions: read`)."
+    required: false
+    default: ${{ github.token }}
 outputs:
   status:
     description: The manifest's status, or `FAILED` when none was written.

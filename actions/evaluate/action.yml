@@ -89,7 +89,7 @@ outputs:
   openings-left:
     description: What is left of the truth set's budget.
   reused:
-    description: "`true` when the ledger held the result, and nothing was opened."
+    description: "`true` when the ledger held the result, and the truth stayed sealed."
 runs:
   using: node24
   main: main.cjs
