@@ -44,9 +44,9 @@ export const indexReferenceTask: Task<IndexRequest, ReferenceIndex> = {
 async function inflateTo(spill: string, path: string): Promise<PagedFile> {
   writeFileSync(spill, "", { flag: "wx" });
   const append = (chunk: Buffer, offset: number) => {
-    // Blanks take the place of a byte-order mark, so that every offset stays true.
     // A file that is no FASTA is refused before it fills the disk.
     if (statSync(spill).size === 0) new FastaParser().read(chunk, offset);
+    // Blanks take the place of a byte-order mark, so that every offset stays true.
     if (statSync(spill).size < offset) appendFileSync(spill, "\n".repeat(offset));
     appendFileSync(spill, chunk);
   };
