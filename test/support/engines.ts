@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync } from "node:fs";
 import { createServer, request } from "node:http";
 import { connect } from "node:net";
 import { join } from "node:path";
@@ -49,9 +49,18 @@ export function labelled(engine, label, user = {}) {
   return [...list("ps", "--all"), ...list("volume", "ls")];
 }
 
-/** The processes whose command line holds a mark that the test made up. */
+/** The processes whose command line matches a mark that the test made up. */
 export function processesWith(mark) {
-  return execaSync("pgrep", ["--full", mark], { reject: false, lines: true }).stdout;
+  return readdirSync("/proc").filter((pid) => /^\d+$/.test(pid) && new RegExp(mark).test(commandLineOf(pid)));
+}
+
+function commandLineOf(pid) {
+  try {
+    return readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " ").trimEnd();
+  } catch {
+    // It has just ended.
+    return "";
+  }
 }
 
 /** Builds an image on the callers' one from Dockerfile lines and files, in the test's Docker. Returns its ID. */
