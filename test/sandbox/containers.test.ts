@@ -189,7 +189,7 @@ describeWith(["bwrap", { "root, to mount a small disk": process.getuid() === 0 }
     await execa`mount -t tmpfs -o size=160m tmpfs ${disk}`;
     try {
       const sandbox = await openSandbox(testHost(), requestFor("bubblewrap", disk));
-      const { code } = await runIn(sandbox, disk, "fallocate -l 120M big; sleep 600", {
+      const { code } = await runIn(sandbox, disk, "head -c 120M /dev/zero > big; sleep 600", {
         area: { maxBytes: 2 ** 30 },
       }).finally(sandbox.close);
       expect(code).toBe("disk_full");
