@@ -14,6 +14,12 @@ export const skippedSchema = z.strictObject({
 /** What became of one set of VCF files. */
 export const readingSchema = z.strictObject({ records: countSchema, skipped: skippedSchema });
 
+const truthSchema = readingSchema.extend({
+  unscorable: countSchema
+    .optional()
+    .describe("Variants in the regions that the matcher cannot score. No row has them."),
+});
+
 export const leftOutSchema = z
   .strictObject({ confident_bases: countSchema, truth_variants: countSchema.nullable() })
   .describe("What the confident regions hold and the effective ones do not. Recall cannot see it.");
@@ -38,7 +44,7 @@ export const scoresSchema = z.strictObject({
   evaluator: z.string(),
   basis: basisSchema,
   must_detect: sha256Schema.optional().describe("The list that the callsets were checked for."),
-  truth: readingSchema.optional(),
+  truth: truthSchema.optional(),
   left_out: leftOutSchema.optional(),
   callsets: z.array(callsetSchema),
   rows: z.array(rowSchema),
