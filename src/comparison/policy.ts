@@ -2,7 +2,7 @@ import { digestOf, type Sha256 } from "../core/digest.ts";
 import { own } from "../core/text.ts";
 import { type Check, check } from "../scoring/checks.ts";
 import { problem } from "../scoring/codes.ts";
-import { type Basis, differences } from "../scoring/scores.ts";
+import { type Basis, type CallsetSummary, differences } from "../scoring/scores.ts";
 import type { Policy } from "../scoring/verdict.ts";
 import { planChanges } from "./changes.ts";
 import { boundInputs, evaluatorJobs, jobInputs, strataOf } from "./jobs.ts";
@@ -29,6 +29,11 @@ export function basisOf(plan: Plan): Basis {
       inputs: Object.fromEntries(evaluatorInputs(plan).map((id) => [id, pinOf(plan, id)])),
     }),
   };
+}
+
+/** The basis is shared by all callsets. Each one's sample decides, beside it, which of its calls count. */
+export function withSamples({ comparators }: Plan, callsets: readonly CallsetSummary[]): CallsetSummary[] {
+  return callsets.map((it) => ({ ...it, sample: comparators.find(({ id }) => id === it.callset)?.sample ?? null }));
 }
 
 export function policyOf(plan: Plan): Policy {

@@ -13,7 +13,7 @@ import { respeltContigs, surveyVcf, truthLeftOut } from "../scoring/survey.ts";
 import { boundInputs, callsetInputs, strataOf } from "./jobs.ts";
 import { detectionsPath, LAYOUT, outcomesPath } from "./layout.ts";
 import type { ReadFile } from "./pinned.ts";
-import { basisOf, policyOf } from "./policy.ts";
+import { basisOf, policyOf, withSamples } from "./policy.ts";
 import { inputFile } from "./preflight.ts";
 import type { CallsetRecord, JobRecord } from "./record.ts";
 import { keepOutputs, type Run } from "./run.ts";
@@ -56,6 +56,7 @@ export async function recordScores(run: Run, callsets: readonly CallsetRecord[],
     basis: basisOf(plan),
     must_detect: policyOf(plan).mustDetect,
     ...scored,
+    callsets: withSamples(plan, scored.callsets),
   };
   run.evidence.write(LAYOUT.scores, formatDocument(scores), "open");
   const baseline = pinnedBaseline(run);
@@ -126,5 +127,6 @@ async function readDeclared(run: Run, { scores }: Evaluator): Promise<Scored | u
   const [confident, effective] = [bedOf(run, confident_bed), bedOf(run, effective_bed)];
   const truth = await surveyVcf(run.host, truthOf(run));
   const left_out = leftOut(confident, effective, truth ? truthLeftOut(truth, confident, effective) : null);
-  return { rows, left_out, callsets: evaluations.map(({ id }) => ({ callset: id })) };
+  const counted = truth && { unscorable: truth.skipped.symbolic };
+  return { rows, truth: counted, left_out, callsets: evaluations.map(({ id }) => ({ callset: id })) };
 }

@@ -1,6 +1,6 @@
 import type { Plan } from "../comparison/schema.ts";
 import { intersect, type Regions } from "../formats/regions.ts";
-import type { Scores } from "../scoring/scores.ts";
+import { type LeftOut, type Scores, unscorableTruth } from "../scoring/scores.ts";
 import { binKind, type Disjoint, suppress } from "./suppression.ts";
 
 /**
@@ -20,13 +20,9 @@ export function releasedScores(
   const disjoint = disjointness(strata);
   return {
     ...{ schema, evaluator, basis, must_detect },
-    // What the effective regions leave out is a stratum too, and the public callable regions say where it lies.
-    left_out: left_out && {
-      confident_bases: left_out.confident_bases,
-      truth_variants:
-        left_out.confident_bases === 0 || (left_out.truth_variants ?? 0) >= minimum ? left_out.truth_variants : null,
-    },
-    callsets: scores.callsets.map(({ callset, must_detect }) => ({ callset, must_detect })),
+    truth: { unscorable: unscorableTruth(scores) },
+    left_out: left_out && releasedLeftOut(left_out, minimum),
+    callsets: scores.callsets.map(({ callset, sample, must_detect }) => ({ callset, sample, must_detect })),
     rows: scores.callsets.flatMap(({ callset }) =>
       suppress(
         rows.filter((row) => row.callset === callset),
@@ -35,6 +31,13 @@ export function releasedScores(
       ),
     ),
   };
+}
+
+/** What the effective regions leave out is a stratum too, and the public callable regions say where it lies. */
+function releasedLeftOut({ confident_bases, truth_variants }: LeftOut, minimum: number): LeftOut {
+  return confident_bases > 0 && truth_variants !== null && truth_variants < minimum
+    ? { confident_bases, truth_variants: null, truth_variants_at_most: minimum - 1 }
+    : { confident_bases, truth_variants };
 }
 
 function disjointness(strata: ReadonlyMap<string, Regions>): Disjoint {

@@ -14,18 +14,23 @@ export const skippedSchema = z.strictObject({
 /** What became of one set of VCF files. */
 export const readingSchema = z.strictObject({ records: countSchema, skipped: skippedSchema });
 
-const truthSchema = readingSchema.extend({
+const truthSchema = readingSchema.partial().extend({
   unscorable: countSchema
     .optional()
     .describe("Variants in the regions that the matcher cannot score. No row has them."),
 });
 
 export const leftOutSchema = z
-  .strictObject({ confident_bases: countSchema, truth_variants: countSchema.nullable() })
+  .strictObject({
+    confident_bases: countSchema,
+    truth_variants: countSchema.nullable(),
+    truth_variants_at_most: countSchema.optional().describe("What a lockbox says in place of a small count."),
+  })
   .describe("What the confident regions hold and the effective ones do not. Recall cannot see it.");
 
 export const callsetSchema = z.strictObject({
   callset: z.string(),
+  sample: z.string().nullable().optional().describe("The comparator's `sample`; null when it names none."),
   ...readingSchema.partial().shape,
   must_detect: z.strictObject({ listed: countSchema, missed: countSchema }).optional(),
 });
@@ -56,6 +61,11 @@ export type LeftOut = z.output<typeof leftOutSchema>;
 export type CallsetSummary = z.output<typeof callsetSchema>;
 export type Basis = z.output<typeof basisSchema>;
 export type Scores = z.output<typeof scoresSchema>;
+
+/** Where the matcher did not count them, every symbolic allele may be one. Undefined when the truth was not read. */
+export function unscorableTruth({ truth }: Pick<Scores, "truth">): number | undefined {
+  return truth?.unscorable ?? truth?.skipped?.symbolic;
+}
 
 export function differences(a: Basis, b: Basis): (keyof Basis)[] {
   return (Object.keys(a) as (keyof Basis)[]).filter((part) => String(a[part]) !== String(b[part]));
