@@ -26,13 +26,13 @@ export interface Scanned {
 
 /**
  * Hashes a plain, gzip or BGZF file and, in the same pass, hands its text to `consume` without a byte-order mark.
- * A chunk is valid only during the call; `end` follows the last one of a sound stream.
+ * A chunk is valid only until `consume` is done, which is awaited; `end` follows the last one of a sound stream.
  * A file that cannot be opened, or that changes, throws.
  */
 export async function readChunks(
   path: string,
   options: ReadOptions,
-  consume: (chunk: Buffer, offset: number) => void,
+  consume: (chunk: Buffer, offset: number) => unknown,
   end?: () => void,
 ): Promise<Scanned> {
   const reader = new HashingReader(path, options);
@@ -41,12 +41,12 @@ export async function readChunks(
   const emit = (chunk: Buffer) => {
     const text = offset > 0 ? chunk : withoutMark(chunk);
     offset += chunk.length;
-    consume(text, offset - text.length);
+    return consume(text, offset - text.length);
   };
   try {
     const first = reader.next();
     if (first?.[0] === 0x1f && first[1] === 0x8b) await inflate(first, reader, emit);
-    else for (let chunk = first; chunk; chunk = reader.next()) emit(chunk);
+    else for (let chunk = first; chunk; chunk = reader.next()) await emit(chunk);
     end?.();
   } catch (error) {
     if (!(error instanceof Failure)) {
@@ -60,7 +60,7 @@ export async function readChunks(
 
 /** About how many bytes of text a file holds, which tells the pool how long it will take. */
 export function textBytes(path: string): number {
-  return (statSync(path, { throwIfNoEntry: false })?.size ?? 0) * (/\.b?gz$/.test(path) ? 4 : 1);
+  return (statSync(path, { throwIfNoEntry: false })?.size ?? 0) * (/\.(b?gz|bcf)$/.test(path) ? 4 : 1);
 }
 
 export function withoutMark(chunk: Buffer): Buffer {
@@ -69,7 +69,7 @@ export function withoutMark(chunk: Buffer): Buffer {
   return chunk.subarray(0, 3).equals(BYTE_ORDER_MARK) ? chunk.subarray(3) : chunk;
 }
 
-async function inflate(first: Buffer, reader: HashingReader, emit: (chunk: Buffer) => void): Promise<void> {
+async function inflate(first: Buffer, reader: HashingReader, emit: (chunk: Buffer) => unknown): Promise<void> {
   const blocked = ((first[3] ?? 0) & 4) !== 0 && first.toString("latin1", 12, 14) === "BC";
   const gunzip = createGunzip({ chunkSize: 256 * KiB });
   const hint = "Copy or download it again.";
@@ -88,7 +88,7 @@ async function inflate(first: Buffer, reader: HashingReader, emit: (chunk: Buffe
     await pipeline(compressed, gunzip, async (text: AsyncIterable<Buffer>) => {
       for await (const chunk of text) {
         try {
-          emit(chunk);
+          await emit(chunk);
         } catch (error) {
           stopped = error;
           throw error;

@@ -4,6 +4,7 @@ import { quote } from "../core/text.ts";
 import { problem } from "./codes.ts";
 import { ContigLimit } from "./contig-limit.ts";
 import { LF, refuseBareReturn } from "./lines.ts";
+import { refuseOtherCompression } from "./magic.ts";
 import { type Layout, LayoutBuilder } from "./reference-layout.ts";
 import { countSequenceBytes } from "./sequence-bytes.ts";
 
@@ -28,6 +29,7 @@ export class FastaParser {
 
   /** `offset` is where the chunk lies in the file's text. */
   read(chunk: Buffer, offset: number): void {
+    if (offset === 0) refuseOtherCompression(chunk);
     for (this.#offset = offset; this.#offset < offset + chunk.length; ) {
       const rest = chunk.subarray(this.#offset - offset);
       this.#offset += this.#header ? this.#readHeader(this.#header, rest) : this.#readSequence(rest);

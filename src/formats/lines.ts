@@ -1,8 +1,10 @@
 import { MiB } from "../core/limits.ts";
 import { fail } from "../core/problems.ts";
 import { formatBytes } from "../core/text.ts";
+import type { BcfDecoder } from "./bcf.ts";
 import { type ReadOptions, readChunks, type Scanned } from "./chunks.ts";
 import { problem } from "./codes.ts";
+import { isBcf, refuseOtherCompression } from "./magic.ts";
 
 export const TAB = 0x09;
 export const LF = 0x0a;
@@ -15,6 +17,7 @@ export const MAX_LINE_BYTES = 16 * MiB;
 /**
  * Like `readChunks`, but each block is one or more whole lines, and its last byte is always a line feed. A line may
  * have a carriage return before that. The consumer counts lines, since it walks them anyway.
+ * A BCF file gives the lines of its VCF.
  */
 export function readLines(path: string, options: ReadOptions, consume: (block: Buffer) => void): Promise<Scanned> {
   let open: Buffer[] = [];
@@ -24,8 +27,7 @@ export function readLines(path: string, options: ReadOptions, consume: (block: B
     openBytes += part.length;
     if (openBytes <= MAX_LINE_BYTES) return;
     refuseBareReturn(Buffer.concat(open));
-    const hint = "Check that this is the right file.";
-    fail(problem("line_too_long", `A line is longer than ${formatBytes(MAX_LINE_BYTES)}.`, { hint }));
+    refuseLongLine();
   };
   const close = (part: Buffer) => {
     extend(part);
@@ -42,7 +44,23 @@ export function readLines(path: string, options: ReadOptions, consume: (block: B
     if (lastEnd > firstEnd) consume(chunk.subarray(firstEnd, lastEnd));
     if (lastEnd < chunk.length) extend(chunk.subarray(lastEnd));
   };
-  return readChunks(path, options, split, () => openBytes > 0 && close(Buffer.of(LF)));
+  let bcf: BcfDecoder | undefined;
+  const read = async (chunk: Buffer, offset: number) => {
+    if (offset === 0) refuseOtherCompression(chunk);
+    if (offset === 0 && isBcf(chunk)) bcf = new (await import("./bcf.ts")).BcfDecoder(split);
+    if (bcf) bcf.read(chunk);
+    else split(chunk);
+  };
+  const end = () => {
+    bcf?.end();
+    if (openBytes > 0) close(Buffer.of(LF));
+  };
+  return readChunks(path, options, read, end);
+}
+
+export function refuseLongLine(): never {
+  const hint = "Check that this is the right file.";
+  return fail(problem("line_too_long", `A line is longer than ${formatBytes(MAX_LINE_BYTES)}.`, { hint }));
 }
 
 /** Such a file is one long line, whose later records would pass for extra columns of its first. */

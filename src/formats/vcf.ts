@@ -102,10 +102,8 @@ function samplesOf(line: string): string[] {
 }
 
 function notVcf(line: string): Problem {
-  const hint = line.startsWith("BCF")
-    ? "This is BCF. Convert it: bcftools view -Oz"
-    : line.startsWith("version https://git-lfs")
-      ? "This is a Git LFS pointer. Fetch the data: git lfs pull"
-      : "A VCF starts with its header, even when it has no records.";
+  const hint = line.startsWith("version https://git-lfs")
+    ? "This is a Git LFS pointer. Fetch the data: git lfs pull"
+    : "A VCF starts with its header, even when it has no records.";
   return problem("vcf_header", "The file has no #CHROM line before its records.", { hint });
 }

@@ -72,10 +72,10 @@ describe("a broken VCF", () => {
     expect(problems).toHaveLength(22);
   });
 
-  it.each([
-    ["BCF\x02\x02binary\n", "bcftools view"],
-    ["version https://git-lfs.github.com/spec/v1\noid sha256:00\n", "git lfs pull"],
-  ])("is named for what it is: %j", async (query, remedy) => {
-    expect((await problemsFrom(() => score({ query })))[0].hint).toContain(remedy);
-  });
+  it.each([["version https://git-lfs.github.com/spec/v1\noid sha256:00\n", "git lfs pull"]])(
+    "is named for what it is: %j",
+    async (query, remedy) => {
+      expect((await problemsFrom(() => score({ query })))[0].hint).toContain(remedy);
+    },
+  );
 });
