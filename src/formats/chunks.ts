@@ -7,11 +7,10 @@ import type { OpenOptions } from "../core/files.ts";
 import { type Hashed, HashingReader } from "../core/hashing.ts";
 import { KiB } from "../core/limits.ts";
 import { Failure, fail, type Problem } from "../core/problems.ts";
+import { BGZF_END } from "./bgzf.ts";
 import { problem } from "./codes.ts";
 
 const BYTE_ORDER_MARK = Buffer.from("\ufeff");
-/** The empty block that ends every BGZF file, so that a cut between two blocks can be seen. */
-const BGZF_END = Buffer.from("1f8b08040000000000ff0600424302001b0003000000000000000000", "hex");
 
 export interface ReadOptions extends OpenOptions {
   advance?: (bytes: number) => void;

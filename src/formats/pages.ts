@@ -3,11 +3,8 @@ import { inflateRawSync } from "node:zlib";
 import { openRegular } from "../core/files.ts";
 import { KiB } from "../core/limits.ts";
 import { fail } from "../core/problems.ts";
+import { BGZF_BLOCK_BYTES, BGZF_HEADER_BYTES } from "./bgzf.ts";
 import { problem } from "./codes.ts";
-
-/** Of a block that has only the BC field, which is how htslib and htsjdk write them. */
-const BGZF_HEADER_BYTES = 18;
-const BGZF_BLOCK_BYTES = 64 * KiB;
 
 /** Where each BGZF block starts on disk and in the text. Both lists end with the total. */
 export interface BlockTable {

@@ -1,0 +1,7 @@
+import { KiB } from "../core/limits.ts";
+
+/** Of a block that has only the BC field, which is how htslib and htsjdk write them. */
+export const BGZF_HEADER_BYTES = 18;
+export const BGZF_BLOCK_BYTES = 64 * KiB;
+/** The empty block that ends every BGZF file, so that a cut between two blocks can be seen. */
+export const BGZF_END = Buffer.from("1f8b08040000000000ff0600424302001b0003000000000000000000", "hex");
