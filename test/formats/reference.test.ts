@@ -89,6 +89,8 @@ describeWith(["samtools"], "a reference with a .fai", () => {
   it.each([
     ["plain", fasta(60)],
     ["BGZF", bgzip(fasta(60))],
+    ["saved on Windows", fasta(60).replaceAll("\n", "\r\n")],
+    ["one line a contig, with no final newline", fasta(1e6).trimEnd()],
   ])("is not scanned when it is %s", async (_, ref) => {
     expect(await readBack(await indexed(ref), "ref.fai")).toEqual({ read: contigs, scanned: 0 });
   });
@@ -104,5 +106,33 @@ describeWith(["samtools"], "a reference with a .fai", () => {
   ])("is scanned when it was %s after indexing", async (_, width, sequences) => {
     const folder = writeFiles(await indexed(fasta(60)), { ref: fasta(width, sequences) });
     expect((await readBack(folder, "ref.fai")).read).toEqual(sequences);
+  });
+
+  const [a, b, c, d] = [bases(90), bases(120), bases(120), bases(90)];
+  const before = fasta(60, { a, b, c, d });
+  const withB = (text) => before.replace(wrap(b, 60), text);
+  describe.each([
+    ["plain", (text) => text],
+    ["BGZF, with a stale .gzi too", bgzip],
+  ])("that is %s, and was edited without a change of size", (_, pack) => {
+    it.each([
+      ["a name", before.replace(">b", ">x")],
+      ["the order", fasta(60, { a, c, b, d })],
+      ["where a contig ends", fasta(60, { a: a + b.slice(0, 9), b: b.slice(9), c, d })],
+      ["a length, by a longer description", before.replace(`${b.slice(-3)}\n>c `, "\n>c ...")],
+      ["a length, by blank lines", withB(`${wrap(b.slice(0, -2), 60)}\n\n`)],
+      ["one contig's line width", withB(wrap(b, 70))],
+      ["one contig's line ends", withB(wrap(b.slice(2), 59).replaceAll("\n", "\r\n"))],
+      ["the number of contigs", withB(`${b.slice(0, 60)}\n>new\n${b.slice(65)}\n`)],
+    ])("is scanned after a change to %s", async (_, after) => {
+      expect(after).toHaveLength(before.length);
+      const { read } = await readBack(writeFiles(await indexed(pack(before)), { ref: pack(after) }), "ref.fai");
+      expect(Object.entries(read)).toEqual(Object.entries((await readBack(tempFolder({ ref: after }))).read));
+    });
+
+    it("is not scanned after a change to its bases alone", async () => {
+      const folder = writeFiles(await indexed(pack(before)), { ref: pack(withB(wrap(c, 60))) });
+      expect(await readBack(folder, "ref.fai")).toEqual({ read: { a, b: c, c, d }, scanned: 0 });
+    });
   });
 });
