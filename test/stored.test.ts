@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { parseLedger } from "../src/lockbox/ledger.ts";
 import { benchlock, succeed } from "./support/cli.ts";
-import { ROOT, readText, tempFolder, writeFiles } from "./support/files.ts";
+import { ROOT, readJson, readText, tempFolder, writeFiles } from "./support/files.ts";
 import { newKey } from "./support/lockbox.ts";
 
 /** A copy of the samples. Git keeps no modes, so the private folders get theirs here. */
@@ -73,6 +73,48 @@ describe("in version 1", () => {
       { kind: "opening", plan_digest: SEALED_PLAN },
       { kind: "result" },
     ]);
+  });
+
+  describe("a sealed truth", () => {
+    const EVALUATE = ["evaluate", "evaluation/plan.json", "--frozen", "evaluation/frozen", "--out", "out"];
+    const LEDGER = "evaluation/ledger.jsonl";
+    const KEYED = [...EVALUATE, "--identity", "evaluation/test-identity.txt", "--ledger", LEDGER];
+
+    test("is decrypted, and scores its stored part", async () => {
+      const { cwd, open } = stored();
+      const [budget] = readText(cwd, LEDGER).split("\n");
+      writeFiles(cwd, { [LEDGER]: budget });
+      const evaluated = await open(...KEYED);
+      expect(evaluated).toMatchObject({ ledger: { reused: false, openings: 1 }, gate: { verdict: "PASS" } });
+      expect(evaluated.rows).toContainEqual(SNVS);
+    });
+
+    test("is evaluated again on the ledger of its first evaluation, with that as its baseline", async () => {
+      const { cwd, open } = stored();
+      const before = readText(cwd, LEDGER);
+      expect((await open(...KEYED, "--baseline", "evaluation/result")).rows).toContainEqual(SNVS);
+      expect(readText(cwd, LEDGER).slice(0, before.length)).toBe(before);
+    });
+
+    test("has an evaluation whose evidence is verified, is gated, and names its ledger's head", async () => {
+      const { cwd, open } = stored();
+      expect(await open("verify", "evaluation/result", "--whole")).toMatchObject({
+        kind: "lockbox",
+        manifest_digest: "sha256:a5ffd2ade90072e67b0014e463f33d002a2deac3b381295f67c0c3e00a1f295d",
+      });
+      expect((await open("gate", "evaluation/result")).rows).toContainEqual(SNVS);
+      const { ledger } = readJson(cwd, "evaluation/result/manifest.json");
+      expect(parseLedger(readText(cwd, LEDGER)).at(-1)).toMatchObject({ digest: ledger.head, opening: ledger.opening });
+    });
+  });
+
+  test("a signature of the manifest alone holds until a score changes", async () => {
+    const { cwd, open } = stored();
+    const verify = ["verify", "signed/evidence", "--key", "signed/sign.pub"];
+    expect(await open(...verify)).toMatchObject({ status: "VERIFIED", signature: "verified" });
+    const scores = "signed/evidence/scores.json";
+    writeFiles(cwd, { [scores]: readText(cwd, scores).replace('"fn": 1', '"fn": 0') });
+    expect((await benchlock(verify, { cwd })).codes).toEqual(["evidence_changed"]);
   });
 
   test("a fixture's pins hold until its data changes", async () => {
