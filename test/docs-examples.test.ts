@@ -1,15 +1,13 @@
 import { cpSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { execa } from "execa";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { commit } from "./support/act.ts";
 import { runAction } from "./support/actions.ts";
 import { VALID } from "./support/authoring.ts";
-import { CLI } from "./support/cli.ts";
 import { call } from "./support/commands.ts";
-import { example } from "./support/docs.ts";
+import { example, shell } from "./support/docs.ts";
 import { IMAGES } from "./support/engines.ts";
 import { ROOT, readJson, readText, tempFolder, writeFiles } from "./support/files.ts";
 import { lockbox, mustCall } from "./support/lockbox.ts";
@@ -18,16 +16,6 @@ import { github } from "./support/pull-requests.ts";
 import { STARTER_IMAGES } from "./support/runs.ts";
 import { describeWith } from "./support/tools.ts";
 import { fixtureSuite } from "./support/wdl.ts";
-
-/** Runs a shell example as on a laptop, and fails at its first failing line. */
-function shell(text, cwd, env = {}) {
-  const bin = tempFolder({ benchlock: `#!/bin/sh\nexec "${process.execPath}" "${CLI}" "$@"\n` });
-  const laptop = { CI: undefined, GITHUB_ACTIONS: undefined, GITHUB_REPOSITORY: undefined };
-  return execa("bash", ["-euo", "pipefail", "-c", text], {
-    cwd,
-    env: { ...laptop, PATH: `${bin}:${process.env.PATH}`, ...env },
-  });
-}
 
 /** Makes a plan score a callset that finds two of the truth's three variants. */
 function scored(plan) {
@@ -160,7 +148,7 @@ describeWith(["bwrap", "git", "age-keygen", "openssl", "cosign"], "docs/lockbox.
   });
 
   test("signed evidence is checked with benchlock and without", async () => {
-    const { stdout, stderr } = await shell(page("openssl genpkey"), project(scored).cwd);
+    const { stdout, stderr } = await shell(page("openssl genpkey") + page("cosign"), project(scored).cwd);
     expect(stderr).toContain("Verified OK");
     expect(stdout).toContain("scores.json: OK");
   });

@@ -11,7 +11,7 @@ import { compareText } from "../core/text.ts";
 import { removeTree, requireEmptyFolder } from "../core/tree.ts";
 import { VERSION } from "../core/version.ts";
 import { outputProblems } from "./inventory.ts";
-import { type Disclosure, type EvidenceFile, formatChecksums, type Manifest, manifestName } from "./manifest.ts";
+import { checksumsOf, type Disclosure, type EvidenceFile, type Manifest, manifestName } from "./manifest.ts";
 import { CHECKSUMS, WORK } from "./names.ts";
 import { signEvidence } from "./signature.ts";
 import { readSigningKey } from "./signing-keys.ts";
@@ -113,10 +113,9 @@ export class EvidenceFolder {
       files: [...this.#files.values()].sort((a, b) => compareText(a.path, b.path)),
     };
     const text = canonicalJson(manifest);
-    const own = { path: manifestName(manifest.kind), sha256: sha256(text) };
-    writeAtomic(join(this.root, own.path), text);
-    writeAtomic(join(this.root, CHECKSUMS), formatChecksums([...manifest.files, own]));
-    const evidence: Evidence = { root: this.root, manifest, digest: `sha256:${own.sha256}`, whole: true };
+    const evidence: Evidence = { root: this.root, manifest, digest: `sha256:${sha256(text)}`, whole: true };
+    writeAtomic(join(this.root, manifestName(manifest.kind)), text);
+    writeAtomic(join(this.root, CHECKSUMS), checksumsOf(evidence));
     if (this.#key) signEvidence(evidence, this.#key);
     return evidence;
   }

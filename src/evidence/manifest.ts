@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { Digest } from "../core/digest.ts";
 import { confinedPathSchema, countSchema, digestSchema, problemSchema, sha256Schema } from "../core/schemas.ts";
 import { compareText } from "../core/text.ts";
 import { COMPARISON_MANIFEST, MANIFEST } from "./names.ts";
@@ -33,6 +34,21 @@ export type Disclosure = EvidenceFile["disclosure"];
 /** The specification fixes a comparison's file name. */
 export function manifestName(kind: Manifest["kind"]): string {
   return kind === "comparison" ? COMPARISON_MANIFEST : MANIFEST;
+}
+
+interface Written {
+  manifest: Manifest;
+  digest: Digest;
+}
+
+/** The manifest as one of the folder's files. */
+export function manifestEntry({ manifest, digest }: Written): { path: string; sha256: string } {
+  return { path: manifestName(manifest.kind), sha256: digest.slice("sha256:".length) };
+}
+
+/** The text of `SHA256SUMS`, which follows from the manifest. */
+export function checksumsOf(written: Written): string {
+  return formatChecksums([...written.manifest.files, manifestEntry(written)]);
 }
 
 /** The format of `sha256sum`. Confined paths need none of its escapes. */

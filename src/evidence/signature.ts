@@ -1,13 +1,13 @@
 import { createPublicKey, type KeyObject, sign, verify } from "node:crypto";
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
-import { canonicalJson, type Digest } from "../core/digest.ts";
+import { canonicalJson, type Digest, sha256 } from "../core/digest.ts";
 import { readBounded, writeAtomic } from "../core/files.ts";
 import { MiB } from "../core/limits.ts";
 import type { Problem } from "../core/problems.ts";
 import { problem } from "./codes.ts";
-import { type Manifest, manifestName } from "./manifest.ts";
-import { SIGNATURE } from "./names.ts";
+import { checksumsOf, type Manifest, manifestEntry } from "./manifest.ts";
+import { CHECKSUMS, SIGNATURE } from "./names.ts";
 
 export const PREDICATE_TYPE = "urn:benchlock:evidence:v1";
 const PAYLOAD_TYPE = "application/vnd.in-toto+json";
@@ -18,9 +18,9 @@ interface Signable {
   digest: Digest;
 }
 
-/** Writes an in-toto Statement about the manifest, which covers every other file, in a DSSE envelope. */
+/** Writes an in-toto Statement about the manifest and the checksums in a DSSE envelope. Each covers every other file. */
 export function signEvidence(evidence: Signable, key: KeyObject): void {
-  const statement = statementOf(evidence, createPublicKey(key));
+  const statement = statementOf(evidence, subjectsOf(evidence), createPublicKey(key));
   const signature = sign(hashFor(key), signedBytes(statement), key);
   writeAtomic(join(evidence.root, SIGNATURE), envelopeOf(statement, signature));
 }
@@ -46,10 +46,11 @@ export function signatureProblems(evidence: Signable, trusted?: KeyObject): Prob
 function signerOf(evidence: Signable, envelope: Buffer): KeyObject | undefined {
   try {
     const { payload, signatures } = JSON.parse(envelope.toString());
-    const named = JSON.parse(Buffer.from(payload, "base64").toString()).predicate.public_key;
-    const key = createPublicKey({ key: Buffer.from(named, "base64"), format: "der", type: "spki" });
+    const { subject, predicate } = JSON.parse(Buffer.from(payload, "base64").toString());
+    const key = createPublicKey({ key: Buffer.from(predicate.public_key, "base64"), format: "der", type: "spki" });
     const signature = Buffer.from(signatures[0].sig, "base64");
-    const statement = statementOf(evidence, key);
+    // Stored evidence may have the manifest as its only subject. The checksums follow from it, and are held to that.
+    const statement = statementOf(evidence, subjectsOf(evidence).slice(0, Math.max(1, subject.length)), key);
     const exact = envelope.equals(Buffer.from(envelopeOf(statement, signature)));
     return exact && verify(hashFor(key), signedBytes(statement), key, signature) ? key : undefined;
   } catch {
@@ -57,11 +58,16 @@ function signerOf(evidence: Signable, envelope: Buffer): KeyObject | undefined {
   }
 }
 
-function statementOf({ manifest, digest }: Signable, key: KeyObject): string {
+function subjectsOf(evidence: Signable): object[] {
+  const files = [manifestEntry(evidence), { path: CHECKSUMS, sha256: sha256(checksumsOf(evidence)) }];
+  return files.map(({ path, sha256 }) => ({ name: path, digest: { sha256 } }));
+}
+
+function statementOf({ manifest }: Signable, subject: object[], key: KeyObject): string {
   const { kind, plan_digest, status, succeeded } = manifest;
   return canonicalJson({
     _type: "https://in-toto.io/Statement/v1",
-    subject: [{ name: manifestName(kind), digest: { sha256: digest.slice("sha256:".length) } }],
+    subject,
     predicateType: PREDICATE_TYPE,
     predicate: { kind, plan_digest, status, succeeded, public_key: spkiOf(key) },
   });

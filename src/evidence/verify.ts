@@ -11,7 +11,7 @@ import { fail, failIfAny, type Problem } from "../core/problems.ts";
 import { quote } from "../core/text.ts";
 import { problem } from "./codes.ts";
 import { takeInventory } from "./inventory.ts";
-import { formatChecksums, formatWithheld, type Manifest, manifestName, manifestSchema } from "./manifest.ts";
+import { checksumsOf, formatWithheld, type Manifest, manifestEntry, manifestName, manifestSchema } from "./manifest.ts";
 import { CHECKSUMS, COMPARISON_MANIFEST, MANIFEST, SIGNATURE, WITHHELD } from "./names.ts";
 import { signatureProblems } from "./signature.ts";
 
@@ -110,11 +110,10 @@ function expectedPayload({ manifest, whole }: Evidence): Manifest["files"] {
 }
 
 export async function integrityProblems(host: Host, evidence: Evidence): Promise<Problem[]> {
-  const { root, manifest, digest, whole } = evidence;
-  const own = { path: manifestName(manifest.kind), sha256: digest.slice("sha256:".length) };
+  const { root, manifest, whole } = evidence;
   const expected = new Map<string, string>([
-    ...[...expectedPayload(evidence), own].map(({ path, sha256 }) => [path, sha256] as const),
-    [CHECKSUMS, sha256(formatChecksums([...manifest.files, own]))],
+    ...[...expectedPayload(evidence), manifestEntry(evidence)].map(({ path, sha256 }) => [path, sha256] as const),
+    [CHECKSUMS, sha256(checksumsOf(evidence))],
     ...(whole ? [] : [[WITHHELD, sha256(formatWithheld(manifest))] as const]),
   ]);
   const { present, missing, unexpected } = takeInventory(root, [...expected.keys()]);

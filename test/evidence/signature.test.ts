@@ -1,9 +1,9 @@
-import { generateKeyPairSync } from "node:crypto";
+import { generateKeyPairSync, sign } from "node:crypto";
 import { copyFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { describe, expect, it } from "vitest";
-import { digestOf } from "../../src/core/digest.ts";
+import { canonicalJson, digestOf, sha256 } from "../../src/core/digest.ts";
 import { EvidenceFolder } from "../../src/evidence/folder.ts";
 import { SIGNATURE } from "../../src/evidence/names.ts";
 import { PREDICATE_TYPE, signatureProblems } from "../../src/evidence/signature.ts";
@@ -52,6 +52,24 @@ describe("signed evidence", () => {
     expect(await verifyWith(other, publicKey)).toEqual(["signature_invalid"]);
   });
 
+  it.each([
+    ["both subjects", (subjects) => subjects, []],
+    ["other checksums", ([own, sums]) => [own, { ...sums, digest: { sha256: sha256("") } }], ["signature_invalid"]],
+    ["another manifest", ([own, sums]) => [{ ...own, digest: { sha256: sha256("") } }, sums], ["signature_invalid"]],
+    ["the checksums alone", ([, sums]) => [sums], ["signature_invalid"]],
+    ["no subject", () => [], ["signature_invalid"]],
+  ])("is held to the subjects when the right key signs %s", async (_, edit, codes) => {
+    const evidence = await evidenceSignedBy(privateKey);
+    const file = join(evidence.root, SIGNATURE);
+    const { payloadType, payload } = JSON.parse(readFileSync(file));
+    const statement = JSON.parse(atob(payload));
+    const text = canonicalJson({ ...statement, subject: edit(statement.subject) });
+    const signed = Buffer.from(`DSSEv1 ${payloadType.length} ${payloadType} ${text.length} ${text}`);
+    const signatures = [{ keyid: "", sig: sign(null, signed, privateKey).toString("base64") }];
+    writeFileSync(file, canonicalJson({ payloadType, payload: btoa(text), signatures }));
+    expect(await verifyWith(evidence, publicKey)).toEqual(codes);
+  });
+
   it("fails when any byte of its signature changes, even with no key given", async () => {
     const evidence = await evidenceSignedBy(privateKey);
     const file = join(evidence.root, SIGNATURE);
@@ -78,7 +96,7 @@ describe("signed evidence", () => {
 });
 
 describeWith(["cosign", "unshare"], "cosign, offline", () => {
-  it.each(Object.keys(KEYS))("accepts a signature by %s for the manifest and for no other file", async (type) => {
+  it.each(Object.keys(KEYS))("accepts a signature by %s for its two subjects and for no other file", async (type) => {
     const { root } = await evidenceSignedBy(KEYS[type].privateKey);
     const key = join(tempFolder({ "key.pub": KEYS[type].publicKey }), "key.pub");
     const flags = ["--insecure-ignore-tlog", "--offline", "--new-bundle-format=false", "--type", PREDICATE_TYPE];
@@ -86,7 +104,7 @@ describeWith(["cosign", "unshare"], "cosign, offline", () => {
       execa({
         cwd: root,
       })`unshare -rn cosign verify-blob-attestation ${flags} --key ${key} --signature ${SIGNATURE} ${file}`;
-    expect((await cosign("manifest.json")).stderr).toContain("Verified OK");
+    for (const file of ["manifest.json", "SHA256SUMS"]) expect((await cosign(file)).stderr).toContain("Verified OK");
     await expect(cosign("calls.txt")).rejects.toThrow();
   });
 });
