@@ -48,14 +48,14 @@ describe("building the Workflow Center", () => {
     expect((await build({ evidence: [shop.from] })).codes).toEqual(["manifest_missing"]);
   });
 
-  it("masks a host path that colouring or the search would take apart", async () => {
+  it("masks a known folder wherever it is typed, and leaves the code after it", async () => {
     const shop = workshop({}, {}, join(tempFolder(), "Team"));
-    const path = join(shop.cwd, "input/patient-17.bam");
-    const text = `version 1.0\ntask t {\n  command {\n    wc <${path} $\{BAM:-${path}}\n  }\n}\n`;
-    const { draft_id } = (await shop.run("draft create", { name: path, files: { "main.wdl": text } })).json;
+    const command = (root) => `wc -R${root}/x.fa $\{BAM:-${root}/a b.bam};cd ${root};echo done`;
+    const text = `version 1.0\ntask t {\n  command {\n    ${command(shop.cwd)}\n  }\n}\n`;
+    const { draft_id } = (await shop.run("draft create", { name: shop.cwd, files: { "main.wdl": text } })).json;
     const { pages } = await buildSite(shop, {}, withoutMiniwdl());
-    expect(Object.keys(pages).filter((name) => pages[name].includes("patient-17"))).toEqual([]);
-    expect(pages[`drafts/${draft_id}.html`]).toContain(`wc &#60;[host path] $\{BAM:-[host path]}`);
+    expect(Object.keys(pages).filter((name) => pages[name].toLowerCase().includes("/team"))).toEqual([]);
+    expect(pages[`drafts/${draft_id}.html`]).toContain(command("[host path]"));
   });
 
   it("uploads the site from an action", async () => {

@@ -64,8 +64,8 @@ function bySubject(entries: readonly Entry[]): (key: string) => Entry[] {
 }
 
 /**
- * No page is given a host path, but people type them into sources and objectives. This matches any path under a folder
- * that benchlock knows.
+ * No page is given a host path, but people type them into sources and objectives. This matches each folder that
+ * benchlock knows, and nothing after it: where a path ends in a shell command cannot be told.
  */
 function hostPaths({ settings }: Center, { env, installRoot }: Host, folders: readonly string[]): RegExp {
   const { file, store_root, runs_root, input_roots, import_paths } = settings;
@@ -84,6 +84,7 @@ function hostPaths({ settings }: Center, { env, installRoot }: Host, folders: re
     .filter((it) => it !== dirname(it) && it !== tmpdir())
     .sort((a, b) => b.length - a.length)
     .map((it) => it.replace(/[^\w/]/g, "\\$&"));
-  // After a letter or a dot comes the rest of a relative path.
-  return new RegExp(String.raw`(?<![\w.])(?:${[...new Set(known)].join("|")})(?![\w-])(?:/[^\s<>&"'}]*)?`, "g");
+  // After a word comes the rest of another path, unless the word is an option or an escape, as in `-R/data` or `\t/data`.
+  const start = String.raw`(?=/)(?<!(?<![\w.\\-])[\w.][\w.-]*)`;
+  return new RegExp(String.raw`${start}(?:${[...new Set(known)].join("|")})(?![\w-])`, "g");
 }
