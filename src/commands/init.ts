@@ -65,7 +65,7 @@ export default defineCommand({
       },
       {
         kind: "text",
-        text: "Then put your own files and callers in the plan, and run `benchlock pin --update` on it.",
+        text: "Then put your own files and callers in the plan, and run `benchlock pin --update` on it. Its variants count as patient data: reports count them, and actions do not upload them.",
       },
     ],
   }),

@@ -80,13 +80,13 @@ function callset(id: string, caller: (typeof CALLERS)["strict"], { truth, artefa
   return vcf(id, header, calls);
 }
 
+/** Users put their own files in this plan, so it does not declare its data public. */
 function examplePlan(): object {
   const beds = ["confident", "callable", "effective", "repeats"];
   return {
     schema: "benchlock.plan.v1",
     run_id: "example",
     assembly: "made-up",
-    data: "public",
     reference_contigs: EXAMPLE_CONTIGS,
     analysis_policy: {
       truth_access: "caller_argv_excludes_truth_and_exact_digest_aliases",
