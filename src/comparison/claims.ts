@@ -45,9 +45,7 @@ export function manifestFields({ value: plan, digest }: PlanDocument, findings: 
     plan_digest: digest,
     declared_execution_contract_pass: succeeded && (mode === "execute" || mode === "evaluate"),
     os_sandbox_established: sandboxed,
-    truth_separation_scope: sandboxed
-      ? "caller_argv_and_mounts_exclude_truth_and_exact_digest_aliases"
-      : "caller_argv_excludes_truth_and_exact_digest_aliases_only",
+    truth_separation_scope: truthSeparation(mode, sandboxed),
     process_isolation_scope: scope("os_sandbox_with_the_listed_controls", "process_group_cleanup_only"),
     network_scope: scope("tools_have_loopback_only", "url_tokens_rejected_network_not_blocked"),
     tool_identity_scope: toolsRan ? "declared_bytes_and_version_output_only" : "no_tool_was_run",
@@ -57,6 +55,14 @@ export function manifestFields({ value: plan, digest }: PlanDocument, findings: 
     checkpoints,
     isolation,
   };
+}
+
+/** Only `execute` searches every mounted folder for copies of the truth. */
+function truthSeparation(mode: Mode, sandboxed: boolean): string {
+  if (!sandboxed) return "caller_argv_excludes_truth_and_exact_digest_aliases_only";
+  return mode === "execute"
+    ? "caller_argv_and_mounts_exclude_truth_and_exact_digest_aliases"
+    : "caller_argv_excludes_truth_and_exact_digest_aliases_and_mounts_exclude_truth_paths";
 }
 
 function limitations(mode: Mode, unconfined: boolean): string[] {
@@ -71,7 +77,8 @@ function limitations(mode: Mode, unconfined: boolean): string[] {
       "Tools ran with no sandbox: they could read the truth, use the network, write anywhere and outlive the run.",
     "Engine and evaluator labels, and a precomputed callset's producer, are the operator's declarations.",
     "A pin covers the declared files or image. It does not cover the host's libraries, runtime folders or kernel.",
-    "A reformatted or partial copy of the truth is not detected, and nothing here shows that operators were blind to it.",
+    "A copy of the truth that is reformatted, partial, or inside an image or a tool is not detected.",
+    "Nothing here shows that operators were blind to the truth.",
     "Files were checked at the listed checkpoints. Verify this evidence again before you rely on it.",
     "Nothing here is a scientific verdict or a clinical validation.",
   ].filter((line) => line !== false);

@@ -1,7 +1,7 @@
 import type { Host } from "../core/host.ts";
 import { runCallers } from "./callers.ts";
 import { evaluateCallsets } from "./evaluation.ts";
-import { hiddenPaths } from "./hidden.ts";
+import { hiddenPaths, type Search } from "./hidden.ts";
 import { scopeAtHand, wholeScope } from "./needs.ts";
 import type { PlanDocument } from "./plan.ts";
 import { checkPins, regionsProof } from "./preflight.ts";
@@ -11,7 +11,7 @@ import { checkVersions } from "./versions.ts";
 
 export function execute(host: Host, plan: PlanDocument, options: RunOptions): Promise<RunResult> {
   return recordRun(host, plan, { ...options, mode: "execute", scope: wholeScope(plan.value) }, async (run) => {
-    await prepare(run);
+    await prepare(run, { system: true });
     if (run.scope.jobs.length > 0) await rehearseScoring(run, { quick: false });
     await checkpoint(run, "the version commands");
     const callsets = await runCallers(run);
@@ -29,9 +29,9 @@ export function dryRun(host: Host, plan: PlanDocument, options: RunOptions): Pro
 }
 
 /** Everything that must hold before any analysis starts. */
-export async function prepare(run: Run): Promise<void> {
+export async function prepare(run: Run, search?: Search): Promise<void> {
   await checkFiles(run);
-  await checkTools(run);
+  await checkTools(run, search);
 }
 
 export async function checkFiles(run: Run): Promise<void> {
@@ -39,9 +39,9 @@ export async function checkFiles(run: Run): Promise<void> {
   run.journal.regions = regionsProof(run);
 }
 
-export async function checkTools(run: Run): Promise<void> {
+export async function checkTools(run: Run, search?: Search): Promise<void> {
   if (!run.sandbox) return;
-  run.hidden.push(...(await hiddenPaths(run)));
+  run.hidden.push(...(await hiddenPaths(run, search)));
   run.isolation = await run.sandbox.proof();
   await checkVersions(run);
 }

@@ -9,7 +9,7 @@ import { problem } from "./codes.ts";
 import { BASE, FIXED_ENVIRONMENT } from "./defaults.ts";
 import type { Job, JobMount } from "./driver.ts";
 import type { Lender } from "./lending.ts";
-import { covers, hardLinksTo, hostRoot, inMountOrder, makeMountPoints } from "./mounts.ts";
+import { covers, hostRoot, inMountOrder, makeMountPoints } from "./mounts.ts";
 import type { Mount, Step, WritableMount } from "./spec.ts";
 
 /** A tmpfs is this much larger than its bound, so that passing the bound can be told from reaching it. */
@@ -43,8 +43,7 @@ export async function confinedLayout(step: Step, site: Site, folder: string): Pr
   const areas = [{ ...temporaryArea(step, folder), target: "/tmp", backing } as Area, ...step.writable.map(placed)];
   const root = step.image ? { mounts: [], links: {} } : hostRoot();
   const declared = step.readOnly.map(placed).filter((mount) => step.image || !isShownBy(root.mounts, mount));
-  const sources = declared.map(({ source }) => source);
-  const hidden = [...step.hidden, ...site.hidden, ...hardLinksTo(step.hidden, sources)];
+  const hidden = [...step.hidden, ...site.hidden];
   const readable = await Promise.all(declared.map((mount) => site.lender?.readable(mount, hidden) ?? [mount]));
   const readOnly = ({ source, target }: Mount): JobMount => ({ kind: "read_only", source, target });
   const mounts = inMountOrder([

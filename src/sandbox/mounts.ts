@@ -6,7 +6,6 @@ import { fail } from "../core/problems.ts";
 import { listFolder } from "../core/tree.ts";
 import { SYSTEM_FOLDERS, SYSTEM_SETTINGS } from "./defaults.ts";
 import type { JobMount, User } from "./driver.ts";
-import { liveTree } from "./live-tree.ts";
 import type { Mount } from "./spec.ts";
 
 /** The host's system folders as a tool's root. A folder that is a link into another stays a link. */
@@ -36,18 +35,6 @@ export function writeSharedFiles(folder: string, { uid, gid }: User): Mount[] {
     fs.chmodSync(join(folder, name), 0o644);
     return { source: join(folder, name), target: `/etc/${name}` };
   });
-}
-
-/** Other names of hidden files under these folders: a hard link shows the same bytes. */
-export function hardLinksTo(hidden: readonly string[], folders: readonly string[]): string[] {
-  const linked = hidden
-    .map((path) => fs.statSync(path, { throwIfNoEntry: false }))
-    .filter((stats) => stats?.isFile() && stats.nlink > 1);
-  if (linked.length === 0) return [];
-  return folders
-    .flatMap((folder) => [...liveTree(folder)])
-    .filter(({ stats }) => linked.some((it) => it?.ino === stats.ino && it.dev === stats.dev))
-    .map(({ path }) => path.toString());
 }
 
 /** Covers each hidden path wherever a mount would show it. A mount from inside a hidden folder is meant, and stays. */

@@ -12,6 +12,9 @@ export const TASKS: Record<string, () => Promise<Task<never, unknown>>> = {
   "index-reference": async () => (await import("../../formats/reference-index.ts")).indexReferenceTask,
   "allele-set": async () => (await import("../../scoring/allele-set.ts")).alleleSetTask,
 
+  // Comparisons
+  "folder-search": async () => (await import("../../comparison/folder-search.ts")).folderSearchTask,
+
   // WDL tests
   content: async () => (await import("../../wdl/testing/content.ts")).contentTask,
 
