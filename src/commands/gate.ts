@@ -43,6 +43,10 @@ export default defineCommand({
       "An earlier run's evidence, for `max_drop` and the variants lost.",
     ),
     policy: described(pathSchema.optional(), "PLAN", "Judge by this plan's gate, not by that of the plan that ran."),
+    ignore_own_gate: z
+      .boolean()
+      .default(false)
+      .describe("With `--policy`: do not fail a run because its own plan's gate is looser."),
     expect: described(digestSchema.optional(), "DIGEST", "The manifest digest that the run printed."),
     out: described(
       pathSchema.optional(),
@@ -52,7 +56,7 @@ export default defineCommand({
     name_variants: z.boolean().default(false).describe("Name variants although the data is not public. Refused in CI."),
   }),
   output: verdictSchema,
-  async run({ dir, baseline, policy, expect, out, name_variants }, host) {
+  async run({ dir, baseline, policy, ignore_own_gate, expect, out, name_variants }, host) {
     if (name_variants && host.ci)
       fail(problem("usage", "CI logs are shared, so only public data's variants are named there."));
     if (out) requireReportFolder(out, [dir, baseline]);
@@ -61,6 +65,7 @@ export default defineCommand({
       expect,
       policy: policy ? readPlan(policy) : undefined,
       samePlan: true,
+      sameGate: !ignore_own_gate,
       nameVariants: name_variants,
     });
     if (out) writeReports(out, verdict);

@@ -2,7 +2,7 @@ import { constants, copyFileSync } from "node:fs";
 import { basename } from "node:path";
 import { quote } from "../core/text.ts";
 import { problem } from "./codes.ts";
-import { callerJob, callsetInputs, callsetRoles, truthSideHashes } from "./jobs.ts";
+import { callerJob, callsetInputs, callsetRoles } from "./jobs.ts";
 import { LAYOUT } from "./layout.ts";
 import type { ReadFile } from "./pinned.ts";
 import type { CallsetRecord } from "./record.ts";
@@ -11,6 +11,7 @@ import { runJob } from "./run-job.ts";
 import type { Caller } from "./schema.ts";
 import { sidecarNames } from "./sidecars.ts";
 import { isSlot } from "./tool-schema.ts";
+import { copiedTruth } from "./truth-copies.ts";
 
 /** The first phase. Callers run one at a time, since a real one takes the whole machine. */
 export async function runCallers(run: Run): Promise<CallsetRecord[]> {
@@ -31,8 +32,8 @@ async function runCaller(run: Run, caller: Caller, record: CallsetRecord): Promi
   await runJob(run, job, { record, sample: caller.sample });
   const callset = callsetRoles(caller).flatMap((role) => record.outputs.filter((output) => output.role === role));
   record.files = callset.map(({ path }) => path);
-  const twin = callset.map(({ sha256 }) => truthSideHashes(run.plan.value).get(sha256)).find(Boolean);
-  const message = `Caller ${quote(caller.id)} wrote exactly the bytes of ${twin}.`;
+  const twin = copiedTruth(run.plan.value, record);
+  const message = `Caller ${quote(caller.id)} wrote exactly the bytes of ${twin}, so the gate will fail.`;
   if (twin) run.warnings.push(problem("callset_is_truth", message, run.plan.locate(job.at)));
 }
 

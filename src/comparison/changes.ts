@@ -1,8 +1,9 @@
-import { canonicalJson, type Digest, digestOf } from "../core/digest.ts";
+import { type Digest, digestOf } from "../core/digest.ts";
 import { own, quote } from "../core/text.ts";
+import { comparatorChanges, differingKeys, fixedComparator } from "./comparator-changes.ts";
 import { allJobs, BED_ROLES, boundInputs, callsetInputs, jobInputs, truthSideInputs } from "./jobs.ts";
-import type { Comparator, Plan } from "./schema.ts";
-import { isSlot } from "./tool-schema.ts";
+import { pinOf } from "./policy.ts";
+import type { Plan } from "./schema.ts";
 
 /** A difference between two plans that could make a gate easier to pass. */
 export interface PlanChange {
@@ -27,17 +28,13 @@ const ROLE_NAMES: Record<string, string> = {
   assay_target_bed: "the target regions",
 };
 
-const same = (a: unknown, b: unknown): boolean => canonicalJson([a]) === canonicalJson([b]);
-
 /**
  * Everything that differs between two plans, except how the comparators run, the callsets of those that were
  * precomputed already, and where files lie. A field that this knows nothing of counts as a change.
  */
 export function planChanges(base: Plan, head: Plan): PlanChange[] {
   const [before, after] = [fixedPart(base), fixedPart(head)];
-  const differing = <Value>(a: Record<string, Value>, b: Record<string, Value>) =>
-    Object.keys({ ...a, ...b }).filter((key) => !same(own(a, key), own(b, key)));
-  const inputs = differing(before.inputs, after.inputs).filter((id) => own(after.inputs, id));
+  const inputs = differingKeys(before.inputs, after.inputs).filter((id) => own(after.inputs, id));
   const added = (id: string) => !own(base.inputs, id);
   return [
     ...inputs.map((id) => ({
@@ -45,33 +42,40 @@ export function planChanges(base: Plan, head: Plan): PlanChange[] {
       input: id,
       what: `${added(id) ? "adds" : "changes"} ${inputName(head, id)}`,
     })),
-    ...differing(before.fields, after.fields).map((field) => ({
+    ...differingKeys(before.fields, after.fields).map((field) => ({
       field,
       what: `changes ${own(FIELD_NAMES, field) ?? `\`${field}\``}`,
     })),
-    ...differing(before.comparators, after.comparators).flatMap((id) => {
-      const [was, is] = [own(before.comparators, id), own(after.comparators, id)];
-      if (!is) return [{ field: "comparators", what: `drops the comparator ${quote(id)}` }];
-      const precomputed = is !== "execute" && !(is === "slot" && was === "file");
-      return precomputed ? [{ field: "comparators", what: `makes the comparator ${quote(id)} newly precomputed` }] : [];
-    }),
+    ...differingKeys(before.comparators, after.comparators)
+      .flatMap((id) => comparatorChanges(id, own(before.comparators, id), own(after.comparators, id)))
+      .map((what) => ({ field: "comparators", what })),
   ];
 }
 
-/** The inputs of a public plan that only plans with patient data held before. A reference or regions are nobody's. */
+/** The inputs that a plan declares public, and that could be a patient's. A reference or regions are nobody's. */
+export function publishedInputs(plan: Plan): string[] {
+  const impersonal = ["reference_fasta", ...BED_ROLES].flatMap((role) => boundInputs(plan, role));
+  return plan.data === "public" ? Object.keys(plan.inputs).filter((id) => !impersonal.includes(id)) : [];
+}
+
+/** The inputs of a public plan that only plans with patient data held before. */
 export function disclosedInputs(before: readonly Plan[], head: Plan): string[] {
   const pins = (data: Plan["data"]) =>
     new Set(before.flatMap((plan) => (plan.data === data ? Object.values(plan.inputs).map((it) => it.sha256) : [])));
   const [open, restricted] = [pins("public"), pins(undefined)];
-  const impersonal = ["reference_fasta", ...BED_ROLES].flatMap((role) => boundInputs(head, role));
-  return Object.entries(head.data === "public" ? head.inputs : {})
-    .filter(([id, { sha256 }]) => restricted.has(sha256) && !open.has(sha256) && !impersonal.includes(id))
-    .map(([id]) => id);
+  return publishedInputs(head).filter((id) => restricted.has(pinOf(head, id)) && !open.has(pinOf(head, id)));
 }
 
-/** Names one set of changes, so that accepting it accepts no other. Without `head`, the plan is deleted. */
-export function changeDigest(base: Plan | string, head?: Plan): Digest {
-  return digestOf({ base: typeof base === "string" ? base : fixedPart(base), head: head ? fixedPart(head) : null });
+/**
+ * Names one set of changes, so that accepting it accepts no other. Without `head`, the plan is deleted.
+ * `others` are the hashes of changed files that the plans' fixed parts do not pin.
+ */
+export function changeDigest(base: Plan | string, head?: Plan, others: readonly string[] = []): Digest {
+  return digestOf({
+    base: typeof base === "string" ? base : fixedPart(base),
+    head: head ? fixedPart(head) : null,
+    others,
+  });
 }
 
 function fixedPart(plan: Plan) {
@@ -90,12 +94,10 @@ function fixedPart(plan: Plan) {
   return {
     fields: fields as Record<string, unknown>,
     inputs: Object.fromEntries(pins),
-    comparators: Object.fromEntries(comparators.map((comparator) => [comparator.id, originOf(comparator)])),
+    comparators: Object.fromEntries(
+      comparators.map((comparator) => [comparator.id, fixedComparator(plan, comparator)]),
+    ),
   };
-}
-
-function originOf(comparator: Comparator): "execute" | "slot" | "file" {
-  return comparator.mode === "execute" ? "execute" : isSlot(comparator.callset_input) ? "slot" : "file";
 }
 
 function inputName(plan: Plan, id: string): string {

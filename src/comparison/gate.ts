@@ -14,18 +14,22 @@ import { type Evidence, readEvidenceFile, verifyEvidence } from "../evidence/ver
 import { type Changes, changesSchema, type OutcomeTable, readChanges } from "../scoring/changes.ts";
 import { checkSchema } from "../scoring/checks.ts";
 import { problem } from "../scoring/codes.ts";
-import { differences, type Scores, scoresSchema } from "../scoring/scores.ts";
+import { type Scores, scoresSchema } from "../scoring/scores.ts";
+import { isComparable } from "../scoring/threshold-checks.ts";
 import { thresholdSchema } from "../scoring/thresholds.ts";
 import { judge } from "../scoring/verdict.ts";
+import { departureChecks, looseningChecks } from "./departures.ts";
 import { detectionsPath, LAYOUT, outcomesPath } from "./layout.ts";
 import { hostPath } from "./needs.ts";
 import { type PlanDocument, parsePlan } from "./plan.ts";
-import { departureChecks, policyOf } from "./policy.ts";
+import { policyOf, withSamples } from "./policy.ts";
+import { truthCopyChecks } from "./truth-copies.ts";
 
 /** A document of its own, outside the evidence that it names. */
 export const verdictSchema = z.object({
   schema: z.literal("benchlock.verdict.v1"),
   verdict: z.enum(["PASS", "FAIL"]),
+  left_out: scoresSchema.shape.left_out,
   run_id: z.string(),
   manifest_digest: digestSchema,
   plan_digest: digestSchema,
@@ -37,7 +41,7 @@ export const verdictSchema = z.object({
   checks: z.array(checkSchema),
   notes: z.array(z.string()).optional().describe("What a workflow adds about the policy and the baseline."),
   changes: z.array(changesSchema),
-  ...scoresSchema.pick({ evaluator: true, truth: true, left_out: true, callsets: true, rows: true }).shape,
+  ...scoresSchema.pick({ evaluator: true, truth: true, callsets: true, rows: true }).shape,
 });
 
 export type Verdict = z.output<typeof verdictSchema>;
@@ -49,6 +53,8 @@ export interface GateOptions {
   policy?: PlanDocument;
   /** Also hold the run's inputs and comparators to the policy's. A pull request's review does that by itself. */
   samePlan?: boolean;
+  /** Also fail a run whose own gate is looser than the policy's. */
+  sameGate?: boolean;
   expect?: Digest;
   /** Name variants although their data is not public. */
   nameVariants?: boolean;
@@ -76,6 +82,8 @@ export async function gate(host: Host, dir: string, options: GateOptions = {}): 
   ];
   const checks = [
     ...(options.samePlan ? departureChecks(policy.value, run.plan.value) : []),
+    ...(options.sameGate ? looseningChecks(policy.value, run.plan.value) : []),
+    ...truthCopyChecks(run.plan.value, run.evidence.manifest),
     ...judge(rules, run.scores, baselines),
   ];
   const named =
@@ -84,6 +92,7 @@ export async function gate(host: Host, dir: string, options: GateOptions = {}): 
   return {
     schema: "benchlock.verdict.v1",
     verdict: checks.every(({ passed }) => passed) ? "PASS" : "FAIL",
+    left_out,
     run_id: run.plan.value.run_id,
     manifest_digest: run.evidence.digest,
     plan_digest: run.plan.digest,
@@ -94,7 +103,7 @@ export async function gate(host: Host, dir: string, options: GateOptions = {}): 
     thresholds: [...rules.thresholds],
     checks,
     changes: await gather(callsets.map(({ callset }) => changesOf(callset, run, earlier, named))),
-    ...{ evaluator, truth, left_out, callsets, rows },
+    ...{ evaluator, truth, callsets, rows },
   };
 }
 
@@ -111,7 +120,8 @@ export async function readScoredRun(host: Host, dir: string, digest?: Digest): P
     fail(
       evidenceProblem("manifest_invalid", "The plan in the evidence is not the one that the manifest names.", { file }),
     );
-  return { evidence, plan, scores: parseScores(scoreBytes, join(dir, LAYOUT.scores)) };
+  const scores = parseScores(scoreBytes, join(dir, LAYOUT.scores));
+  return { evidence, plan, scores: { ...scores, callsets: withSamples(plan.value, scores.callsets) } };
 }
 
 function parseScores(bytes: Buffer, file: string): Scores {
@@ -138,7 +148,7 @@ async function changesOf(
   named: boolean,
 ): Promise<Changes> {
   const [outcomes, detections] = [outcomesPath, detectionsPath].map((path) => tableAt(run, path(callset)));
-  const comparable = earlier && differences(earlier.scores.basis, run.scores.basis).length === 0;
+  const comparable = earlier && isComparable(earlier.scores, run.scores, callset);
   return {
     callset,
     ...(outcomes &&

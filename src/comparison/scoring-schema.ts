@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { nameSchema } from "../core/schemas.ts";
 import { EVALUATOR_FORMATS, matchingOptions, stratumNameSchema } from "../scoring/options.ts";
-import { thresholdSchema } from "../scoring/thresholds.ts";
+import { leftOutBoundSchema, thresholdSchema } from "../scoring/thresholds.ts";
 
 export const builtinFields = {
   // Not a literal: its absence must count as a wrong type, so that no rule takes the evaluation for a tool's.
@@ -25,5 +25,12 @@ export const gateSchema = z
     thresholds: z.array(thresholdSchema),
     must_detect: nameSchema.optional().describe("A VCF input. Every callset must have each of its variants."),
     baseline: nameSchema.optional().describe("An input that is an earlier run's `scores.json`, for `max_drop`."),
+    max_left_out: leftOutBoundSchema.optional(),
+    unscorable_truth: z
+      .literal("leave_out")
+      .optional()
+      .describe(
+        "Lets a threshold on `all` pass although the truth has variants that cannot be scored, such as `<DEL>`.",
+      ),
   })
   .describe("What `benchlock gate` holds the scores to. The plan's digest covers it.");

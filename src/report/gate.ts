@@ -2,9 +2,10 @@ import type { Verdict } from "../comparison/gate.ts";
 import { formatCount, plural } from "../core/text.ts";
 import type { AlleleList, Changes } from "../scoring/changes.ts";
 import type { Check } from "../scoring/checks.ts";
+import { unscorableTruth } from "../scoring/scores.ts";
 import type { TestSuite } from "./junit.ts";
 import { type Block, facts, type Report } from "./model.ts";
-import { omissionBlocks, scorePlots, strataTable, totalsTable } from "./scores.ts";
+import { scorePlots, skippedTable, strataTable, totalsTable, unseenTruthBlocks } from "./scores.ts";
 
 const SHOWN_ALLELES = 50;
 const SHOWN_MISSES = 12;
@@ -20,6 +21,7 @@ export function gateReport(verdict: Verdict): Report {
         ? `${run_id} fails the gate: ${failed.length} of ${plural(checks.length, "check")} failed`
         : `${run_id} passes the gate: ${plural(checks.length, "check")} passed`,
     blocks: [
+      ...unseenTruthBlocks(verdict),
       ...(verdict.notes ?? []).map((text): Block => ({ kind: "text", text })),
       {
         kind: "table",
@@ -38,7 +40,7 @@ export function gateReport(verdict: Verdict): Report {
       ...scorePlots(rows, thresholds),
       totalsTable(rows),
       strataTable(rows, { appendix: true }),
-      ...omissionBlocks(verdict),
+      skippedTable(verdict),
       facts({
         Evaluator: verdict.evaluator,
         Evidence: verdict.whole
@@ -60,7 +62,12 @@ function changeBlocks({ callset, lost, gained, missed, not_detected }: Changes, 
     const title = `${callset}: ${plural(found.count, "variant")} ${what}`;
     const items = found.alleles.slice(0, limit);
     if (items.length === 0)
-      return [{ kind: "text", text: `${title}. They are not named, since the data is not public.` }];
+      return [
+        {
+          kind: "text",
+          text: `${title}. They are not named, since the data is not public; on your own machine, --name-variants names them.`,
+        },
+      ];
     const more = found.count - items.length;
     return [{ kind: "list", title, items: more > 0 ? [...items, `and ${formatCount(more)} more`] : items }];
   };
@@ -74,10 +81,19 @@ function changeBlocks({ callset, lost, gained, missed, not_detected }: Changes, 
   ];
 }
 
-export function gateSuites({ checks, run_id, manifest_digest, policy_digest }: Verdict): TestSuite[] {
+export function gateSuites(verdict: Verdict): TestSuite[] {
+  const { checks, run_id, manifest_digest, policy_digest, left_out } = verdict;
+  const properties = Object.entries({
+    manifest_digest,
+    policy_digest,
+    left_out_confident_bases: left_out?.confident_bases,
+    left_out_truth_variants: left_out?.truth_variants,
+    left_out_truth_variants_at_most: left_out?.truth_variants_at_most,
+    unscorable_truth_variants: unscorableTruth(verdict),
+  }).flatMap(([name, value]) => (value == null ? [] : [[name, String(value)]]));
   return [...new Set(checks.map(({ callset }) => callset))].map((callset) => ({
     name: callset === undefined ? run_id : `${run_id}.${callset}`,
-    properties: { manifest_digest, policy_digest },
+    properties: Object.fromEntries(properties),
     cases: checks
       .filter((it) => it.callset === callset)
       .map(({ name, requirement, cause }) => ({

@@ -1,7 +1,7 @@
 import { formatCount, plural } from "../core/text.ts";
 import { findRow, formatRatio, type Row } from "../scoring/rows.ts";
 import type { Scored } from "../scoring/score.ts";
-import type { Skipped } from "../scoring/scores.ts";
+import { type LeftOut, type Skipped, unscorableTruth } from "../scoring/scores.ts";
 import type { Threshold } from "../scoring/thresholds.ts";
 import type { Block, Estimate, Plot, Table } from "./model.ts";
 
@@ -106,26 +106,44 @@ function estimateOf(
 }
 
 /** What the scores do not cover. */
-export function omissionBlocks({ truth, callsets, left_out }: Scored): Block[] {
+export function omissionBlocks(scored: Scored): Block[] {
+  return [skippedTable(scored), ...unseenTruthBlocks(scored)];
+}
+
+export function skippedTable({ truth, callsets }: Scored): Table {
   const readings = [{ callset: "(truth)", ...truth }, ...callsets].flatMap(({ callset, records, skipped }) =>
     records === undefined || !skipped ? [] : [{ callset, records, skipped }],
   );
   const reasons = (Object.keys(SKIPPED) as (keyof Skipped)[]).filter((it) =>
     readings.some(({ skipped }) => skipped[it] > 0),
   );
-  const table: Table = {
+  return {
     kind: "table",
     title: "Not counted",
     columns: [{ label: "Callset" }, ...numeric("Records read", ...reasons.map((reason) => SKIPPED[reason]))],
-    rows: readings.map(({ callset, records, skipped }) => [
+    rows: (reasons.length > 0 ? readings : []).map(({ callset, records, skipped }) => [
       callset,
       ...[records, ...reasons.map((reason) => skipped[reason])].map(formatCount),
     ]),
   };
-  const blocks: Block[] = reasons.length > 0 ? [table] : [];
-  if (!left_out) return blocks;
-  const variants = left_out.truth_variants === null ? "" : ` and ${plural(left_out.truth_variants, "truth variant")}`;
-  const unseen = left_out.confident_bases > 0 ? " Recall does not count what is missed there." : "";
-  const text = `The effective regions leave out ${plural(left_out.confident_bases, "confident base")}${variants}.${unseen}`;
-  return [...blocks, { kind: "text", text }];
+}
+
+/** The part of the truth that is in no row. */
+export function unseenTruthBlocks(scored: Scored): Block[] {
+  const { left_out } = scored;
+  const unscorable = unscorableTruth(scored);
+  return [
+    ...(left_out ? [describeLeftOut(left_out)] : []),
+    ...(unscorable
+      ? [`No row counts ${plural(unscorable, "truth variant")} that cannot be scored, such as <DEL>.`]
+      : []),
+  ].map((text) => ({ kind: "text", text }));
+}
+
+function describeLeftOut({ confident_bases, truth_variants, truth_variants_at_most }: LeftOut): string {
+  const count = truth_variants ?? truth_variants_at_most;
+  const variants =
+    count === undefined ? "" : ` and ${truth_variants === null ? "at most " : ""}${plural(count, "truth variant")}`;
+  const unseen = confident_bases > 0 ? " Recall does not count what is missed there." : "";
+  return `The effective regions leave out ${plural(confident_bases, "confident base")}${variants}.${unseen}`;
 }

@@ -14,7 +14,25 @@ export interface Baseline {
   scores: Scores;
 }
 
-function describe({ type, metric, stratum = "all", bound }: Threshold): string {
+/** What thresholds are judged on. */
+export interface Figures {
+  scores: Scores;
+  baselines: readonly Baseline[];
+  /** Why no threshold on the type `all` can be judged. */
+  unscorable?: Problem;
+}
+
+/** A baseline's scores that do not record their sample are taken to have the run's. */
+export function hasOtherSample(baseline: Scores, scores: Scores, callset: string): boolean {
+  const [before, now] = [baseline, scores].map(({ callsets }) => callsets.find((it) => it.callset === callset)?.sample);
+  return before !== undefined && now !== undefined && before !== now;
+}
+
+export function isComparable(baseline: Scores, scores: Scores, callset: string): boolean {
+  return differences(baseline.basis, scores.basis).length === 0 && !hasOtherSample(baseline, scores, callset);
+}
+
+export function describeThreshold({ type, metric, stratum = "all", bound }: Threshold): string {
   const kind = { snv: "SNV", indel: "Indel", all: "Overall" }[type];
   return `${kind} ${metric === "f1" ? "F1" : metric}${stratum === "all" ? "" : ` in ${stratum}`}${bound === "lower" ? " (lower bound)" : ""}`;
 }
@@ -23,7 +41,7 @@ function describe({ type, metric, stratum = "all", bound }: Threshold): string {
 function measure(rows: readonly Row[], threshold: Threshold, callset: string): number | Problem {
   const { type, metric, stratum = "all", bound } = threshold;
   const row = findRow(rows, { callset, type, stratum });
-  const what = `${describe(threshold)} of ${callset}`;
+  const what = `${describeThreshold(threshold)} of ${callset}`;
   if (!row) {
     const hint = "Name a callset, type and stratum that the evaluator reports.";
     return problem("gate_row_missing", `${what} is not among the scores.`, { hint });
@@ -40,12 +58,11 @@ function measure(rows: readonly Row[], threshold: Threshold, callset: string): n
 export function thresholdChecks(
   threshold: Threshold,
   callset: string,
-  scores: Scores,
-  baselines: readonly Baseline[],
+  { scores, baselines, unscorable }: Figures,
 ): Check[] {
   const { min, max_drop, metric } = threshold;
-  const name = describe(threshold);
-  const value = measure(scores.rows, threshold, callset);
+  const name = describeThreshold(threshold);
+  const value = (threshold.type === "all" && unscorable) || measure(scores.rows, threshold, callset);
   const atLeast = { callset, name, metric, requirement: `at least ${min}` };
   const noFurther = { callset, name, metric, requirement: `drop of at most ${max_drop}` };
   if (typeof value !== "number") {
@@ -59,7 +76,7 @@ export function thresholdChecks(
     checks.push(check({ ...atLeast, observed, value }, !(value >= min - ROUNDING) && cause));
   }
   if (max_drop === undefined) return checks;
-  const comparable = baselines.filter((it) => differences(it.scores.basis, scores.basis).length === 0);
+  const comparable = baselines.filter((it) => isComparable(it.scores, scores, callset));
   for (const baseline of comparable.length > 0 ? comparable : [undefined]) {
     const before = baseline && measure(baseline.scores.rows, threshold, callset);
     if (!baseline || typeof before !== "number") {

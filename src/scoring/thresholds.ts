@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { countSchema } from "../core/schemas.ts";
 import { VARIANT_TYPES } from "./bins.ts";
 
 const fractionSchema = z.number().min(0).max(1, "must be a fraction from 0 to 1, such as 0.99");
@@ -19,4 +20,12 @@ export const thresholdSchema = z
   .refine(({ min, max_drop }) => min !== undefined || max_drop !== undefined, "must have `min`, `max_drop` or both")
   .refine(({ metric, bound }) => metric !== "f1" || bound !== "lower", "cannot bound F1, which has no interval");
 
+export const LEFT_OUT_MEASURES = ["confident_bases", "truth_variants"] as const;
+
+export const leftOutBoundSchema = z
+  .strictObject({ confident_bases: countSchema.optional(), truth_variants: countSchema.optional() })
+  .refine((bound) => Object.keys(bound).length > 0, "must have `confident_bases`, `truth_variants` or both")
+  .describe("The most that the callable and target regions may leave out of the confident ones.");
+
 export type Threshold = z.output<typeof thresholdSchema>;
+export type LeftOutBound = z.output<typeof leftOutBoundSchema>;

@@ -2,10 +2,11 @@ import type { Sha256 } from "../core/digest.ts";
 import { plural } from "../core/text.ts";
 import { type Check, check } from "./checks.ts";
 import { problem } from "./codes.ts";
+import { leftOutChecks, unscorableProblem } from "./omission-checks.ts";
 import { findRow, type Row } from "./rows.ts";
 import { type Basis, differences, type Scores } from "./scores.ts";
-import { type Baseline, thresholdChecks } from "./threshold-checks.ts";
-import type { Threshold } from "./thresholds.ts";
+import { type Baseline, hasOtherSample, thresholdChecks } from "./threshold-checks.ts";
+import type { LeftOutBound, Threshold } from "./thresholds.ts";
 
 /** What was fixed before the run. */
 export interface Policy {
@@ -13,29 +14,36 @@ export interface Policy {
   basis: Basis;
   callsets: readonly string[];
   mustDetect?: Sha256;
+  maxLeftOut?: LeftOutBound;
+  leavesOutUnscorable?: boolean;
 }
 
 /** Every check of a gate, which passes only when all do. A check that cannot be made fails. */
 export function judge(policy: Policy, scores: Scores, baselines: readonly Baseline[] = []): Check[] {
   const { thresholds } = policy;
   const callsets = [...new Set([...policy.callsets, ...scores.callsets.map(({ callset }) => callset)])];
-  const usesBaseline = thresholds.some(({ max_drop }) => max_drop !== undefined);
+  const figures = { scores, baselines, unscorable: policy.leavesOutUnscorable ? undefined : unscorableProblem(scores) };
+  const drops = thresholds.filter(({ max_drop }) => max_drop !== undefined);
+  const compared = callsets.filter((callset) => drops.some((it) => (it.callset ?? callset) === callset));
   return [
     ...(thresholds.length === 0 ? [noThresholds()] : []),
     ...basisChecks("gate_policy_differs", "the policy", differences(policy.basis, scores.basis)),
-    ...baselines.flatMap(({ label, scores: { basis } }) => {
-      const differing = differences(basis, scores.basis).filter((part) => usesBaseline || part !== "method");
-      return basisChecks("gate_baseline_differs", label, differing);
-    }),
+    ...baselines.flatMap(({ label, scores: earlier }) =>
+      basisChecks("gate_baseline_differs", label, [
+        ...differences(earlier.basis, scores.basis).filter((part) => drops.length > 0 || part !== "method"),
+        ...compared.filter((it) => hasOtherSample(earlier, scores, it)).map((it) => `sample of ${it}`),
+      ]),
+    ),
+    ...leftOutChecks(policy.maxLeftOut ?? {}, scores.left_out),
     ...callsets.flatMap((callset) => [
       ...emptinessChecks(scores.rows, callset),
       ...thresholds
         .filter((threshold) => (threshold.callset ?? callset) === callset)
-        .flatMap((threshold) => thresholdChecks(threshold, callset, scores, baselines)),
+        .flatMap((threshold) => thresholdChecks(threshold, callset, figures)),
       ...(policy.mustDetect ? [detectionCheck(policy.mustDetect, scores, callset)] : []),
     ]),
     ...thresholds.flatMap((it) =>
-      it.callset && !callsets.includes(it.callset) ? thresholdChecks(it, it.callset, scores, baselines) : [],
+      it.callset && !callsets.includes(it.callset) ? thresholdChecks(it, it.callset, figures) : [],
     ),
   ];
 }

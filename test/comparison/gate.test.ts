@@ -1,53 +1,15 @@
-import { appendFileSync, existsSync, readdirSync, rmSync } from "node:fs";
+import { appendFileSync, existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { invoke } from "../../src/commands/define.ts";
-import gateCommand from "../../src/commands/gate.ts";
 import { EXAMPLE_PLAN, exampleFiles } from "../../src/comparison/example.ts";
 import { dryRun, execute } from "../../src/comparison/execute.ts";
 import { readPlan } from "../../src/comparison/plan.ts";
-import { formatWithheld } from "../../src/evidence/manifest.ts";
 import { bgzip } from "../support/bgzf.ts";
 import { succeed } from "../support/cli.ts";
-import { readJson, readText, tempFolder, writeFiles } from "../support/files.ts";
-import { codesFrom, testHost } from "../support/host.ts";
-import { caller, draftPlan, precomputed, project, script, vcf } from "../support/plans.ts";
-
-const RECALL = { type: "snv", metric: "recall" };
-
-/** A plan whose one callset has SNVs at `positions`. The truth has 60, 80 and 120. */
-function scored(positions, edit = () => {}, files = {}) {
-  return project(
-    (plan) => {
-      plan.data = "public";
-      plan.comparators = [precomputed("mine", "reads")];
-      plan.evaluation = { builtin: "allele-match" };
-      plan.gate = { thresholds: [{ ...RECALL, min: 0.6 }] };
-      edit(plan);
-    },
-    { "data/reads.txt": vcf(positions), ...files },
-  );
-}
-
-const runWith = (mode, { plan, out }) =>
-  mode(testHost(), readPlan(plan), { out, root: {}, slot: {}, isolation: "none", profile: "standard" });
-
-async function ran(...args) {
-  const folder = scored(...args);
-  const { problems } = await runWith(execute, folder);
-  if (problems.length > 0) throw new Error(JSON.stringify(problems));
-  return folder;
-}
-
-async function gate({ out }, input = {}, host = {}) {
-  const result = await invoke(gateCommand, { dir: out, ...input }, testHost(host), String);
-  return { ...result, codes: result.problems.map(({ code }) => code) };
-}
-
-function withhold(run) {
-  rmSync(join(run.out, "outcomes"), { recursive: true });
-  writeFiles(run.out, { WITHHELD: formatWithheld(run.manifest()) });
-}
+import { readJson, readText, tempFolder } from "../support/files.ts";
+import { gate, RECALL, ran, runWith, scored, withhold } from "../support/gate.ts";
+import { codesFrom } from "../support/host.ts";
+import { caller, draftPlan, precomputed, script, vcf } from "../support/plans.ts";
 
 const restricted = (plan) => {
   plan.data = undefined;
@@ -119,7 +81,7 @@ describe("the gate", () => {
     const [same, worse] = [await ran([80, 120], pinned, files), await ran([80], pinned, files)];
     expect((await gate(same)).codes).toEqual([]);
     expect((await gate(worse, { baseline: worse.out })).codes).toEqual(["gate_dropped"]);
-    expect((await gate(await ran([80]), { policy: same.plan })).codes).toEqual(["gate_dropped"]);
+    expect((await gate(await ran([80]), { policy: same.plan, ignore_own_gate: true })).codes).toEqual(["gate_dropped"]);
   });
 
   it("does not publish a baseline that is not a score file", async () => {
@@ -133,7 +95,7 @@ describe("the gate", () => {
     const lowered = await ran([60], (plan) => Object.assign(plan.gate.thresholds[0], { min: 0.1 }));
     const trimmed = await ran([60], undefined, { "data/truth.vcf": vcf([60], "trimmed") });
     expect([(await gate(lowered)).codes, (await gate(trimmed)).codes]).toEqual([[], []]);
-    expect((await gate(lowered, { policy })).codes).toEqual(["gate_below_minimum"]);
+    expect((await gate(lowered, { policy })).codes).toEqual(["gate_plan_differs", "gate_below_minimum"]);
     expect((await gate(trimmed, { policy })).codes).toEqual(["gate_policy_differs"]);
     expect((await gate(trimmed, { baseline: lowered.out })).codes).toEqual(["gate_baseline_differs"]);
   });

@@ -68,6 +68,16 @@ describe("a largest drop", () => {
 });
 
 describe("a gate", () => {
+  it.each([
+    [{ skipped: { symbolic: 0 } }, []],
+    [{ skipped: { symbolic: 2 } }, ["a gate_unscorable_truth"]],
+    [{ skipped: { symbolic: 2 }, unscorable: 0 }, []],
+    [undefined, ["a gate_unscorable_truth"]],
+  ])("holds a threshold on all variants to a truth of %j", (truth, expected) => {
+    const rows = [toRow("a", { type: "all", stratum: "all", tp: 1, fp: 0, fn: 0 })];
+    expect(failures([recall({ type: "all", min: 1 })], scoresOf({}, { rows, truth }))).toEqual(expected);
+  });
+
   it("fails with no threshold", () => {
     expect(failures([], scoresOf({ a: 100 }))).toEqual(["gate_no_thresholds"]);
   });

@@ -18,7 +18,10 @@ export async function compare(step: Step, input: z.output<typeof compareInputs>)
   const review = await reviewPlan(step.host, plan, input.plan, input);
   const objections = problemsOfChecks(review?.checks ?? []);
   // By the time that the gate failed, the data would be in the log and the artifact.
-  if (review?.discloses) throw new Failure(objections);
+  if (review?.discloses) {
+    step.output("verdict", "FAIL");
+    throw new Failure(objections);
+  }
   const { ok, out, output } = await callAndUpload(step, execute, input, ({ run_id }) => runArtifactName(run_id));
   const gated = plan.value.gate ?? review?.policy.value.gate;
   if (!ok || !gated) return failIfAny(objections);

@@ -55,7 +55,7 @@ export async function runGate(step: Step, gating: Gating): Promise<void> {
     ...gateCommand,
     async run(_, host) {
       requireReportFolder(out, [dir, baseline]);
-      const judged = await gate(host, dir, { baseline, policy, expect });
+      const judged = await gate(host, dir, { baseline, policy, expect, samePlan: gating.policy !== undefined });
       // A push run is the baseline of later pull requests. Were it to need one itself, there would never be a first.
       const isBaseline = host.env.GITHUB_EVENT_NAME === "push" && !baseline && !judged.baseline_sha256;
       const kept = judged.checks.filter(({ cause }) => !(isBaseline && cause?.code === "gate_baseline_missing"));

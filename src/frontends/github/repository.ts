@@ -87,6 +87,15 @@ export class Repository {
     return /^[0-9a-f]+ blob \d+$/.test(reply.toString("utf8", 0, end)) ? reply.subarray(end + 1, -1) : undefined;
   }
 
+  /** Git's hash of a file or folder in a commit, through the commit's own links. */
+  async hashOf(commit: string, path: string): Promise<string | undefined> {
+    const reply = await this.#git(
+      ["cat-file", "--batch-check", "--follow-symlinks"],
+      Buffer.from(`${commit}:${path}\n`),
+    );
+    return /^([0-9a-f]{40,}) /.exec(String(reply))?.[1];
+  }
+
   /** The JSON files of a commit that hold any of the texts. */
   async find(commit: string, texts: readonly string[]): Promise<string[]> {
     const args = [

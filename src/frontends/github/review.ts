@@ -1,6 +1,7 @@
 import { dirname, join, relative } from "node:path";
-import { changeDigest, disclosedInputs, planChanges } from "../../comparison/changes.ts";
+import { changeDigest, disclosedInputs, planChanges, publishedInputs } from "../../comparison/changes.ts";
 import { type PlanDocument, parsePlan, readPlan } from "../../comparison/plan.ts";
+import { pinOf } from "../../comparison/policy.ts";
 import { PLAN_SCHEMAS } from "../../comparison/schema.ts";
 import { problem as coreProblem } from "../../core/codes.ts";
 import { type Digest, digestOf, sha256 } from "../../core/digest.ts";
@@ -10,6 +11,7 @@ import { Failure, fail } from "../../core/problems.ts";
 import { quote } from "../../core/text.ts";
 import { type Check, check, problemsOfChecks } from "../../scoring/checks.ts";
 import { problem } from "./codes.ts";
+import { editedEvaluatorFolders } from "./evaluator-folders.ts";
 import { Repository } from "./repository.ts";
 import type { ReviewInputs } from "./review-inputs.ts";
 
@@ -44,20 +46,22 @@ export async function reviewPlan(
   const bytes = path ? await repository.read(commit, path) : undefined;
   const base = bytes && path ? planIn(repository, path, bytes) : sameRun(plans, head);
   const changes = base ? planChanges(base.value, head.value) : [];
-  const reused = base
-    ? []
-    : disclosedInputs(
-        plans.map(({ value }) => value),
-        head.value,
-      );
+  const newlyPublic = head.value.data === "public" && base?.value.data !== "public";
+  const known = plans.map(({ value }) => value);
+  const reused = base && newlyPublic ? [] : disclosedInputs(known, head.value);
+  // The base's word that its data is public does not cover a file that takes the place of one of its own.
+  const replaced = publishedInputs(head.value).filter((id) => changes.some(({ input }) => input === id));
+  const edited = base ? await editedEvaluatorFolders(repository, commit, base) : [];
+  const unpinned = [...edited.map(({ tree }) => tree), ...reused.map((id) => pinOf(head.value, id))];
   const found = [
     ...(bytes && !base ? ["replaces a plan that the base commit holds in an invalid form"] : []),
     ...changes.map(({ what }) => what),
+    ...edited.map(({ path }) => `changes ${quote(path)}, a runtime folder of the evaluator`),
     ...reused.map((id) => `declares the input ${quote(id)} public, which another plan holds as patient data`),
   ];
   const checks = changeChecks(
     found,
-    changeDigest(base?.value ?? sha256(bytes ?? ""), head.value),
+    changeDigest(base?.value ?? sha256(bytes ?? ""), head.value, unpinned),
     inputs,
     "plan_changed",
   );
@@ -67,7 +71,7 @@ export async function reviewPlan(
     base,
     policy: base && !(accepted && changes.length > 0) ? base : head,
     checks: [...checks, ...(await deletionChecks(repository, plans, inputs))],
-    discloses: !accepted && head.value.data === "public" && base?.value.data !== "public",
+    discloses: !accepted && (newlyPublic || reused.length + replaced.length > 0),
   };
 }
 

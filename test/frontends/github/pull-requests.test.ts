@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { ACT, act, commit, git, USES } from "../../support/act.ts";
 import { runAction } from "../../support/actions.ts";
 import { readJson, readText, tempFolder, writeFiles } from "../../support/files.ts";
-import { vcf } from "../../support/plans.ts";
+import { draftPlan, script, vcf } from "../../support/plans.ts";
 import { finding, gatedRepository, github, pullRequestEvent, WORKFLOW } from "../../support/pull-requests.ts";
 import { describeWith } from "../../support/tools.ts";
 
@@ -42,6 +42,47 @@ describe("a pull request", () => {
     expect(await pullRequest(repository, { accept })).toMatchObject({ exitCode: 0, outputs: { verdict: "PASS" } });
     await repository.propose({}, (plan) => Object.assign(plan.gate.thresholds[0], { min: 0.1 }));
     expect((await pullRequest(repository, { accept })).codes).toContain("plan_changed");
+  });
+
+  test("that names another sample fails by name, until a maintainer accepts it", async () => {
+    const calls = vcf([60, 80, 120], "caller")
+      .replace("INFO\n", "INFO\tFORMAT\tA\tB\n")
+      .replaceAll("PASS\t.", "$&\tGT\t0/0\t0/1");
+    const sample = (name) => (plan) => Object.assign(plan.comparators[0], { sample: name });
+    const repository = await gatedRepository(sample("A"), { "tools/caller": script(`printf '%s' '${calls}' > "$2"`) });
+    await repository.propose({}, sample("B"));
+    const refused = await pullRequest(repository);
+    expect([refused.codes, refused.log]).toEqual([["plan_changed"], expect.stringContaining("changes the `sample`")]);
+    expect((await pullRequest(repository, { accept: acceptance(refused) })).exitCode).toBe(0);
+  });
+
+  test("that edits a library of the evaluator fails, until a maintainer accepts that very edit", async () => {
+    const evaluated = (plan) => {
+      plan.evaluation = { ...draftPlan().evaluation, scores: { format: "som.py", output: "count" } };
+      plan.evaluation.tool.runtime_dirs = ["lib"];
+    };
+    const repository = await gatedRepository(evaluated, {
+      "lib/count.py": "strict",
+      "tools/evaluator": script('printf ",type,tp,fp,fn\\n0,SNVs,3,0,0\\n" > "$4.txt"'),
+    });
+    await repository.propose({ "notes.txt": "harmless" });
+    expect((await pullRequest(repository)).codes).toEqual([]);
+    await repository.propose({ "lib/count.py": "lenient" });
+    const refused = await pullRequest(repository);
+    expect(refused.codes).toEqual(["plan_changed"]);
+    expect((await pullRequest(repository, { accept: acceptance(refused) })).codes).toEqual([]);
+    await repository.propose({ "lib/count.py": "more lenient" });
+    expect((await pullRequest(repository, { accept: acceptance(refused) })).codes).toEqual(["plan_changed"]);
+  });
+
+  test("that puts another truth into a public plan uploads nothing, until a maintainer accepts it", async () => {
+    const repository = await gatedRepository();
+    await repository.propose({ "data/truth.vcf": vcf([60, 80], "patient") });
+    const hub = await github();
+    const refused = await pullRequest(repository, {}, hub);
+    expect([refused.codes, refused.outputs.verdict, hub.service.artifacts]).toEqual([["plan_changed"], "FAIL", []]);
+    expect((await pullRequest(repository, { accept: acceptance(refused) }, hub)).exitCode).toBe(0);
+    expect(hub.service.artifacts).not.toEqual([]);
   });
 
   test("that removes the gate still meets the old one", async () => {
