@@ -2,7 +2,8 @@
 
 import WDL
 from bridge_documents import load
-from bridge_images import forecast
+from bridge_files import paths
+from bridge_forecast import forecast
 from WDL import Env, Type, Value
 
 
@@ -30,7 +31,7 @@ def _describe(target, inputs):
             given.append({"key": key, "error": str(error), "paths": []})
             continue
         bindings = Env.merge(values, bindings)
-        given += [{"key": key, "name": it.name, "paths": list(_paths(it.value))} for it in values]
+        given += [{"key": key, "name": it.name, "paths": _paths(it.value)} for it in values]
     required = {it.name for it in target.required_inputs}
     declared = [it for it in target.available_inputs if not it.name.split(".")[-1].startswith("_")]
     return {
@@ -41,7 +42,7 @@ def _describe(target, inputs):
         "inputs": [{**_input(it.name, it.value), "required": it.name in required} for it in declared],
         "outputs": [_typed(it.name, it.value) for it in target.effective_outputs],
         "given": given,
-        "images": forecast(target, bindings),
+        **forecast(target, bindings),
     }
 
 
@@ -77,7 +78,4 @@ def _shape(of):
 
 
 def _paths(value):
-    if isinstance(value, (Value.File, Value.Directory)):
-        yield {"path": value.value, "folder": isinstance(value, Value.Directory)}
-    for child in value.children:
-        yield from _paths(child)
+    return [{"path": it.value, "folder": isinstance(it, Value.Directory)} for it in paths(value)]

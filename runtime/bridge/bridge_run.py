@@ -11,87 +11,17 @@ import types
 import channel
 import WDL
 import WDL.runtime
-from bridge_documents import finding, load, place
+from bridge_container import AskingContainer
+from bridge_documents import finding, load
+from bridge_files import origin
 from bridge_interface import select
-from WDL import Expr, Value
-from WDL.runtime import cache, config, task_container
-
-
-class AskingContainer(task_container.TaskContainer):
-    folder = None
-    limits = {}
-
-    @classmethod
-    def global_init(cls, cfg, logger):
-        pass
-
-    @classmethod
-    def detect_resource_limits(cls, cfg, logger):
-        return cls.limits
-
-    def __init__(self, cfg, run_id, host_dir):
-        super().__init__(cfg, run_id, host_dir)
-        reply = channel.ask("reserve")
-        self.number, self.container_dir = reply["number"], reply["seen_as"]
-
-    def process_runtime(self, logger, runtime_eval):
-        present = {key: value for key, value in runtime_eval.items() if not isinstance(value, Value.Null)}
-        super().process_runtime(logger, present)
-        self.runtime = {key: value.json for key, value in present.items()}
-        self.runtime_values.pop("maxRetries", None)
-
-    def _run(self, logger, terminating, command):
-        raise NotImplementedError()
-
-    def run(self, logger, command):
-        values = self.runtime_values
-        ended = channel.ask(
-            "task",
-            number=self.number,
-            folder=self.host_dir,
-            name=self.task.name,
-            at=place(self.task.pos),
-            command=command,
-            reads_stdout=any(_calls(it.expr, "stdout") for it in self.task.outputs),
-            inputs=[{"source": os.path.realpath(it), "target": at} for it, at in self.input_path_map.items()],
-            runtime=self.runtime,
-            image=values.get("docker"),
-            cpus=values.get("cpu"),
-            memory_bytes=values.get("memory_reservation"),
-            return_codes=values.get("returnCodes", 0),
-            env=values["env"],
-        )
-        if not ended:
-            raise WDL.runtime.Terminated(quiet=True)
-        self.folder, self.last_exit_code = ended["folder"], ended["exit_code"]
-
-    def host_work_dir(self):
-        return os.path.join(self.folder or self.host_dir, "work")
-
-    def host_stdout_txt(self):
-        return os.path.join(self.folder or self.host_dir, "stdout.txt")
-
-    def host_stderr_txt(self):
-        return os.path.join(self.folder or self.host_dir, "stderr.txt")
-
-
-def _introduce_task(_cfg, _logger, _run_ids, _run_dir, task, **received):
-    received = yield received
-    received["container"].task = task
-    received = yield received
-    yield received
-
-
-def _calls(expr, function):
-    is_call = isinstance(expr, Expr.Apply) and expr.function_name == function
-    return is_call or any(_calls(it, function) for it in expr.children)
-
+from WDL import Value
+from WDL.runtime import cache, config
 
 # Installed plug-ins are not part of the hashed runner, and looking for them is slow.
 _PLUGINS = {
     "container_backend": [("benchlock", AskingContainer)],
     "cache_backend": [("dir", cache.CallCache)],
-    "task": [("benchlock", _introduce_task)],
 }
 config.load_plugins = lambda _cfg, group: _PLUGINS.get(group, [])
 # miniwdl imports the whole Docker client, a third of its start-up, for the name of one error.
@@ -143,18 +73,22 @@ def _configuration(threads):
 def _keep(output, value):
     def keep(file):
         name = os.path.basename(file.value.rstrip("/"))
-        return channel.ask("keep", output=output, name=name, path=os.path.realpath(file.value))
+        return channel.ask("keep", output=output, name=name, origin=origin(file.value), path=os.path.realpath(file.value))
 
     return Value.rewrite_paths(value, keep)
 
 
 def _exact(value):
-    """A number that the other side cannot hold, such as the NaN of 0/0 or a 64-bit hash, goes as its text."""
+    """A number that the other side cannot hold, such as the NaN of 0/0 or a 64-bit hash, goes as its text.
+
+    An object goes as its entries, whose order the other side's parser keeps.
+    """
 
     def number(text):
         return json.loads(text) if abs(float(text)) < 2**53 else text
 
-    return json.loads(json.dumps(value), parse_constant=str, parse_int=number, parse_float=number)
+    numbers = {"parse_constant": str, "parse_int": number, "parse_float": number}
+    return json.loads(json.dumps(value), object_pairs_hook=lambda entries: {"entries": entries}, **numbers)
 
 
 def _cause(error):

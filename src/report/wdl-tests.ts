@@ -33,7 +33,7 @@ export function suiteReport(
   return {
     outcome: ({ PASSED: "pass", UPDATED: "neutral", FAILED: "fail", CANCELLED: "fail" } as const)[suite.status],
     title: {
-      PASSED: suite.cases.length > 0 ? `${all} passed` : "This shard has no case",
+      PASSED: `${all} passed`,
       UPDATED: `Recorded the results of ${all}; review the changes`,
       FAILED: suite.failed > 0 ? `${suite.failed} of ${all} failed` : "The tests did not end cleanly",
       CANCELLED: `Cancelled after ${suite.passed} of ${all} passed`,

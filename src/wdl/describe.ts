@@ -1,9 +1,9 @@
 import type { Digest } from "../core/digest.ts";
-import { fail, failIfAny } from "../core/problems.ts";
+import { fail, failIfAny, type Place } from "../core/problems.ts";
 import { quote, some } from "../core/text.ts";
 import type { Miniwdl } from "./bridge/miniwdl.ts";
 import { problem } from "./codes.ts";
-import { type Finding, Loading } from "./loading.ts";
+import { type Finding, Loading, type Position } from "./loading.ts";
 import type { SourceFile, WdlSource } from "./source.ts";
 
 /** A WDL type, taken apart. A pair's members are `left` and `right`. */
@@ -45,6 +45,14 @@ export interface TaskImage {
   image: string | null;
 }
 
+/** A URL that a task's declaration would hold as a `File` or `Directory`. */
+export interface TaskUrl {
+  task: string;
+  name: string;
+  url: string;
+  place: Place;
+}
+
 export interface Description {
   kind: "workflow" | "task";
   name: string;
@@ -55,10 +63,16 @@ export interface Description {
   given: GivenInput[];
   /** Of the tasks that can run with the given inputs. */
   images: TaskImage[];
+  /** As far as they can be told before a run. */
+  urls: TaskUrl[];
   /** The entry and its imports. */
   files: SourceFile[];
   digest: Digest;
 }
+
+type Described = Omit<Description, "files" | "digest" | "urls"> & {
+  urls: (Omit<TaskUrl, "place"> & { at: Position })[];
+};
 
 /** The named task, else the workflow, else the only task. Throws when the source is not valid. */
 export async function describeSource(
@@ -70,10 +84,13 @@ export async function describeSource(
   const { errors, tasks, target } = await miniwdl.request<{
     errors: Finding[];
     tasks: string[];
-    target: Omit<Description, "files" | "digest"> | null;
+    target: Described | null;
   }>("interface.describe", { ...loading.request, task: task ?? null, inputs }, { read: loading.read });
   failIfAny(loading.problems(errors));
-  if (target) return { ...target, files: [...loading.files.values()], digest: loading.digest };
+  if (target) {
+    const urls = target.urls.map(({ at, ...it }) => ({ ...it, place: loading.place(at) }));
+    return { ...target, urls, files: [...loading.files.values()], digest: loading.digest };
+  }
   const message = task ? `There is no task ${quote(task)}.` : "There is no workflow to run.";
   const hint = tasks.length > 0 ? `Name one of the tasks: ${some(tasks, 12)}.` : undefined;
   return fail(problem("wdl_target_missing", message, { ...loading.place(null), hint }));

@@ -1,10 +1,10 @@
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, posix, relative, resolve, sep } from "node:path";
 import { sha256 } from "../core/digest.ts";
 import { decodeText, readBounded } from "../core/files.ts";
 import { type Host, mayRead } from "../core/host.ts";
 import { MAX_DOCUMENT_BYTES } from "../core/limits.ts";
-import { fail } from "../core/problems.ts";
+import { fail, failIfAny } from "../core/problems.ts";
 import { own, quote } from "../core/text.ts";
 import type { Bundle } from "./bundles/bundle.ts";
 import { namesBundle, resolveBundle } from "./bundles/resolve.ts";
@@ -81,6 +81,7 @@ export function memorySource(
 
 /** A file and whatever it imports. Each is read once, so that a run gets the very text that was planned. */
 export function diskSource(path: string, options: DiskOptions): WdlSource {
+  requireImportPaths(options.import_paths);
   const entry = basename(path);
   const known = new Map([[entry, sourceFile(entry, path, readBounded(path, MAX_DOCUMENT_BYTES))]]);
   const found = new Map<string, SourceFile>();
@@ -118,6 +119,18 @@ export function diskSource(path: string, options: DiskOptions): WdlSource {
       return file;
     },
   };
+}
+
+/** Passing over a misspelt folder could take an import from another, which holds a file of the same name. */
+function requireImportPaths(folders: readonly string[]): void {
+  const hint = "Correct --path or `import_paths`, or check out the submodule that holds it.";
+  failIfAny(
+    folders
+      .filter((folder) => !statSync(folder, { throwIfNoEntry: false })?.isDirectory())
+      .map((folder) =>
+        problem("wdl_import_path_missing", `There is no folder ${quote(folder, 300)} to import from.`, { hint }),
+      ),
+  );
 }
 
 function vendored(url: string, pin: Settings["imports"][string]): SourceFile {

@@ -267,6 +267,10 @@ describeWith(["miniwdl", NEEDS.docker], "approved runs over MCP", () => {
     const on = (file) => ({ bundle: "demo", inputs: { data: [join(cwd, file)] } });
     expect((await agent.tool("wdl_plan", on("benchlock.json"))).codes).toEqual(["input_outside_roots"]);
     const { plan_digest } = await agent.tool("wdl_plan", on("data/a.txt"));
+    const asText = { bundle: "demo", inputs: JSON.stringify(on("data/a.txt").inputs) };
+    expect(await agent.tool("wdl_plan", asText)).toMatchObject({ plan_digest });
+    const reordered = await agent.tool("wdl_plan", { bundle: "demo", inputs: { sizes: { X: 1, 2: 2 } } });
+    expect(JSON.stringify(reordered)).toContain("must be given as JSON text");
     expect((await agent.tool("wdl_run", { ...on("data/a.txt"), plan_digest })).codes).toEqual(["grant_missing"]);
     expect(await approved(agent, person, ["wdl_plan", "wdl_run"], on("data/a.txt"))).toMatchObject({
       ok: true,

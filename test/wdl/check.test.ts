@@ -81,6 +81,7 @@ describeWith(["miniwdl"], "checking WDL", () => {
     const folder = tempFolder({ "main.wdl": importing("tasks.wdl"), "lib/tasks.wdl": TASKS });
     expect(codes(await onDisk(folder))).toEqual(["wdl_import_missing"]);
     expect(codes(await onDisk(folder, { import_paths: [join(folder, "lib")] }))).toEqual([]);
+    expect(() => onDisk(folder, { import_paths: [join(folder, "lib"), "libs"] })).toThrow('no folder "libs"');
   });
 
   test("a URL is never fetched, and a vendored copy serves while it matches its pin", async () => {

@@ -8,8 +8,22 @@ const grantedDigest = digestSchema.describe(
 );
 
 const inputsDocument = z
-  .record(z.string(), z.unknown())
-  .describe("The workflow's inputs. A file is an absolute path under one of the operator's input roots.");
+  .union([
+    z
+      .record(z.string(), z.unknown())
+      .refine(keptItsOrder, "has a map with whole-number keys, so it must be given as JSON text"),
+    z.string(),
+  ])
+  .describe(
+    "The workflow's inputs, as an object or as JSON text. A file is an absolute path under one of the operator's input roots.",
+  );
+
+/** Parsing a message moves an object's whole-number keys to its front, and a workflow sees a map's order. */
+function keptItsOrder(value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return true;
+  const [first = "", second] = Array.isArray(value) ? [] : Object.keys(value);
+  return !(second !== undefined && /^(0|[1-9]\d*)$/.test(first)) && Object.values(value).every(keptItsOrder);
+}
 
 /** A tool's arguments: the exposed fields of its command, with their own types and words. Any other is refused. */
 export function toolSchema(

@@ -83,7 +83,8 @@ export class Session {
     }
     if (exposure.document && scratch) {
       const file = join(scratch, "inputs.json");
-      writeFileSync(file, formatDocument(input[exposure.document]));
+      const given = input[exposure.document];
+      writeFileSync(file, typeof given === "string" ? given : formatDocument(given));
       input[exposure.document] = file;
     }
     for (const field of OPERATOR_FIELDS) if (field in command.input.shape) input[field] = this.#options[field];

@@ -17,21 +17,38 @@ interface Found {
   stats: fs.BigIntStats;
 }
 
+interface Kept {
+  output: string;
+  name: string;
+  /** The folder in which the task, or the inputs, named it. */
+  origin: string;
+  path: string;
+}
+
 /** Takes the files of a workflow's declared outputs into the evidence, and nothing else that its tasks left. */
 export class Collector {
   readonly #run: Run;
   readonly #declared: Omit<Found, "stats">[] = [];
-  readonly #taken = new Map<string, number>();
+  readonly #uses = new Map<string, number>();
+  /** For each output's files of one stem, the number of the folder that each origin has. */
+  readonly #folders = new Map<string, Map<string, number>>();
 
   constructor(run: Run) {
     this.#run = run;
   }
 
-  /** Returns the path that the file or folder will have. Files of one output that share a name are kept apart. */
-  readonly keep = ({ output, name, path: seen }: { output: string; name: string; path: string }): string => {
-    const key = `${output}/${storable(name)}`;
-    const count = (this.#taken.get(key) ?? 0) + 1;
-    this.#taken.set(key, count);
+  /**
+   * Returns the path that the file or folder will have. Files of one output that share a name are kept apart, and an
+   * index lies beside a file only if they came from one folder.
+   */
+  readonly keep = ({ output, name, origin, path: seen }: Kept): string => {
+    const file = JSON.stringify([output, origin, name]);
+    const use = (this.#uses.get(file) ?? 0) + 1;
+    this.#uses.set(file, use);
+    const family = `${output}/${indexedStem(storable(name))}`;
+    const folders = this.#folders.get(family) ?? new Map<string, number>();
+    const count = folders.get(`${use}:${origin}`) ?? folders.size + 1;
+    this.#folders.set(family, folders.set(`${use}:${origin}`, count));
     const folder = count === 1 ? output : `${output}.${count}`;
     const path = posix.join(this.#run.request.under ?? "", "outputs", folder, storable(name));
     this.#declared.push({ output, source: this.#run.confined(seen), path });
@@ -76,6 +93,11 @@ function expand(entry: Omit<Found, "stats">, root: string): Found[] {
   }
   const message = `The output ${entry.output} holds something that is not a file of its own.`;
   return fail(problem("output_escapes", message, { hint: "Have the task copy what its links lead to." }));
+}
+
+/** What a file's name has in common with those of its indexes: `a` for `a.bam`, `a.bai` and `a.bam.bai`. */
+function indexedStem(name: string): string {
+  return name.replace(/(\.(bam|cram|fa|fna|fasta|b?gz|bai|crai|csi|tbi|idx|fai|gzi|dict))+$/, "");
 }
 
 /** `SHA256SUMS` has one line for each name. */

@@ -13,10 +13,10 @@ export function evaluationProblem({ kind, message }: Finding, place: Place): Pro
     /(?:not expressly supplied.*\):|non-input or non-existent path|requires a local WDL source file:) (.*)/s.exec(
       message,
     )?.[1];
-  if (foreign !== undefined || /^\/|(^|\/)\.\.\//.test(outside ?? "")) {
+  if (kind === "FileIsUrl" || foreign !== undefined || /^\/|(^|\/)\.\.\//.test(outside ?? "")) {
     return problem("wdl_host_file", "The WDL names a file that is neither an input nor a task's own output.", {
       ...place,
-      excerpt: foreign ?? outside,
+      excerpt: foreign ?? outside ?? message,
       hint: "Pass the file as an input. A workflow cannot read the host or download anything.",
     });
   }

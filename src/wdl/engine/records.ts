@@ -14,6 +14,7 @@ export const taskRecordSchema = z.object({
   clamped: z.record(z.string(), z.number()).describe("What it asked for, where it was given less."),
   ignored: z.array(z.string()).describe("Keys of its runtime section that had no effect."),
   logs: confinedPathSchema.describe("The evidence's folder with its command and its streams."),
+  retried: z.array(confinedPathSchema).optional().describe("The like folder of each earlier attempt, which failed."),
 });
 
 export const artifactSchema = z.object({

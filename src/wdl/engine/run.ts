@@ -9,7 +9,7 @@ import { removeTree } from "../../core/tree.ts";
 import { problem as sandboxProblem } from "../../sandbox/codes.ts";
 import { problem } from "../codes.ts";
 import { type Finding, Loading } from "../loading.ts";
-import { mapJson } from "../values.ts";
+import { fromBridge, mapJson } from "../values.ts";
 import { Collector } from "./collect.ts";
 import type { Context, Run, RunRequest, RunResult } from "./context.ts";
 import { type Controller, CPU_SECONDS, TASKS } from "./controllers.ts";
@@ -22,7 +22,7 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 interface Reply {
   errors: Finding[];
-  outputs?: Record<string, unknown>;
+  outputs?: object;
   /** With the folder of the innermost task or workflow that it ended. */
   failure?: Finding & { folder: string | null };
 }
@@ -109,7 +109,8 @@ export class WorkflowRun {
     failIfAny(this.#loading.problems(errors));
     if (failure?.folder && this.#problems.length === 0) this.#failedIn = this.#calls.get(resolve(failure.folder));
     if (failure) fail(evaluationProblem(failure, this.#loading.place(failure.at)));
-    return outputs ?? fail(problem("miniwdl_crashed", "miniwdl gave neither outputs nor a reason."));
+    if (!outputs) fail(problem("miniwdl_crashed", "miniwdl gave neither outputs nor a reason."));
+    return fromBridge(outputs) as Record<string, unknown>;
   }
 
   /** Answers with the task's folder as the controller sees it, or with nothing when the run must end. */

@@ -4,7 +4,7 @@ import type { Position } from "../loading.ts";
 import type { Budgets } from "../settings.ts";
 import { type BoundImages, imageFor } from "./images.ts";
 
-/** A task that is ready to run, as `bridge_run.py` asks for it. Its paths are as the controller sees them. */
+/** A task that is ready to run, as `bridge_container.py` asks for it. Its paths are as the controller sees them. */
 export interface TaskRequest {
   number: number;
   folder: string;
@@ -19,6 +19,8 @@ export interface TaskRequest {
   cpus: number | null;
   memory_bytes: number | null;
   return_codes: "*" | number | number[];
+  fail_on_stderr: boolean;
+  retries: number;
   env: Record<string, string>;
 }
 
@@ -30,32 +32,38 @@ export interface Resources {
 /** What a task gets of what it asks for. */
 export interface Grant extends Resources {
   image?: string;
+  retries: number;
   clamped: Record<string, number>;
   ignored: string[];
   /** Why it may not run at all. */
   problem?: Problem;
 }
 
-const HONOURED = ["docker", "container", "cpu", "memory", "returnCodes"];
+const HONOURED = [
+  ...["docker", "container", "cpu", "memory"],
+  ...["returnCodes", "return_codes", "continueOnReturnCode", "failOnStderr", "maxRetries", "max_retries"],
+];
+/** Each attempt's logs are kept, so their number needs a bound. */
+const MAX_RETRIES = 10;
 /** Ignoring one of these would test another task than the one that runs elsewhere. */
 const REFUSED = ["privileged", "docker_network", "inlineDockerfile"];
 
 export function grantRuntime(task: TaskRequest, images: BoundImages, budgets: Budgets, machine: Resources): Grant {
   const given = (key: keyof Resources) => Math.min(task[key] || Number.POSITIVE_INFINITY, budgets[key], machine[key]);
-  const clamped = (["cpus", "memory_bytes"] as const).filter((key) => (task[key] ?? 0) > given(key));
+  const granted = {
+    cpus: given("cpus"),
+    memory_bytes: given("memory_bytes"),
+    retries: Math.min(task.retries, MAX_RETRIES),
+  };
+  const clamped = (["cpus", "memory_bytes", "retries"] as const).filter((key) => (task[key] ?? 0) > granted[key]);
   const { image, problem: unbound } = imageFor(images, task.name, task.image);
   return {
     image,
-    cpus: given("cpus"),
-    memory_bytes: given("memory_bytes"),
+    ...granted,
     clamped: Object.fromEntries(clamped.map((key) => [key, task[key] as number])),
     ignored: Object.keys(task.runtime).filter((key) => !HONOURED.includes(key)),
     problem: refusal(task) ?? unbound,
   };
-}
-
-export function isAccepted({ return_codes }: TaskRequest, exitCode: number): boolean {
-  return return_codes === "*" || [return_codes].flat().includes(exitCode);
 }
 
 function refusal({ name, runtime }: TaskRequest): Problem | undefined {

@@ -2,13 +2,14 @@ import * as fs from "node:fs";
 import { basename, dirname, join, posix, relative } from "node:path";
 import { isConfinedPath } from "../../core/paths.ts";
 import type { Problem } from "../../core/problems.ts";
-import { formatBytes, own } from "../../core/text.ts";
-import { problem as sandboxProblem } from "../../sandbox/codes.ts";
+import { own } from "../../core/text.ts";
+import { removeTree } from "../../core/tree.ts";
 import { DEFAULT_LIMITS } from "../../sandbox/defaults.ts";
 import type { Step, StepResult } from "../../sandbox/spec.ts";
 import type { Run } from "./context.ts";
 import type { TaskRecord } from "./records.ts";
-import { type Grant, grantRuntime, isAccepted, type TaskRequest } from "./runtime.ts";
+import { type Grant, grantRuntime, type TaskRequest } from "./runtime.ts";
+import { judgeTask } from "./task-verdict.ts";
 import { copyInputs, type PlacedInput, settleWorkFolder } from "./work-folder.ts";
 
 /** A task's folder under its stage, and the names in it, which miniwdl fixes. */
@@ -27,18 +28,25 @@ export function seenFolder(run: Run, number: number): string {
   return join(run.sandbox.base(stageOf(run, number)), TASK);
 }
 
-/** Runs one command in the sandbox. Resolves to nothing when the run ended before its turn came. */
+/** Runs one command in the sandbox, again if it fails and may. Resolves to nothing when the run ended before its turn. */
 export async function runTask(run: Run, task: TaskRequest): Promise<TaskOutcome | undefined> {
   const grant = grantRuntime(task, run.request.images, run.request.budgets, run.machine);
   const folder = join(stageOf(run, task.number), TASK);
   const call = callOf(run, task);
-  fs.mkdirSync(join(folder, WORK), { recursive: true });
-  for (const name of [STDOUT, STDERR]) fs.writeFileSync(join(folder, name), "");
-  fs.writeFileSync(join(folder, COMMAND), task.command);
   const reserved = { cpus: task.cpus ? grant.cpus : 1, memory_bytes: task.memory_bytes ? grant.memory_bytes : 0 };
-  const result = grant.problem
-    ? { exitCode: null, seconds: 0, problem: grant.problem }
-    : await run.scheduler.run(reserved, run.signal, () => execute(run, task, grant, call));
+  const retried: string[] = [];
+  async function attempt(): Promise<StepResult> {
+    fs.mkdirSync(join(folder, WORK), { recursive: true });
+    for (const name of [STDOUT, STDERR]) fs.writeFileSync(join(folder, name), "");
+    fs.writeFileSync(join(folder, COMMAND), task.command);
+    if (grant.problem) return { exitCode: null, seconds: 0, problem: grant.problem };
+    const ended = await execute(run, task, grant, call);
+    if (ended.problem?.code !== "step_failed" || retried.length === grant.retries || run.signal.aborted) return ended;
+    retried.push(await keepLogs(run, folder, `${call}/attempt-${retried.length + 1}`));
+    removeTree(folder);
+    return attempt();
+  }
+  const result = await (grant.problem ? attempt() : run.scheduler.run(reserved, run.signal, attempt));
   if (!result) return undefined;
   const { cpus, memory_bytes, clamped, ignored } = grant;
   const record = {
@@ -51,6 +59,7 @@ export async function runTask(run: Run, task: TaskRequest): Promise<TaskOutcome 
     problem: result.problem?.code,
     ...{ cpus, memory_bytes, clamped, ignored },
     logs: await keepLogs(run, folder, call),
+    retried: retried.length > 0 ? retried : undefined,
   };
   return { record, folder, problem: result.problem };
 }
@@ -65,7 +74,7 @@ async function execute(run: Run, task: TaskRequest, grant: Grant, call: string):
   const step = stepOf(run, task, grant, call, mounted);
   // As under miniwdl, a task that only evaluates expressions starts nothing.
   const result = task.command.trim() === "" ? { exitCode: 0, seconds: 0 } : await run.sandbox.run(step);
-  const problem = judge(task, step, result);
+  const problem = judgeTask(task, step, result);
   if (problem) return { ...result, problem };
   settleWorkFolder(work, seenWork, mounted, join(folder, COMMAND));
   for (const path of [dirname(folder), folder]) fs.chmodSync(path, 0o755);
@@ -119,33 +128,6 @@ function stepOf(run: Run, task: TaskRequest, grant: Grant, call: string, mounted
     stdoutFile: part(STDOUT).source,
     signal: run.signal,
   };
-}
-
-/** The sandbox's verdict, in WDL's terms. */
-function judge(task: TaskRequest, step: Step, { exitCode, problem }: StepResult): Problem | undefined {
-  if (exitCode !== null && (!problem || problem.code === "step_failed")) {
-    if (isAccepted(task, exitCode)) return undefined;
-    const message = `${step.label} ended with status 0, which its returnCodes do not allow.`;
-    return { ...(problem ?? sandboxProblem("step_failed", message)), hint: failureHint(exitCode, problem?.excerpt) };
-  }
-  const { log_bytes } = step.limits;
-  if (
-    !task.reads_stdout &&
-    problem?.code === "output_overflow" &&
-    fs.statSync(step.stdoutFile as string).size >= log_bytes
-  ) {
-    const hint = "Redirect what it prints to a file, or raise the budget `log_bytes`.";
-    return sandboxProblem("log_overflow", `${step.label} printed more than ${formatBytes(log_bytes)}.`, { hint });
-  }
-  const budgets = { timeout: "task_seconds", scratch_overflow: "output_bytes" };
-  const budget = own(budgets, problem?.code ?? "");
-  return problem && budget ? { ...problem, hint: `If it needs more, raise the budget \`${budget}\`.` } : problem;
-}
-
-function failureHint(exitCode: number, stderr = ""): string | undefined {
-  if (/_miniwdl_inputs.*(cross-device|read-only|not permitted|busy)/i.test(stderr))
-    return 'Inputs are read-only mounts. If the task links to them or changes them, set "copy_inputs" in its fixture.';
-  return exitCode === 127 ? "A program was not found. Check that the task's image has it." : undefined;
 }
 
 async function keepLogs({ evidence, request, disclosure }: Run, folder: string, call: string): Promise<string> {

@@ -22,6 +22,7 @@ export const problem = defineProblems({
     "Another user could replace miniwdl's Python. Only `--profile strict` refuses it.",
   ],
   output_unknown: ["usage", "An output that is to be disclosed or summarised is not one of the workflow's."],
+  summary_missing: ["check", "An output that the bundle names under `summaries` holds no file."],
   summary_malformed: ["check", "A FastQC or samtools summary is not in its tool's format."],
   summary_too_large: ["check", "A summary passes a limit on its bytes or lines."],
   run_not_found: ["usage", "This owner has no run with that ID."],

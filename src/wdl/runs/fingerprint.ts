@@ -25,7 +25,6 @@ export function fingerprintOf({ schema, bind, inputs, files, images, budgets, ..
     ...files.slice(0, NAMED_FILES).map((file): [string, unknown] => [`the file ${file.input}`, file]),
     [`a file after the first ${NAMED_FILES}`, files.slice(NAMED_FILES)],
     ...Object.entries(inputs).map(([name, value]): [string, unknown] => [`the input ${name}`, value]),
-    ["the keys or the order of a map", plan.key_order ?? null],
     ["the images", [images, plan.default_image ?? null]],
     ...Object.entries(budgets).map(([name, value]): [string, unknown] => [`the budget ${name}`, value]),
     ["the miniwdl installation", plan.runner],

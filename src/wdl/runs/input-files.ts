@@ -5,6 +5,7 @@ import { type FileIdentity, openRegular } from "../../core/files.ts";
 import { formatPath, type JsonPath } from "../../core/json.ts";
 import { canonicalPath, isWithin } from "../../core/paths.ts";
 import { fail, type Problem } from "../../core/problems.ts";
+import { quoteUrl } from "../urls.ts";
 import { problem } from "./codes.ts";
 import { type BoundInput, type InputsDocument, mapPaths } from "./inputs.ts";
 
@@ -84,7 +85,7 @@ function requireLocalFile(text: string, kind: string): void {
     );
   if (/^[a-z][a-z0-9+.-]*:\/\//i.test(text))
     fail(
-      problem("input_not_local", "This is a URL, and nothing is fetched.", {
+      problem("input_not_local", `${quoteUrl(text)} is a URL, and nothing is fetched.`, {
         hint: "Copy it into an input root first.",
       }),
     );

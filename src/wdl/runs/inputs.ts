@@ -4,6 +4,8 @@ import type { JsonPath } from "../../core/json.ts";
 import type { Problem } from "../../core/problems.ts";
 import { own, quote, some } from "../../core/text.ts";
 import type { Description, Shape } from "../describe.ts";
+import { urlProblems } from "../urls.ts";
+import { inWrittenOrder, orderedObject } from "../values.ts";
 import { problem } from "./codes.ts";
 
 export type InputsDocument = Document<Record<string, unknown>>;
@@ -19,14 +21,16 @@ export interface BoundInput {
 
 /** Reads inputs as Cromwell and miniwdl spell them. A key that starts with `#` is a comment. */
 export function readInputs(file: string): InputsDocument {
-  return readDocument(file, z.record(z.string(), z.unknown()));
+  const document = readDocument(file, z.record(z.string(), z.unknown()));
+  return { ...document, value: inWrittenOrder(document.value, document.locate) };
 }
 
 /** Holds given inputs against the declared ones. No file is looked at. */
 export function bindInputs(
   { value: values, locate }: InputsDocument,
-  { name: target, inputs, given }: Description,
+  description: Description,
 ): { bound: BoundInput[]; problems: Problem[] } {
+  const { name: target, inputs, given } = description;
   const bound = new Map<string, BoundInput>();
   const problems: Problem[] = [];
   const named = new Set<string>();
@@ -60,6 +64,8 @@ export function bindInputs(
     const details = { ...locate([]), hint: `Add "${target}.${name}".` };
     problems.push(problem("input_required", `The input ${name} (${type}) is required.`, details));
   }
+  // An input that was refused leaves its default in force, which is then no mistake of its own.
+  if (problems.length === 0) problems.push(...urlProblems(description));
   // In the order of their declarations, so that the order in the file changes nothing.
   return { bound: inputs.flatMap(({ name }) => bound.get(name) ?? []), problems };
 }
@@ -69,28 +75,39 @@ function wronglyEmpty(shape: Shape, value: unknown): boolean {
   return shape.kind === "Array" && shape.nonempty && Array.isArray(value) && value.length === 0;
 }
 
+type ReplacePath = (path: string, at: JsonPath, kind: "File" | "Directory", isKey: boolean) => string;
+
 /** A value that fits `shape`, with each `File` and `Directory` in it replaced. */
-export function mapPaths(
+export function mapPaths(shape: Shape, value: unknown, replace: ReplacePath): unknown {
+  return rebuild(shape, value, { path: replace, map: orderedObject });
+}
+
+/** A value that fits `shape`, with each map as a list of `[key, value]`, whose order a digest covers. */
+export function listMaps(shape: Shape, value: unknown): unknown {
+  return rebuild(shape, value, { path: (path) => path, map: (entries) => entries });
+}
+
+function rebuild(
   shape: Shape,
   value: unknown,
-  replace: (path: string, at: JsonPath, kind: "File" | "Directory", isKey: boolean) => string,
+  make: { path: ReplacePath; map(entries: [string, unknown][]): unknown },
   at: JsonPath = [],
   isKey = false,
 ): unknown {
   if (value === null || value === undefined) return value;
   const inner = (part: Shape | undefined, item: unknown, key: PropertyKey) =>
-    part ? mapPaths(part, item, replace, [...at, key]) : item;
+    part ? rebuild(part, item, make, [...at, key]) : item;
   const fields = () => Object.entries(value as object).sort(([a], [b]) => (a < b ? -1 : 1));
   switch (shape.kind) {
     case "File":
     case "Directory":
-      return replace(value as string, at, shape.kind, isKey);
+      return make.path(value as string, at, shape.kind, isKey);
     case "Array":
       return (value as unknown[]).map((item, index) => inner(shape.item, item, index));
     case "Map":
-      return Object.fromEntries(
+      return make.map(
         Object.entries(value as object).map(([key, item]) => [
-          mapPaths(shape.key, key, replace, [...at, key], true),
+          rebuild(shape.key, key, make, [...at, key], true) as string,
           inner(shape.item, item, key),
         ]),
       );

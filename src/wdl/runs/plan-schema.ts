@@ -20,16 +20,14 @@ const plannedFileSchema = z.object({
 
 /** All that an approval covers. Unless it binds file facts, nothing in it depends on the machine or the workspace. */
 export const runPlanSchema = z.object({
-  schema: z.literal("benchlock.wdl-plan.v1"),
+  schema: z.literal("benchlock.wdl-plan.v2"),
   benchlock_version: z.string(),
   bind: z.enum(BINDINGS),
   bundle: z.object({ name: z.string(), digest: digestSchema }),
   workflow: z.string(),
-  inputs: z.record(z.string(), z.unknown()),
-  key_order: z
-    .array(z.array(z.string()))
-    .optional()
-    .describe("The keys of each object in `inputs`, in order: a workflow sees a map's order, and a digest does not."),
+  inputs: z
+    .record(z.string(), z.unknown())
+    .describe("Each map is a list of `[key, value]`, in the order that the workflow sees."),
   files: z.array(plannedFileSchema),
   images: z.array(z.object({ named: z.string(), runs: z.string(), remapped: z.boolean() })),
   default_image: z.string().optional().describe("What a task without an image is taken to name."),

@@ -18,7 +18,7 @@ import { allowedImages, requireAllowlisted, requireExecutionOn } from "./authori
 import { problem } from "./codes.ts";
 import { openRunsRoot } from "./history.ts";
 import { type InputFile, locateInputs } from "./input-files.ts";
-import { type BoundInput, bindInputs, type InputsDocument, readInputs } from "./inputs.ts";
+import { type BoundInput, bindInputs, type InputsDocument, listMaps, readInputs } from "./inputs.ts";
 import type { RunPlan } from "./plan-schema.ts";
 
 /** Wide enough for whole genomes: they stop a runaway, and a site that wants less says so. */
@@ -100,15 +100,13 @@ export async function survey(miniwdl: Miniwdl, admission: Admission): Promise<Su
 
 /** With `hashes`, the plan binds the inputs' contents; without, their file facts. */
 export function planOf(found: Survey, hashes?: readonly Sha256[]): RunPlan {
-  const keyOrder = found.staged.flatMap(({ value }) => keysWithin(value));
   return {
-    schema: "benchlock.wdl-plan.v1",
+    schema: "benchlock.wdl-plan.v2",
     benchlock_version: VERSION,
     bind: hashes ? "content" : "stat",
     bundle: { name: found.bundle.name, digest: found.bundle.digest },
     workflow: found.description.name,
-    inputs: Object.fromEntries(found.staged.map(({ name, value }) => [name, value])),
-    key_order: keyOrder.length > 0 ? keyOrder : undefined,
+    inputs: Object.fromEntries(found.staged.map(({ name, shape, value }) => [name, listMaps(shape, value)])),
     files: found.files.map(({ real, identity: { size, ...stat }, ...file }, index) => ({
       ...file,
       size,
@@ -123,12 +121,6 @@ export function planOf(found: Survey, hashes?: readonly Sha256[]): RunPlan {
     profile: found.request.profile,
     disclose: [...new Set(found.request.disclose)].sort(compareText),
   };
-}
-
-function keysWithin(value: unknown): string[][] {
-  if (typeof value !== "object" || value === null) return [];
-  const inner = Object.values(value).flatMap(keysWithin);
-  return Array.isArray(value) ? inner : [Object.keys(value), ...inner];
 }
 
 function unknownOutputs({ name, outputs }: Description, wanted: readonly string[]): Problem[] {

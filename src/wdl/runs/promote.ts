@@ -26,8 +26,14 @@ export function earnedEntry({ name, digest }: Bundle, evidence: Evidence): Allow
       `No case tested ${name} with its present digest.`,
       "Test it again, with the bundle as a fixture's `source`.",
     );
-  if (!cases.some((it) => it.target.kind === "workflow" && !it.expects_failure && it.assertions.length > 0))
+  const whole = cases.filter((it) => it.target.kind === "workflow" && !it.expects_failure && it.assertions.length > 0);
+  if (whole.length === 0)
     refuse(`No case ran the whole of ${name} to its end and asserted an output.`, "Add a fixture that does.");
+  if (whole.every(({ unnamed_indexes }) => unnamed_indexes))
+    refuse(
+      `The tasks of ${name} were tested with an index that no input names, which a real run would not have.`,
+      "Make the index an input, or remove it from the fixture.",
+    );
   const images = new Set(cases.flatMap(({ tasks }) => tasks.map((task) => task.resolved_image)));
   if (images.has(null))
     refuse("A task ran on the host's own tools.", "Give it an image, and test under Docker or Podman.");

@@ -1,13 +1,17 @@
 import * as z from "zod";
 import { formatDocument } from "../../core/document.ts";
 import { readBounded } from "../../core/files.ts";
+import { parseJson } from "../../core/json.ts";
 import { MAX_RECORD_BYTES } from "../../core/limits.ts";
+import { fail } from "../../core/problems.ts";
 import { digestSchema } from "../../core/schemas.ts";
 import type { EvidenceFolder } from "../../evidence/folder.ts";
 import { type Evidence, readEvidenceFile } from "../../evidence/verify.ts";
 import type { Bundle } from "../bundles/bundle.ts";
 import type { RunResult } from "../engine/context.ts";
 import { artifactSchema } from "../engine/records.ts";
+import { inWrittenOrder } from "../values.ts";
+import { problem } from "./codes.ts";
 import { summarise, summarySchema } from "./summaries.ts";
 
 const RESULT = "result.json";
@@ -26,7 +30,7 @@ export const resultSchema = z.object({
 
 export type Result = z.output<typeof resultSchema>;
 
-/** Writes the result of a workflow that succeeded. A summary that does not parse throws, and nothing is disclosed. */
+/** Writes the result of a workflow that succeeded. A summary that is absent or malformed throws, and nothing is disclosed. */
 export function writeResult(
   evidence: EvidenceFolder,
   { outputs, artifacts }: RunResult,
@@ -34,9 +38,12 @@ export function writeResult(
 ): Result {
   evidence.write(OUTPUTS, formatDocument(outputs), "restricted");
   const filesOf = (output: string) => artifacts.filter((artifact) => artifact.output === output);
-  const reports = Object.entries(bundle.manifest.summaries ?? {}).flatMap(([output, format]) =>
-    filesOf(output).map((file) => ({ ...file, format })),
-  );
+  const reports = Object.entries(bundle.manifest.summaries ?? {}).flatMap(([output, format]) => {
+    const files = filesOf(output);
+    if (files.length > 0) return files.map((file) => ({ ...file, format }));
+    const hint = "The bundle's `summaries` names it. Check the output's path or glob against what the command writes.";
+    return fail(problem("summary_missing", `The output ${output} holds no ${format} file.`, { hint }));
+  });
   const result: Result = {
     schema: "benchlock.wdl-result.v1",
     plan_digest: planDigest,
@@ -55,5 +62,8 @@ export function writeResult(
 
 export function readResult(evidence: Evidence): Result | undefined {
   const bytes = readEvidenceFile(evidence, RESULT);
-  return bytes && resultSchema.parse(JSON.parse(bytes.toString()));
+  if (!bytes) return undefined;
+  const { value, locate } = parseJson(bytes.toString(), RESULT);
+  const result = resultSchema.parse(value);
+  return { ...result, values: inWrittenOrder(result.values, locate, ["values"]) };
 }

@@ -12,7 +12,7 @@ import { type Description, describeSource } from "../describe.ts";
 import { type BoundImages, bindImages } from "../engine/images.ts";
 import { neighboursOf } from "../fixtures/files.ts";
 import { type Fixture, sourceOf } from "../fixtures/fixture.ts";
-import { assertionProblems, inputProblems, markedInputs } from "../fixtures/rules.ts";
+import { assertionProblems, fixtureDigest, inputProblems, markedInputs } from "../fixtures/rules.ts";
 import type { NamedFixture } from "../fixtures/select.ts";
 import type { Budgets, Settings } from "../settings.ts";
 import type { WdlSource } from "../source.ts";
@@ -87,7 +87,7 @@ async function planCase(
   source: WdlSource,
   { settings, isolation, update = false }: TestOptions,
 ): Promise<Case> {
-  const { $schema, ...written } = fixture.value;
+  const written = fixture.value;
   const description = await describeSource(miniwdl, source, {
     task: written.source.task,
     inputs: markedInputs(fixture),
@@ -103,11 +103,13 @@ async function planCase(
     ...problems.map((it) => ({ ...it, ...fixture.locate(["source"]) })),
     ...sizeProblems(fixture, budgets),
   ]);
+  const neighbours = unnamedNeighbours(fixture);
+  const unnamed = Object.values(neighbours).flat();
   const planned = {
     name,
     id: written.id,
     version: written.version,
-    fixture_digest: digestOf(written),
+    fixture_digest: fixtureDigest(fixture, description),
     source_digest: description.digest,
     bundle: source.bundle ? { name: source.bundle.name, digest: source.bundle.digest } : null,
     target: { kind: description.kind, name: description.name },
@@ -116,8 +118,9 @@ async function planCase(
     default_image: images.default,
     budgets,
     expects_failure: written.assertions.some(({ kind }) => kind === "fails"),
+    unnamed_indexes: unnamed.length > 0 ? unnamed : undefined,
   };
-  return { name, fixture, source, description, images, neighbours: unnamedNeighbours(fixture), planned };
+  return { name, fixture, source, description, images, neighbours, planned };
 }
 
 /** An operator's budget is a ceiling. It does not raise what a test gets, since the same figures serve whole genomes. */

@@ -19,6 +19,7 @@ const plannedCaseSchema = z.object({
   default_image: z.string().nullable(),
   budgets: budgetsSchema,
   expects_failure: z.boolean(),
+  unnamed_indexes: z.array(z.string()).optional().describe("Tasks see them, though no input names them."),
 });
 
 /** What is approved. It holds no path and no machine fact. */

@@ -37,12 +37,12 @@ export async function runTests(host: Host, tests: PlannedTests, options: SuiteOp
   const evidence = new EvidenceFolder(host, options.out, options.signKey);
   const { engine, isolation } = await prepare(host, evidence, tests, options);
   evidence.write("plan.json", formatDocument(tests.plan), "open");
-  const bench = engine && { host, evidence, engine, update: options.update ?? false };
+  const bench = { host, evidence, engine, update: options.update ?? false };
   const limit = pLimit(options.jobs ?? Math.min(8, host.pool.size + 1));
   const late: Problem[] = [];
-  const results = await withProgress(host, `Running ${plural(tests.cases.length, "case")}`, undefined, async () =>
-    bench ? limit.map(tests.cases, (it) => runCase(bench, it)) : [],
-  ).finally(() => engine?.close().catch((error) => late.push(...problemsOf(error))));
+  const results = await withProgress(host, `Running ${plural(tests.cases.length, "case")}`, undefined, () =>
+    limit.map(tests.cases, (it) => runCase(bench, it)),
+  ).finally(() => engine.close().catch((error) => late.push(...problemsOf(error))));
   const describe = (problems: readonly Problem[]) => summarise(tests, results, isolation, problems);
   const finished = await evidence.finish([...results.flatMap(({ problems }) => problems), ...late], (problems) => ({
     kind: "wdl-test",
@@ -58,8 +58,7 @@ async function prepare(
   evidence: EvidenceFolder,
   { cases, runner, digest }: PlannedTests,
   { isolation, profile }: TestOptions,
-): Promise<{ engine?: Engine; isolation: IsolationRecord | null }> {
-  if (cases.length === 0) return { isolation: null };
+): Promise<{ engine: Engine; isolation: IsolationRecord }> {
   const images = [...new Set(cases.flatMap((it) => Object.values(it.images.map)))];
   const request = {
     runner,
@@ -88,7 +87,7 @@ async function prepare(
 function summarise(
   { runner }: PlannedTests,
   results: readonly CaseResult[],
-  isolation: IsolationRecord | null,
+  isolation: IsolationRecord,
   problems: readonly Problem[],
 ): Suite {
   const cases = results.map(({ record }) => record);
@@ -98,7 +97,7 @@ function summarise(
     status: problems.length > 0 ? failure : count("updated") > 0 ? "UPDATED" : "PASSED",
     passed: count("passed"),
     failed: count("failed"),
-    os_sandbox_established: isolation?.established ?? false,
+    os_sandbox_established: isolation.established,
     runner: runner.identity,
     isolation,
     cases,

@@ -105,7 +105,7 @@ describeWith(["miniwdl", "bwrap"], "the WDL engine", () => {
       size: workflow(`output { Float s = size("${secret}") }`),
       passed: workflow(`call t { input: f = "${secret}" }`),
       returned: workflow(`output { File f = "${secret}" }`),
-      url: workflow('input { File f = "http://127.0.0.1:9/a.txt" } call t { input: f = f }'),
+      url: workflow('output { String s = read_string("http://127.0.0.1:9/a.txt") }'),
       "task-input": { wdl: { inputs: `String s = read_string("${secret}")`, outputs: "String o = s" } },
       "task-output": { wdl: { outputs: `String s = read_string("${secret}")` } },
       "task-file": { wdl: { outputs: `File f = "${secret}"` } },
@@ -197,7 +197,7 @@ describeWith(["miniwdl", "bwrap"], "the WDL engine", () => {
       missing: "task_output_missing",
     });
     expect(result.json.cases[0].tasks).toMatchObject([
-      { clamped: { cpus: 900, memory_bytes: 4e12 }, ignored: ["disks", "preemptible", "maxRetries"] },
+      { clamped: { cpus: 900, memory_bytes: 4e12 }, ignored: ["disks", "preemptible"] },
     ]);
     expect(result.problems.at(-1).hint).toContain("copy_inputs");
     expect(readText(suite.folder, "copied/in.txt")).toBe("the input\n");
@@ -218,6 +218,7 @@ describeWith(["miniwdl", "bwrap"], "the WDL engine", () => {
     });
     const result = await suite.test();
     expect(outcomes(result)).toEqual({ named: "passed", unnamed: "passed" });
+    expect(result.json.cases.map((it) => it.unnamed_indexes)).toEqual([undefined, ["my réads.bam.bai"]]);
     expect(result.warnings).toMatchObject([{ code: "fixture_neighbour", file: expect.stringContaining("unnamed") }]);
   });
 

@@ -66,6 +66,7 @@ async function expectWeakerEvidenceRefused(evidence) {
   const weakerCases = [
     { assertions: [] },
     { expects_failure: true },
+    { unnamed_indexes: ["pairs.bam.bai"] },
     { target: { kind: "task", name: "describe" } },
     { bundle: { name: bundle.name, digest: evidence.digest } },
     { tasks: [{ ...only.tasks[0], resolved_image: null }] },

@@ -27,6 +27,18 @@ describeWith(["miniwdl", NEEDS.docker], "an approved run", () => {
     expect(JSON.stringify(json.result)).toContain('"first"');
   });
 
+  test("puts an index beside the file from its own folder, and beside no other", async () => {
+    const bundle = shellBundle("for b in ~{data[0]} ~{data[1]}; do cat $b; cat $b.bai || echo none; done > copy");
+    const files = {
+      "data/t/t.bam": "t:",
+      "data/n/n.bam": "n:",
+      "data/n/t.bam.bai": "stray\n",
+      "data/n/n.bam.bai": "n\n",
+    };
+    const { json } = await planAndRun(workspace({ bundle, files, inputs: { data: Object.keys(files) } }));
+    expect(readText(json.out, "outputs/copy/copy")).toBe("t:none\nn:n\n");
+  });
+
   test("leaves signed evidence in a private folder, and no snapshot", async () => {
     const site = workspace({
       inputs: { data: ["data/it's $(a).txt"], note: "kept back" },
@@ -65,6 +77,7 @@ describeWith(["miniwdl", NEEDS.docker], "an approved run", () => {
   test.each([
     ["a task that fails", shellBundle('cp "$data" copy; exit 3'), "step_failed"],
     ["a malformed summary", shellBundle(undefined, { summaries: { copy: "fastqc-summary" } }), "summary_malformed"],
+    ["no file for a summary", shellBundle(undefined, { summaries: { echo: "fastqc-summary" } }), "summary_missing"],
   ])("with %s is recorded as failed, and discloses nothing", async (_, bundle, code) => {
     const site = workspace({ bundle });
     const { json, codes } = await planAndRun(site, { disclose: ["copy"] });

@@ -169,6 +169,9 @@ test("shards cover each case once, and a filter must match", async () => {
   ]);
   expect(await names({ filter: ["slow", "*-a"] })).toEqual(["qc-a", "qc-c"]);
   expect(await codesFrom(() => names({ filter: ["qc"] }))).toEqual(["fixture_none_found"]);
+  expect(await names({ shard: "5/5" })).toEqual(["qc-d+2"]);
+  for (const empty of [{ shard: "6/6" }, { shard: "2/2", filter: ["slow"] }])
+    expect(await codesFrom(() => names(empty))).toEqual(["fixture_none_found"]);
   for (const shard of ["0/2", "3/2", "1"]) expect(await codesFrom(() => names({ shard }))).toEqual(["usage"]);
 });
 

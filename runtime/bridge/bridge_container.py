@@ -1,0 +1,137 @@
+"""miniwdl's container backend: it lays out a task's inputs, and asks the other side to carry out the command."""
+
+import os
+
+import channel
+import WDL.runtime
+from bridge_documents import place
+from bridge_files import origin, paths, urls
+from WDL import Error, Expr, Type, Value
+from WDL.runtime import task_container
+
+
+class FileIsUrl(Error.InputError):
+    """The message is the URL."""
+
+
+class AskingContainer(task_container.TaskContainer):
+    folder = None
+    limits = {}
+
+    @classmethod
+    def global_init(cls, cfg, logger):
+        pass
+
+    @classmethod
+    def detect_resource_limits(cls, cfg, logger):
+        return cls.limits
+
+    def __init__(self, cfg, run_id, host_dir):
+        super().__init__(cfg, run_id, host_dir)
+        reply = channel.ask("reserve")
+        self.number, self.container_dir = reply["number"], reply["seen_as"]
+        self.origins = {}
+
+    def add_paths(self, host_paths):
+        """Two inputs share a folder exactly when they came from one. miniwdl would mix all whose names differ."""
+        for path in host_paths:
+            number = self.origins.setdefault(origin(path), len(self.origins))
+            name = os.path.basename(path.rstrip("/")) + ("/" if path.endswith("/") else "")
+            target = os.path.join(self.container_dir, "work/_miniwdl_inputs", str(number), name)
+            self.input_path_map[path], self.input_path_map_rev[target] = target, path
+
+    def host_path(self, container_path, inputs_only=False):
+        """An input that the task hands on stays with what the task wrote beside it, such as its index."""
+        if self.folder and container_path in self.input_path_map_rev and not container_path.endswith("/"):
+            relative = os.path.relpath(container_path, os.path.join(self.container_dir, "work"))
+            folder = os.path.dirname(os.path.join(self.host_work_dir(), relative))
+            beside = os.listdir(folder) if os.path.isdir(folder) else []
+            if any(os.path.join(os.path.dirname(container_path), it) not in self.input_path_map_rev for it in beside):
+                return super().host_path(relative)
+        return super().host_path(container_path, inputs_only)
+
+    def process_runtime(self, logger, runtime_eval):
+        present = {key: value for key, value in runtime_eval.items() if not isinstance(value, Value.Null)}
+        super().process_runtime(logger, {**_respelled(present), **present})
+        self.runtime = {key: value.json for key, value in present.items()}
+        # The other side repeats a command, since it keeps each attempt's logs.
+        self.retries = self.runtime_values.pop("maxRetries", 0)
+        self.fail_on_stderr = "failOnStderr" in present and _flag(present["failOnStderr"])
+        if self.fail_on_stderr is None:
+            raise Error.RuntimeError("invalid setting of runtime.failOnStderr")
+
+    def _run(self, logger, terminating, command):
+        raise NotImplementedError()
+
+    def run(self, logger, command):
+        values = self.runtime_values
+        ended = channel.ask(
+            "task",
+            number=self.number,
+            folder=self.host_dir,
+            name=self.task.name,
+            at=place(self.task.pos),
+            command=command,
+            reads_stdout=any(_calls(it.expr, "stdout") for it in self.task.outputs),
+            inputs=[{"source": os.path.realpath(it), "target": at} for it, at in self.input_path_map.items()],
+            runtime=self.runtime,
+            image=values.get("docker"),
+            cpus=values.get("cpu"),
+            memory_bytes=values.get("memory_reservation"),
+            return_codes=values.get("returnCodes", 0),
+            fail_on_stderr=self.fail_on_stderr,
+            retries=self.retries,
+            env=values["env"],
+        )
+        if not ended:
+            raise WDL.runtime.Terminated(quiet=True)
+        self.folder, self.last_exit_code = ended["folder"], ended["exit_code"]
+
+    def host_work_dir(self):
+        return os.path.join(self.folder or self.host_dir, "work")
+
+    def host_stdout_txt(self):
+        return os.path.join(self.folder or self.host_dir, "stdout.txt")
+
+    def host_stderr_txt(self):
+        return os.path.join(self.folder or self.host_dir, "stderr.txt")
+
+
+def _respelled(runtime):
+    """Cromwell's keys and those of WDL 1.2, under the names that miniwdl reads."""
+    names = {"continueOnReturnCode": "returnCodes", "return_codes": "returnCodes", "max_retries": "maxRetries"}
+    values = {name: runtime[key] for key, name in names.items() if key in runtime}
+    codes = values.get("returnCodes")
+    if codes is not None and _flag(codes) is not None:
+        values["returnCodes"] = Value.String("*") if _flag(codes) else Value.Int(0)
+    elif isinstance(codes, Value.String) and codes.value.isdigit():
+        values["returnCodes"] = codes.coerce(Type.Int())
+    return values
+
+
+def _flag(value):
+    """Cromwell takes a Boolean or its text. Anything else gives None."""
+    return {"true": True, "false": False}.get(str(value.json).lower())
+
+
+def _calls(expr, function):
+    is_call = isinstance(expr, Expr.Apply) and expr.function_name == function
+    return is_call or any(_calls(it, function) for it in expr.children)
+
+
+def _evaluate_inputs(logger, task, inputs, container, *more, **named):
+    """Numbers the input folders alike in every run, and lets no declaration hand the command a URL as a file."""
+    container.task = task
+    given = [path for it in sorted(inputs, key=lambda it: it.name) for path in paths(it.value)]
+    container.add_paths(it.value.rstrip("/") + ("/" if isinstance(it, Value.Directory) else "") for it in given)
+    declared = _miniwdl_evaluate_inputs(logger, task, inputs, container, *more, **named)
+    for binding in declared:
+        for url in urls(binding.value):
+            raise FileIsUrl(url)
+    return declared
+
+
+_miniwdl_evaluate_inputs = WDL.runtime.task._eval_task_inputs
+WDL.runtime.task._eval_task_inputs = _evaluate_inputs
+# miniwdl would move each output to a folder of its own, by a link, and so part a file from its index.
+WDL.runtime.task.link_outputs = WDL.runtime.workflow.link_outputs = lambda _cache, outputs, *_, **__: outputs

@@ -1,0 +1,148 @@
+"""Works out which images and URLs a run will give its tasks, evaluating only what they depend on and touching no file.
+
+A scope maps each name to a function that gives its value. Whatever only a run can know is absent, or raises.
+"""
+
+from functools import lru_cache, partial
+
+from bridge_documents import place
+from bridge_files import urls
+from bridge_outline import references
+from WDL import Env, Expr, StdLib, Tree, Type, Value
+
+
+class _WithoutFiles(StdLib.Base):
+    """The base library already refuses to read."""
+
+    def _write(self, _serialize):
+        return lambda _value: _unknown()
+
+
+class _Unevaluated(Exception):
+    """An expression that only a run can finish. If it is a literal, some of its parts may be known."""
+
+    def __init__(self, expr, scope, library):
+        self.expr, self.scope, self.library = expr, scope, library
+
+
+_library = lru_cache(maxsize=None)(_WithoutFiles)
+
+
+def forecast(target, inputs):
+    images, remote = {}, {}
+    for task, scope in _visit(target, {it.name: partial(lambda value: value, it.value) for it in inputs}):
+        images[_image(task, scope)] = None
+        for it in (task.inputs or []) + task.postinputs:
+            for url in _urls(it.type, scope[it.name]):
+                found = {"task": task.name, "name": it.name, "url": url, "at": place(it.pos)}
+                remote.setdefault((task.name, url), found)
+    return {
+        "images": [{"task": task, "known": known, "image": image} for task, known, image in images],
+        "urls": list(remote.values()),
+    }
+
+
+def _visit(callee, given):
+    """Each task that may run, with its scope, once for each time that it may."""
+    library = _library(callee.effective_wdl_version)
+    inputs = callee.inputs or []
+    if isinstance(callee, Tree.Task):
+        return [(callee, _declare(inputs + callee.postinputs, {}, given, library))]
+    return _walk(inputs + callee.body, {}, given, library)
+
+
+def _walk(body, outer, given, library):
+    scope = _declare(body, outer, given, library)
+    for node in body:
+        if isinstance(node, Tree.Call):
+            passed = {name: partial(_evaluate, expr, scope, library) for name, expr in node.inputs.items()}
+            prefix = node.name + "."
+            nested = {name[len(prefix) :]: value for name, value in given.items() if name.startswith(prefix)}
+            yield from _visit(node.callee, {**passed, **nested})
+        elif isinstance(node, Tree.WorkflowSection):
+            for variables in _passes(node, scope, library):
+                yield from _walk(node.body, {**scope, **variables}, given, library)
+
+
+def _passes(section, scope, library):
+    """What each pass through a scatter or conditional adds to the scope."""
+    try:
+        value = _evaluate(section.expr, scope, library).value
+    except Exception:
+        return [{}]
+    if isinstance(section, Tree.Scatter):
+        return [{section.variable: partial(lambda item: item, it)} for it in value or []]
+    return [{}] if value else []
+
+
+def _declare(body, outer, given, library):
+    scope = dict(outer)
+
+    def value_of(declaration):
+        value = given[declaration.name]() if declaration.name in given else Value.Null()
+        keeps_none = declaration.name in given and declaration.type.optional
+        if isinstance(value, Value.Null) and declaration.expr and not keeps_none:
+            value = _evaluate(declaration.expr, scope, library)
+        return value.coerce(declaration.type)
+
+    scope.update({it.name: lru_cache()(partial(value_of, it)) for it in body if isinstance(it, Tree.Decl)})
+    return scope
+
+
+def _image(task, scope):
+    library = _library(task.effective_wdl_version)
+    expr = task.runtime.get("container") or task.runtime.get("docker")
+    try:
+        value = _evaluate(expr, scope, library) if expr else Value.Null()
+        value = value.value[0] if isinstance(value, Value.Array) else value
+        return task.name, True, None if isinstance(value, Value.Null) else value.coerce(Type.String()).value
+    except Exception:
+        return task.name, False, None
+
+
+def _urls(of, value_of):
+    if not (of and _holds_paths(of)):
+        return []
+    try:
+        return urls(value_of().coerce(of))
+    except _Unevaluated as it:
+        parts = [(part, partial(_evaluate, expr, it.scope, it.library)) for part, expr in _parts(of, it.expr)]
+        return [url for part in parts for url in _urls(*part)]
+    except Exception:
+        return []
+
+
+def _holds_paths(of):
+    return isinstance(of, (Type.File, Type.Directory)) or any(map(_holds_paths, of.parameters))
+
+
+def _parts(of, expr):
+    """The type and the expression of each part of a literal."""
+    if isinstance(expr, Expr.Array) and isinstance(of, Type.Array):
+        return [(of.item_type, it) for it in expr.items]
+    if isinstance(expr, Expr.Pair) and isinstance(of, Type.Pair):
+        return [(of.left_type, expr.left), (of.right_type, expr.right)]
+    if isinstance(expr, Expr.Map) and isinstance(of, Type.Map):
+        return [part for entry in expr.items for part in zip(of.item_type, entry)]
+    if isinstance(expr, Expr.Struct) and isinstance(of, Type.StructInstance):
+        return [(of.members[name], it) for name, it in expr.members.items() if name in of.members]
+    if isinstance(expr, Expr.Map) and isinstance(of, Type.StructInstance):
+        return [(of.members.get(key.literal.value), it) for key, it in expr.items if key.literal]
+    return []
+
+
+def _evaluate(expr, scope, library):
+    bare = expr.expr if isinstance(expr, Expr.Get) and not expr.member else expr
+    if isinstance(bare, Expr.Ident):
+        return scope.get(bare.name, _unknown)()
+    try:
+        env = Env.Bindings()
+        for name in set(references(expr)):
+            env = env.bind(name, scope.get(name, _unknown)())
+        return expr.eval(env, library)
+    except Exception as error:
+        raise _Unevaluated(expr, scope, library) from error
+
+
+def _unknown():
+    raise LookupError("only a run can tell")
