@@ -2,6 +2,7 @@ import { chmodSync, linkSync, mkdtempSync, rmSync, writeFileSync } from "node:fs
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { call } from "../support/commands.ts";
+import { NEEDS } from "../support/engines.ts";
 import { readText } from "../support/files.ts";
 import { gate, RECALL, ran, withhold } from "../support/gate.ts";
 import { lockbox } from "../support/lockbox.ts";
@@ -50,26 +51,26 @@ describe.each([
   });
 });
 
-describeWith(["bwrap"], "in a sandbox", () => {
-  const reading = (folder) => project(undefined, { "tools/caller": script(`grep -rls . ${folder} | sort > "$2"`) });
+async function readable(run, isolation) {
+  expect((await call("execute", { plan: run.plan, out: run.out, isolation })).codes).toEqual([]);
+  return readText(run.out, "calls/copy.vcf").match(/[^/]+(?=\n)/g);
+}
 
-  async function readable(run, isolation) {
-    expect((await call("execute", { plan: run.plan, out: run.out, isolation })).codes).toEqual([]);
-    return readText(run.out, "calls/copy.vcf").match(/[^/]+(?=\n)/g);
-  }
-
-  describeWith([{ root: process.getuid() === 0 }], "in the system's folders", () => {
-    it("a copy of the truth is covered", async () => {
+for (const driver of ["bubblewrap", "docker", "podman"])
+  describeWith([NEEDS[driver], { root: process.getuid() === 0 }], `under ${driver}`, () => {
+    it("a copy of the truth in the system's folders is covered", async () => {
       const folder = mkdtempSync("/usr/local/share/benchlock-test-");
       onTestFinished(() => rmSync(folder, { recursive: true }));
       chmodSync(folder, 0o755);
       writeFileSync(join(folder, "copy"), TRUTH);
       writeFileSync(join(folder, "same-size"), SAME_VARIANTS);
-      expect(await readable(reading(folder), "none")).toEqual(["copy", "same-size"]);
-      expect(await readable(reading(folder), "bubblewrap")).toEqual(["same-size"]);
+      const reading = () => project(undefined, { "tools/caller": script(`grep -rls . ${folder} | sort > "$2"`) });
+      expect(await readable(reading(), "none")).toEqual(["copy", "same-size"]);
+      expect(await readable(reading(), driver)).toEqual(["same-size"]);
     });
   });
 
+describeWith(["bwrap"], "in a sandbox", () => {
   it("a hard link to an input that the caller does not declare is covered", async () => {
     const linked = () =>
       project(
