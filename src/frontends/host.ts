@@ -1,10 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { setMaxListeners } from "node:events";
-import { availableParallelism } from "node:os";
-import type { Worker } from "node:worker_threads";
 import type { Host } from "../core/host.ts";
 import { Pool } from "../core/pool.ts";
 import { runGit } from "./git.ts";
+import { startWorker, threadCount } from "./threads.ts";
 
 /** Where this copy of benchlock lies. Only the entry knows, since the bundler moves every other file. */
 export interface Installation {
@@ -39,12 +38,6 @@ export function createHost(
 /** The parts of a host that belong to one call. A server makes them afresh for each. */
 export function invocation(installation: Installation, signal: AbortSignal): Pick<Host, "token" | "signal" | "pool"> {
   setMaxListeners(0, signal);
-  const pool = new Pool(availableParallelism(), signal, () => startWorker(installation));
+  const pool = new Pool(threadCount(), signal, () => startWorker(installation.entry));
   return { token: randomBytes(12).toString("hex"), signal, pool };
-}
-
-function startWorker({ entry }: Installation): Worker {
-  // Loaded here, since most commands never start a thread.
-  const { Worker } = process.getBuiltinModule("node:worker_threads");
-  return new Worker(`require(${JSON.stringify(entry)}).worker()`, { eval: true, execArgv: [] });
 }

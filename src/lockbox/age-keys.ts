@@ -1,4 +1,5 @@
 import { closeSync, readSync } from "node:fs";
+import { buffer } from "node:stream/consumers";
 import { Decrypter, Encrypter } from "age-encryption";
 import { openRegular } from "../core/files.ts";
 import { KiB } from "../core/limits.ts";
@@ -50,8 +51,9 @@ export async function newHeader(recipients: readonly string[]): Promise<AgeHeade
       return [];
     },
   });
-  const bytes = headerOf(await encrypter.encrypt(""));
-  return { bytes, fileKey };
+  // For anything but a stream the library loads Node's `fetch`, whose WebAssembly does not start under `ulimit -v`.
+  const empty = await encrypter.encrypt(new Blob([]).stream());
+  return { bytes: headerOf(await buffer(empty)), fileKey };
 }
 
 /** Unwraps a sealed file's key and checks its header. It decrypts none of the content. */
