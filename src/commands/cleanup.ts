@@ -11,11 +11,11 @@ export default defineCommand({
   output: z.object({ containers: countSchema, volumes: countSchema, processes: countSchema, folders: countSchema }),
   async run(_, host) {
     // Tools are stopped first, so that none writes more plaintext. It goes even when they cannot be.
-    const removed = await removeLeftovers(host).catch((error: unknown) => {
-      removeAbandonedPlaintext(host);
+    const removed = await removeLeftovers(host).catch(async (error: unknown) => {
+      await removeAbandonedPlaintext(host);
       throw error;
     });
-    return { ...removed, folders: removed.folders + removeAbandonedPlaintext(host).length };
+    return { ...removed, folders: removed.folders + (await removeAbandonedPlaintext(host)).length };
   },
   view({ containers, volumes, processes, folders, problems = [] }) {
     const removed = containers + volumes + processes + folders > 0;

@@ -6,6 +6,7 @@ import type { Problem } from "../core/problems.ts";
 import { digestSchema } from "../core/schemas.ts";
 import { readVerifyingKey } from "../evidence/signing-keys.ts";
 import { evaluate } from "../lockbox/evaluate.ts";
+import { removeAbandonedPlaintext } from "../lockbox/private-folder.ts";
 import { lockboxReport } from "../report/lockbox.ts";
 import { problemsOfChecks } from "../scoring/checks.ts";
 import { runInput, runOutput, runOutputSchema } from "./comparison-run.ts";
@@ -44,6 +45,7 @@ export default defineCommand({
     gate: verdictSchema.optional().describe("The verdict, when the plan has a gate."),
   }),
   async run(input, host) {
+    await removeAbandonedPlaintext(host);
     const plan = readPlan(input.plan);
     const key = input.key === undefined ? undefined : readVerifyingKey(input.key);
     // A baseline that the gate cannot read is refused while that costs no opening.

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { readPlan } from "../comparison/plan.ts";
 import { freeze } from "../lockbox/freeze.ts";
+import { removeAbandonedPlaintext } from "../lockbox/private-folder.ts";
 import { runReport } from "../report/comparison.ts";
 import { runInput, runOutput, runOutputSchema } from "./comparison-run.ts";
 import { defineCommand, described } from "./define.ts";
@@ -10,7 +11,10 @@ export default defineCommand({
   positional: ["plan"],
   input: z.strictObject({ ...runInput, only: described(z.string().optional(), "ID", "Run only this comparator.") }),
   output: runOutputSchema,
-  run: async ({ plan, ...options }, host) => runOutput(await freeze(host, readPlan(plan), options), options.out),
+  async run({ plan, ...options }, host) {
+    await removeAbandonedPlaintext(host);
+    return runOutput(await freeze(host, readPlan(plan), options), options.out);
+  },
   view: (run) =>
     runReport(run, {
       pass: `${run.run_id}: froze ${run.callsets.map(({ id }) => id).join(", ")}`,

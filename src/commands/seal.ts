@@ -2,6 +2,7 @@ import * as z from "zod";
 import { readPlan } from "../comparison/plan.ts";
 import { digestSchema } from "../core/schemas.ts";
 import { plural } from "../core/text.ts";
+import { removeAbandonedPlaintext } from "../lockbox/private-folder.ts";
 import { seal } from "../lockbox/seal.ts";
 import { facts } from "../report/model.ts";
 import { planArgument, siteOptions } from "./comparison-run.ts";
@@ -26,13 +27,11 @@ export default defineCommand({
     max_openings: z.int(),
     openings: z.int(),
   }),
-  run: (input, host) =>
-    seal(host, readPlan(input.plan), {
-      ...input,
-      recipients: input.recipient,
-      ledger: ledgerOf(host, input),
-      slot: {},
-    }),
+  async run(input, host) {
+    await removeAbandonedPlaintext(host);
+    const options = { ...input, recipients: input.recipient, ledger: ledgerOf(host, input), slot: {} };
+    return seal(host, readPlan(input.plan), options);
+  },
   view: ({ plan_digest, sealed, move_away, max_openings, openings }, { plan }) => ({
     outcome: "pass",
     title: `Sealed ${plural(sealed.length, "file")}, and rewrote ${plan}`,

@@ -67,6 +67,8 @@ export function callerScope(plan: Plan, only?: string): Scope {
   }
   const jobs = callerJobs(plan, comparators);
   const inputs = [...jobs.flatMap((job) => jobInputs(plan, job)), ...comparators.flatMap(callsetInputs)];
+  // Callsets are held to the reference before they are frozen.
+  if ("builtin" in plan.evaluation) inputs.push(plan.bindings.reference_fasta);
   return { inputs: [...new Set(inputs)], comparators, jobs };
 }
 

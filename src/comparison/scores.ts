@@ -16,22 +16,28 @@ import type { ReadFile } from "./pinned.ts";
 import { basisOf, policyOf, withSamples } from "./policy.ts";
 import { inputFile } from "./preflight.ts";
 import type { CallsetRecord, JobRecord } from "./record.ts";
-import { keepOutputs, type Run } from "./run.ts";
+import { keepOutputs, type Run, type Workbench } from "./run.ts";
 import type { Builtin, Evaluator } from "./schema.ts";
 
-const pathOf = (run: Run, id: string) => (inputFile(run, id) as ReadFile).real;
-const bedOf = (run: Run, id: string) => inputFile(run, id)?.bed as Bed;
-const truthOf = (run: Run) => boundInputs(run.plan.value, "truth_vcf").map((id) => pathOf(run, id));
+const pathOf = (run: Workbench, id: string) => (inputFile(run, id) as ReadFile).real;
+const bedOf = (run: Workbench, id: string) => inputFile(run, id)?.bed as Bed;
+const truthOf = (run: Workbench) => boundInputs(run.plan.value, "truth_vcf").map((id) => pathOf(run, id));
 
 /** A larger reference with no pinned `.fai` would be read a second time, which doubles a dry run. */
 const QUICK_SCAN_BYTES = 256 * MiB;
 
 /** Finds, before any caller has run for hours, what would stop the scoring of the files that are there already. */
-export async function rehearseScoring(run: Run, { quick }: { quick: boolean }): Promise<void> {
+export async function rehearseScoring(run: Workbench, { quick }: { quick: boolean }): Promise<void> {
   const { value: plan } = run.plan;
   if (run.scope.sealed?.length) return;
-  pinnedBaseline(run);
-  const callsets = plan.comparators.map((it) => ({ ...it, files: callsetInputs(it).map((id) => pathOf(run, id)) }));
+  const atHand = (id?: string) => run.scope.inputs.some((it) => it === id);
+  if (atHand(plan.gate?.baseline)) pinnedBaseline(run);
+  const callsets = plan.comparators.map((it) => ({
+    ...it,
+    files: callsetInputs(it)
+      .filter(atHand)
+      .map((id) => pathOf(run, id)),
+  }));
   const files = [...truthOf(run), ...callsets.flatMap(({ files }) => files)];
   failIfAny(files.flatMap((file) => respeltContigs(file, Object.keys(plan.reference_contigs))));
   if (!("builtin" in plan.evaluation)) return;
@@ -64,14 +70,14 @@ export async function recordScores(run: Run, callsets: readonly CallsetRecord[],
 }
 
 /** The bytes of the plan's baseline. They become open evidence, so they must hold nothing but scores. */
-export function pinnedBaseline(run: Run): Buffer | undefined {
+export function pinnedBaseline(run: Workbench): Buffer | undefined {
   const id = run.plan.value.gate?.baseline;
   if (id === undefined) return undefined;
   readDocument(pathOf(run, id), scoresSchema);
   return readBounded(pathOf(run, id), MAX_DOCUMENT_BYTES);
 }
 
-function builtinRequest(run: Run, options: Builtin, callsets: Callset[]): ScoreRequest {
+function builtinRequest(run: Workbench, options: Builtin, callsets: Callset[]): ScoreRequest {
   const { value: plan } = run.plan;
   const { reference_fasta, effective_bed, confident_bed } = plan.bindings;
   return {

@@ -22,5 +22,6 @@ export const problem = defineProblems({
   ledger_busy: ["machine", "Other writers kept changing the ledger."],
   budget_missing: ["check", "The ledger lacks the budget that `seal` wrote for this plan."],
   budget_spent: ["check", "A truth set has been opened as often as its budget allows."],
+  opening_failed: ["check", "A job that was evaluating the same variants at the same time failed."],
   budget_kept: ["check", "Warning: the ledger already holds a lower budget for this truth set, and it stays."],
 });

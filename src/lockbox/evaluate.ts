@@ -13,11 +13,13 @@ import { Failure, failIfAny, gather, type Problem } from "../core/problems.ts";
 import { EvidenceFolder } from "../evidence/folder.ts";
 import { readIdentities } from "./age-keys.ts";
 import { INNER_EVIDENCE, packEvaluation } from "./archive.ts";
+import { requireRoom } from "./disk-space.ts";
 import { type FrozenCallset, type FrozenRequest, readFrozen } from "./frozen.ts";
 import { SEALED_EVALUATION } from "./layout.ts";
+import { parseLedger } from "./ledger.ts";
 import type { LedgerStore } from "./ledger-store.ts";
 import { confirmCallsets, scoreOpened } from "./open-truth.ts";
-import { type Request, recordResult, requestOpening } from "./openings.ts";
+import { type Grant, type Request, recordFailure, recordResult, requestOpening } from "./openings.ts";
 import { withPrivateFolder } from "./private-folder.ts";
 import { asRestricted, codeOnly, withoutExcerpts } from "./redaction.ts";
 import { type Evaluation, type Opening, publishEvidence, releasedFrom, releaseSchema } from "./release.ts";
@@ -35,8 +37,10 @@ interface Session {
   plan: PlanDocument;
   options: EvaluateOptions;
   identities: string[];
-  callsets: FrozenCallset[];
-  request: Request;
+  frozen: FrozenCallset[];
+  folder: EvidenceFolder;
+  /** How many entries the ledger had at the start. */
+  known: number;
   /** Private, for plaintext. */
   secret: string;
 }
@@ -45,21 +49,23 @@ interface Session {
 export async function evaluate(host: Host, plan: PlanDocument, options: EvaluateOptions): Promise<Evaluation> {
   failIfAny(capacityProblems(plan));
   const identities = readIdentities(options.identity);
-  const callsets = await readFrozen(host, plan, options);
+  const known = parseLedger((await options.ledger.read()).text, options.ledger.file).length;
+  const frozen = await readFrozen(host, plan, options);
   const folder = new EvidenceFolder(host, options.out, options.sign_key);
   const opening = await withPrivateFolder(host, undefined, async (secret) => {
-    const session = { host, plan, options, identities, callsets, request: requestFor(plan, callsets), secret };
+    const session = { host, plan, options, identities, frozen, folder, known, secret };
     const { opening, problems } = await open(session);
-    return opening.reused ? { ...opening, problems } : close(session, folder, opening, problems);
+    return opening.reused ? { ...opening, problems } : close(session, opening, problems);
   }).catch((error: unknown) => {
     folder.discard();
     throw error;
   });
-  return publishEvidence(folder, plan, callsets, opening);
+  return publishEvidence(folder, plan, opening);
 }
 
 /** Throws only while the truth is still sealed. After that, its problems are as secret as the truth. */
-async function open({ host, plan, options, identities, callsets, request, secret }: Session) {
+async function open(session: Session) {
+  const { host, plan, options, identities, frozen, folder, secret } = session;
   const scope = evaluationScope(plan.value);
   const keyring = { identities, into: join(secret, "opened") };
   const inner = {
@@ -75,54 +81,52 @@ async function open({ host, plan, options, identities, callsets, request, secret
     await checkFiles(run);
     const [truthFiles = [], callsetFiles = []] = await gather([
       unlockInputs(plan, scope.sealed ?? [], options, keyring),
-      unlockCallsets(plan, callsets, keyring),
+      unlockCallsets(plan, frozen, keyring),
     ]);
     // Only now is the evaluator known to be the sealed one, so not even its version command starts earlier.
     await checkTools(run);
     const baseline = pinnedBaseline(run);
-    const { standing, recorded } = await requestOpening(host, options.ledger, identities, request);
-    const { journal, isolation, warnings } = structuredClone({
-      journal: run.journal,
-      isolation: run.isolation,
-      warnings: run.warnings,
-    });
-    if (recorded) await confirmCallsets(run, callsetFiles, callsets, keyring.into);
-    opening = {
-      journal,
-      isolation,
-      warnings,
-      baseline,
-      standing,
-      reused: Boolean(recorded),
-      released: recorded && releaseSchema.parse(recorded),
-    };
-    if (recorded) return;
-    await scoreOpened(run, [...truthFiles, ...callsetFiles], callsets, keyring.into);
+    const before = structuredClone({ journal: run.journal, isolation: run.isolation, warnings: run.warnings });
+    const callsets = await confirmCallsets(run, callsetFiles, frozen, keyring.into);
+    requireRoom(run, { truthFiles, callsetFiles }, folder.root);
+    const grant = await requestOpening(host, options.ledger, identities, requestFor(session, callsets));
+    opening = { ...before, baseline, callsets, ...granted(grant), reused: Boolean(grant.recorded) };
+    if (opening.reused) return;
+    await scoreOpened(run, truthFiles, callsets, keyring.into);
     opening.released = releasedFrom(run);
   }).then((result) => result.problems, problemsOf);
   if (!opening) throw new Failure(withoutExcerpts(problems));
   return { opening, problems };
 }
 
-/** Seals all that the evaluation wrote, and puts its numbers on record. */
-async function close(session: Session, folder: EvidenceFolder, opening: Opening, secrets: readonly Problem[]) {
-  const { host, plan, options, identities, request, secret } = session;
+/** Puts the outcome on record, and then seals all that the evaluation wrote: a full disk must not lose the answer. */
+async function close(session: Session, opening: Opening, secrets: readonly Problem[]) {
+  const { host, plan, folder, secret } = session;
+  // The opening is spent, so its result is not given up because the ledger cannot be reached.
+  const recorded = await recordOutcome(session, opening, secrets).then(granted, (error) => ({
+    warnings: [...opening.warnings, ...problemsOf(error)],
+  }));
   const sealArchive = async () => {
     host.signal.throwIfAborted();
     const files = [{ from: packEvaluation(secret, secrets), path: SEALED_EVALUATION }];
     await sealInto(host, folder, lockboxOf(plan).recipients, files);
   };
   const problems = codeOnly([...secrets, ...(await sealArchive().then(() => [], problemsOf))]);
-  if (problems.length > 0 || !opening.released) return { ...opening, released: undefined, problems };
-  // The opening is spent, so its result is not given up because the ledger cannot be reached.
-  return recordResult(host, options.ledger, identities, {
-    ...request,
-    opening: opening.standing.opening,
-    result: opening.released,
-  }).then(
-    (standing) => ({ ...opening, standing, problems }),
-    (error) => ({ ...opening, problems, warnings: [...opening.warnings, ...problemsOf(error)] }),
-  );
+  return { ...opening, ...recorded, ...(problems.length > 0 && { released: undefined }), problems };
+}
+
+async function recordOutcome(session: Session, opening: Opening, [first]: readonly Problem[]): Promise<Grant> {
+  const { host, options, identities } = session;
+  const { standing, callsets, released } = opening;
+  const outcome = { ...requestFor(session, callsets), opening: standing.opening };
+  if (!first && released) return recordResult(host, options.ledger, identities, { ...outcome, result: released });
+  // A cancellation or a fault of this machine says nothing of the question, so the opening stays for another attempt.
+  if (!first || first.kind === "cancelled" || first.kind === "machine") return { standing };
+  return recordFailure(host, options.ledger, { ...outcome, code: first.code });
+}
+
+function granted({ standing, recorded }: Grant): Pick<Opening, "standing" | "released"> {
+  return { standing, released: recorded && releaseSchema.parse(recorded) };
 }
 
 function evaluationScope(plan: Plan): Scope {
@@ -136,7 +140,7 @@ function evaluationScope(plan: Plan): Scope {
   };
 }
 
-function requestFor(plan: PlanDocument, callsets: readonly FrozenCallset[]): Request {
+function requestFor({ plan, known }: Session, callsets: readonly FrozenCallset[]): Request {
   return {
     truth: truthHashes(plan.value),
     budget: lockboxOf(plan).budget,
@@ -144,6 +148,7 @@ function requestFor(plan: PlanDocument, callsets: readonly FrozenCallset[]): Req
     plan_digest: plan.digest,
     frozen: [...new Set(callsets.map(({ part }) => part.digest))],
     question: questionOf(plan.value, Object.fromEntries(callsets.map(({ record, variants }) => [record.id, variants]))),
+    known,
   };
 }
 

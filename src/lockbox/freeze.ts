@@ -19,9 +19,9 @@ import { problem } from "./codes.ts";
 import { sealedInput, sealedOutput } from "./layout.ts";
 import { withPrivateFolder } from "./private-folder.ts";
 import { asRestricted, withoutExcerpts } from "./redaction.ts";
+import { rehearseCallsets } from "./rehearsal.ts";
 import { sealInto } from "./sealed-files.ts";
 import { capacityProblems, frozenMac, lockboxOf } from "./terms.ts";
-import { variantDigests } from "./variants.ts";
 
 interface Called extends RunResult {
   variants: Record<string, Digest>;
@@ -80,7 +80,7 @@ async function call(host: Host, plan: PlanDocument, options: RunOptions & { only
   const result = await recordRun(host, plan, { ...options, mode: "freeze", scope }, async (run) => {
     await prepare(run);
     await checkpoint(run, "the version commands");
-    found.variants = await variantDigests(run, await runCallers(run), run.evidence.root);
+    found.variants = await rehearseCallsets(run, await runCallers(run), run.evidence.root);
     await run.checkpoints.check("the last step", "sha256");
     found.files = precomputed.map((need) => ({
       from: (run.files.get(need.file) as ReadFile).real,

@@ -24,6 +24,15 @@ const entrySchema = z.discriminatedUnion("kind", [
     /** Without it, two racing openings could write the very same line, and each take it for its own. */
     nonce: z.string(),
   }),
+  /** Another attempt under an opening that has no outcome. It spends nothing. */
+  z.strictObject({ ...link, kind: z.literal("resumption"), opening: digestSchema, nonce: z.string() }),
+  z.strictObject({
+    ...link,
+    kind: z.literal("failure"),
+    opening: digestSchema,
+    question: digestSchema,
+    code: z.string().regex(/^\w+$/),
+  }),
   z.strictObject({
     ...link,
     kind: z.literal("result"),

@@ -2,61 +2,65 @@ import { join } from "node:path";
 import { evaluateCallsets } from "../comparison/evaluation.ts";
 import { checkPins, regionsProof } from "../comparison/preflight.ts";
 import { checkpoint, type Run } from "../comparison/run.ts";
+import type { Digest } from "../core/digest.ts";
 import { failIfAny } from "../core/problems.ts";
 import { quote } from "../core/text.ts";
+import { VERSION } from "../core/version.ts";
 import { problem } from "./codes.ts";
 import type { FrozenCallset } from "./frozen.ts";
+import { rehearseCallsets } from "./rehearsal.ts";
 import { decryptFiles } from "./sealed-files.ts";
 import { CALLSETS, type Unlocked } from "./unlock.ts";
-import { variantDigests } from "./variants.ts";
 
-/** Decrypts into `folder`, and from there on does what `execute` does after its callers. */
-export async function scoreOpened(
-  run: Run,
-  files: readonly Unlocked[],
-  callsets: readonly FrozenCallset[],
-  folder: string,
-) {
-  const { scope } = run;
-  const records = callsets.map(({ record }) => record);
-  await decryptFiles(run.host, "Opening", files);
-  const inputs = [...new Set([...(scope.sealed ?? []), ...records.flatMap((record) => record.inputs)])];
-  await readOpened(run, files, inputs);
-  run.scope = { ...scope, inputs: [...new Set([...scope.inputs, ...inputs])], sealed: [] };
-  run.journal.regions = regionsProof(run);
-  await requireStatedVariants(run, callsets, folder);
-  await checkpoint(run, "the opening");
-  await evaluateCallsets(run, records, join(folder, CALLSETS));
-  await run.checkpoints.check("the last step", "sha256");
-}
-
-/** Decrypts the callsets alone, to see that a recorded result is theirs. The truth stays sealed. */
+/**
+ * Decrypts the callsets into `folder`, and sees that they can be scored and are as their parts say. Returns them with
+ * the digests found here, under which a result is recorded. The truth stays sealed.
+ */
 export async function confirmCallsets(
   run: Run,
   files: readonly Unlocked[],
   callsets: readonly FrozenCallset[],
   folder: string,
-) {
-  await decryptFiles(run.host, "Reading the callsets", files);
-  await readOpened(run, files, [...new Set(callsets.flatMap(({ record }) => record.inputs))]);
-  await requireStatedVariants(run, callsets, folder);
-}
-
-/** Only the decrypted inputs are read now: the others were read before, and are protected. */
-async function readOpened(run: Run, files: readonly Unlocked[], inputs: string[]): Promise<void> {
-  run.site = { ...run.site, opened: new Map(files.flatMap(({ pin, to }) => (pin ? [[pin, to]] : []))) };
-  run.scope = { inputs, comparators: [], jobs: [] };
-  await checkPins(run);
-}
-
-/** A result is recorded, and found again, under the digests that the parts gave, so they must be true. */
-async function requireStatedVariants(run: Run, callsets: readonly FrozenCallset[], folder: string): Promise<void> {
+): Promise<FrozenCallset[]> {
   const records = callsets.map(({ record }) => record);
-  const variants = await variantDigests(run, records, join(folder, CALLSETS));
-  const misdescribed = callsets.filter(({ record, variants: given }) => variants[record.id] !== given);
+  await decryptFiles(run.host, "Reading the callsets", files);
+  await readOpened(run, files, [...new Set(records.flatMap(({ inputs }) => inputs))]);
+  const found = await rehearseCallsets(run, records, join(folder, CALLSETS));
+  // Another version of benchlock may digest the same variants differently.
+  const misdescribed = callsets.filter(
+    ({ part, record, variants }) => part.manifest.benchlock_version === VERSION && variants !== found[record.id],
+  );
   failIfAny(
-    misdescribed.map(({ record }) =>
-      problem("callset_swapped", `${quote(record.id)} has other variants than its part says.`),
+    misdescribed.map(({ part, record }) =>
+      problem("callset_swapped", `${quote(record.id)} has other variants than its part says.`, { file: part.root }),
     ),
   );
+  return callsets.map((callset) => ({ ...callset, variants: found[callset.record.id] as Digest }));
+}
+
+/** Decrypts the truth's side beside the confirmed callsets, and from there on does what `execute` does after its callers. */
+export async function scoreOpened(
+  run: Run,
+  files: readonly Unlocked[],
+  callsets: readonly FrozenCallset[],
+  folder: string,
+): Promise<void> {
+  await decryptFiles(run.host, "Opening", files);
+  await readOpened(run, files, run.scope.sealed ?? []);
+  run.scope = { ...run.scope, sealed: [] };
+  run.journal.regions = regionsProof(run);
+  await checkpoint(run, "the opening");
+  const records = callsets.map(({ record }) => record);
+  await evaluateCallsets(run, records, join(folder, CALLSETS));
+  await run.checkpoints.check("the last step", "sha256");
+}
+
+/** Adds decrypted inputs to the run. Only they are read now: the others were read before, and are protected. */
+async function readOpened(run: Run, files: readonly Unlocked[], inputs: string[]): Promise<void> {
+  const { scope, site } = run;
+  const opened = files.flatMap(({ pin, to }) => (pin ? [[pin, to] as const] : []));
+  run.site = { ...site, opened: new Map([...(site.opened ?? []), ...opened]) };
+  run.scope = { inputs, comparators: [], jobs: [] };
+  await checkPins(run);
+  run.scope = { ...scope, inputs: [...new Set([...scope.inputs, ...inputs])] };
 }

@@ -1,21 +1,21 @@
-import {
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readFileSync,
-  readlinkSync,
-  realpathSync,
-  symlinkSync,
-  writeFileSync,
-} from "node:fs";
+import { lstatSync, mkdirSync, readFileSync, readlinkSync, realpathSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
+import { errorCode } from "../core/errors.ts";
 import type { Host } from "../core/host.ts";
-import { livingPid, processIdentity } from "../core/process-identity.ts";
 import { listFolder, removeTree } from "../core/tree.ts";
+import { describeOwner, ownerIsGone } from "./owner.ts";
 
 const PREFIX = "benchlock-private-";
 const OWNER = "owner";
+
+interface PrivateFolder {
+  /** Of the invocation that made it. */
+  token: string;
+  folder: string;
+  /** The folder itself, or the link to it in the temporary folder. */
+  handle: string;
+}
 
 const temporaryFolder = ({ env }: Host) => realpathSync(env.RUNNER_TEMP || tmpdir());
 
@@ -30,33 +30,56 @@ export async function withPrivateFolder<Result>(
 ): Promise<Result> {
   const handle = join(temporaryFolder(host), PREFIX + host.token);
   const folder = parent ? join(parent, basename(handle)) : handle;
+  const removeOwn = () => remove({ token: host.token, folder, handle });
   mkdirSync(folder, { mode: 0o700 });
+  // An uncaught error ends the process without reaching `finally`.
+  process.on("exit", removeOwn);
   try {
-    writeFileSync(join(folder, OWNER), processIdentity(process.pid) ?? "");
+    writeFileSync(join(folder, OWNER), describeOwner());
     if (parent) symlinkSync(folder, handle);
     return await work(folder);
   } finally {
-    for (const path of [folder, handle]) removeTree(path);
+    process.off("exit", removeOwn);
+    removeOwn();
   }
 }
 
-/** Removes the plaintext that this token's run, or any killed run of this user, left. Returns where it was. */
-export function removeAbandonedPlaintext(host: Host): string[] {
+/** Removes the plaintext that this token's run, or any killed run of this user on this machine, left. Returns where it was. */
+export async function removeAbandonedPlaintext(host: Host): Promise<string[]> {
   const parent = temporaryFolder(host);
   const names = listFolder(parent).filter((name) => name.startsWith(PREFIX));
-  return names.flatMap((name) => {
-    const handle = join(parent, name);
-    const stats = lstatSync(handle, { throwIfNoEntry: false });
-    if (!stats || stats.uid !== (process.getuid?.() ?? stats.uid)) return [];
-    const folder = stats.isSymbolicLink() ? readlinkSync(handle) : handle;
-    if (basename(folder) !== name || !(name === PREFIX + host.token || ownerIsGone(folder))) return [];
-    for (const path of [folder, handle]) removeTree(path);
-    return [folder];
-  });
+  const abandoned = names.flatMap((name) => unlessRemoved(() => abandonedAt(host, join(parent, name))) ?? []);
+  for (const found of abandoned) {
+    const { removeLeftovers } = await import("../sandbox/leftovers.ts");
+    // Its tools are stopped first, so that none writes more. What cannot be stopped stays on record for `cleanup`.
+    await Promise.allSettled([removeLeftovers(host, { token: found.token })]);
+    unlessRemoved(() => remove(found));
+  }
+  return abandoned.map(({ folder }) => folder);
 }
 
-function ownerIsGone(folder: string): boolean {
-  const file = join(folder, OWNER);
-  const owner = existsSync(file) ? readFileSync(file, "utf8") : "";
-  return owner !== "" && livingPid(owner) === undefined;
+function abandonedAt(host: Host, handle: string): PrivateFolder | undefined {
+  const stats = lstatSync(handle);
+  if (stats.uid !== (process.getuid?.() ?? stats.uid)) return undefined;
+  const folder = stats.isSymbolicLink() ? readlinkSync(handle) : handle;
+  if (basename(folder) !== basename(handle)) return undefined;
+  const token = basename(handle).slice(PREFIX.length);
+  const abandoned = token === host.token || ownerIsGone(readFileSync(join(folder, OWNER), "utf8"));
+  return abandoned ? { token, folder, handle } : undefined;
+}
+
+/** The owner's name goes last, so that a removal that is killed halfway is finished by the next. */
+function remove({ folder, handle }: PrivateFolder): void {
+  for (const name of listFolder(folder)) if (name !== OWNER) removeTree(join(folder, name));
+  for (const path of [folder, handle]) removeTree(path);
+}
+
+/** Other runs make and remove these folders at any moment. */
+function unlessRemoved<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (errorCode(error) === "ENOENT" || errorCode(error) === "ENOTDIR") return undefined;
+    throw error;
+  }
 }

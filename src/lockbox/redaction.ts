@@ -20,7 +20,14 @@ export function codeOnly([first]: readonly Problem[]): Problem[] {
   if (!first) return [];
   const { kind, code } = first;
   if (kind === "cancelled")
-    return [{ kind, code, message: "Cancelled after the truth was opened. The opening counts." }];
+    return [
+      {
+        kind,
+        code,
+        message: "Cancelled after the truth was opened. The opening counts.",
+        hint: "Evaluate the same variants again: that spends no other.",
+      },
+    ];
   const message = "The evaluation failed after the truth was opened, so the details are sealed. The opening counts.";
   const hint = `A recipient can read them: age -d -i KEY ${SEALED_EVALUATION} | tar -x, then see problems.json.`;
   return [{ kind: "check", code, message, hint }];

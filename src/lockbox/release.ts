@@ -30,6 +30,7 @@ export interface Opening {
   isolation: IsolationRecord | null;
   warnings: Problem[];
   baseline?: Buffer;
+  callsets: readonly FrozenCallset[];
   standing: Standing;
   /** The ledger had the answer, and the truth stayed sealed. */
   reused: boolean;
@@ -57,12 +58,12 @@ export function releasedFrom(run: Run): z.output<typeof releaseSchema> {
 export async function publishEvidence(
   folder: EvidenceFolder,
   plan: PlanDocument,
-  callsets: readonly FrozenCallset[],
   {
     journal: before,
     isolation,
     warnings,
     baseline,
+    callsets,
     standing,
     reused,
     released,

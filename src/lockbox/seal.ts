@@ -1,22 +1,24 @@
 import { lstatSync, renameSync, rmSync } from "node:fs";
-import { boundInputs, evaluatorJobs, truthSideInputs } from "../comparison/jobs.ts";
+import { evaluatorJobs, truthSideInputs } from "../comparison/jobs.ts";
 import { hostPath, inputNeeds, type Need, needsOf, requireSite, type Site, slotsOf } from "../comparison/needs.ts";
 import { pinProblems, type ReadFile, type ReadFiles, readNeeds, requireParsed } from "../comparison/pinned.ts";
 import { type PlanDocument, planDigest } from "../comparison/plan.ts";
-import { formatOf, inputFile, regionsProof } from "../comparison/preflight.ts";
+import { formatOf, regionsProof } from "../comparison/preflight.ts";
 import type { Plan, Sealable } from "../comparison/schema.ts";
+import { rehearseScoring } from "../comparison/scores.ts";
 import { problem as coreProblem } from "../core/codes.ts";
 import type { Digest } from "../core/digest.ts";
 import { rewriteDocument } from "../core/document.ts";
 import type { Host } from "../core/host.ts";
-import { failIfAny, gather, type Problem } from "../core/problems.ts";
+import { failIfAny, type Problem } from "../core/problems.ts";
 import { quote } from "../core/text.ts";
 import { recipientProblems } from "./age-keys.ts";
 import { problem } from "./codes.ts";
+import { historyWarnings } from "./git-history.ts";
 import type { Budget } from "./ledger.ts";
 import type { LedgerStore } from "./ledger-store.ts";
 import { recordBudget } from "./openings.ts";
-import { historyWarnings, syntaxWarnings } from "./seal-warnings.ts";
+import { withPrivateFolder } from "./private-folder.ts";
 import { type Encrypted, encryptFiles } from "./sealed-files.ts";
 import { evaluationInputs, termsMac, truthHashes } from "./terms.ts";
 
@@ -46,10 +48,7 @@ export async function seal(host: Host, plan: PlanDocument, options: SealOptions)
   const sources = [...new Map(secrets.map((secret) => [secret.path, secret])).values()];
   const drafts = sources.map((source) => ({ ...source, from: source.real, to: `${source.path}.${host.token}.tmp` }));
   try {
-    const [encrypted, malformed] = await gather([
-      encryptFiles(host, recipients, drafts),
-      syntaxWarnings(host, matchedVcfs(plan, files)),
-    ]);
+    const encrypted = await encryptFiles(host, recipients, drafts);
     const changed = encrypted.filter(({ plain, hashed }) => plain.sha256 !== hashed.sha256);
     failIfAny(
       changed.map(({ path }) => coreProblem("file_changed", "The file changed after its check.", { file: path })),
@@ -68,7 +67,7 @@ export async function seal(host: Host, plan: PlanDocument, options: SealOptions)
     const move_away = [
       ...new Set(sources.flatMap(({ path, real }) => (lstatSync(path).isSymbolicLink() ? [path, real] : [path]))),
     ];
-    const warnings = [...malformed, ...budgetWarnings(budget, options), ...(await historyWarnings(host, move_away))];
+    const warnings = [...budgetWarnings(budget, options), ...(await historyWarnings(host, move_away))];
     return { ...budget, plan_digest: planDigest(value), sealed, move_away, warnings };
   } finally {
     for (const { to } of drafts) rmSync(to, { force: true });
@@ -82,7 +81,7 @@ function slotProblems({ value, locate }: PlanDocument): Problem[] {
   );
 }
 
-/** The pins and the BED proof are checked now, when a mistake can still be shown and costs no opening. */
+/** Checks the pins and the regions, and rehearses the scoring, while a mistake can be shown and costs no opening. */
 async function readProven(host: Host, plan: PlanDocument, site: Site): Promise<ReadFiles> {
   const inputs = [...evaluationInputs(plan.value), ...secretNeeds(plan, site).flatMap(({ input }) => input ?? [])];
   const scope = { inputs: [...new Set(inputs)], comparators: [], jobs: [] };
@@ -92,6 +91,9 @@ async function readProven(host: Host, plan: PlanDocument, site: Site): Promise<R
   failIfAny([...problems, ...pinProblems(plan, needs, files)]);
   requireParsed(files);
   regionsProof({ plan, scope, files });
+  await withPrivateFolder(host, undefined, (work) =>
+    rehearseScoring({ host, plan, site, scope, files, work, hidden: [] }, { quick: false }),
+  );
   return files;
 }
 
@@ -100,13 +102,6 @@ function secretNeeds({ file, value }: PlanDocument, site: Site): Need[] {
   const pathOf = (id: string) => hostPath(file, site, inputNeeds(value, id)[0] as Need) ?? id;
   const paths = [...truthSideInputs(value).keys()].map(pathOf);
   return Object.keys(value.inputs).flatMap((id) => (paths.includes(pathOf(id)) ? inputNeeds(value, id) : []));
-}
-
-/** The VCFs that benchlock itself will read. Another evaluator may take other formats. */
-function matchedVcfs(plan: PlanDocument, files: ReadFiles): string[] {
-  const { evaluation, gate } = plan.value;
-  const ids = "builtin" in evaluation ? [...boundInputs(plan.value, "truth_vcf"), gate?.must_detect ?? []].flat() : [];
-  return ids.map((id) => (inputFile({ plan, files }, id) as ReadFile).real);
 }
 
 function forgetCiphertext({ inputs }: Plan): void {

@@ -33,7 +33,6 @@ const matched = (truth) => ({
 
 const OUTCOMES = {
   "built-in matching": [matched(TRUTH), []],
-  "a malformed truth": [matched(`${TRUTH}chr1\t121\t.\t${MARKER}\tA\t.\tPASS\t.\n`), ["ref_mismatch"]],
   success: [leaky("true"), []],
   "an evaluator's failure": [leaky("exit 121"), ["step_failed"]],
   "a file named after the truth": [leaky('touch "$4.$(tail -n 1 "$1" | cut -f 3)"'), ["output_undeclared"]],
@@ -116,10 +115,10 @@ describeWith(["bwrap", "age"], "a marker in the truth", () => {
       env: { RUNNER_TEMP: box.temp },
     });
     await vi.waitUntil(() => filesHolding(MARKER, out).length > 0, 60_000);
-    expect(removeAbandonedPlaintext(box.host())).toEqual([]);
+    expect(await removeAbandonedPlaintext(box.host())).toEqual([]);
     child.kill("SIGKILL");
     await child;
-    expect(removeAbandonedPlaintext(box.host())).toHaveLength(1);
+    expect(await removeAbandonedPlaintext(box.host())).toHaveLength(1);
     expect([filesHolding(MARKER, out), readdirSync(box.temp)]).toEqual([[], []]);
   });
 

@@ -2,10 +2,13 @@ import { join } from "node:path";
 import { execaSync } from "execa";
 import { describe, expect, it } from "vitest";
 import { digestOf, sha256 } from "../../src/core/digest.ts";
-import { appended, formatLedger, parseLedger } from "../../src/lockbox/ledger.ts";
+import { isOverdue, PATIENCE_MS } from "../../src/lockbox/attempts.ts";
+import { appended, formatLedger, MAX_LEDGER_BYTES, parseLedger } from "../../src/lockbox/ledger.ts";
 import { branchLedger } from "../../src/lockbox/ledger-branch.ts";
 import { fileLedger } from "../../src/lockbox/ledger-file.ts";
-import { recordBudget, recordResult, requestOpening } from "../../src/lockbox/openings.ts";
+import { updateLedger } from "../../src/lockbox/ledger-store.ts";
+import { recordBudget, recordFailure, recordResult, requestOpening } from "../../src/lockbox/openings.ts";
+import { clockAhead } from "../support/clock.ts";
 import { tempFolder, writeFiles } from "../support/files.ts";
 import { codesFrom, problemsFrom, testHost } from "../support/host.ts";
 
@@ -31,7 +34,7 @@ const PLACES = {
 
 const budgeted = async (store, max, files = truth) => (await recordBudget(testHost(), store, files, max)).entry;
 const question = (night) => digestOf({ night });
-const open = (store, budget, night, files = truth) =>
+const open = (store, budget, night, files = truth, known = 0) =>
   requestOpening(testHost(), store, KEYS, {
     truth: files,
     budget,
@@ -39,17 +42,22 @@ const open = (store, budget, night, files = truth) =>
     plan_digest: digestOf({}),
     frozen: [],
     question: question(night),
+    known,
   });
+
+const kindsIn = async (store) => parseLedger((await store.read()).text).map(({ kind }) => kind);
+const answer = (store, opening, tp) =>
+  recordResult(testHost(), store, KEYS, { truth, opening, question: question(1), result: { tp } });
 
 describe.each(Object.keys(PLACES))("a ledger in %s", (place) => {
   it("lets one of several racing openings take the last of the budget", async () => {
     const reach = PLACES[place]();
     const budget = await budgeted(reach(), 1);
     const outcomes = await Promise.all(
-      [reach(), reach(), reach()].map((store) => codesFrom(() => open(store, budget, 1))),
+      [reach(), reach(), reach()].map((store, night) => codesFrom(() => open(store, budget, night))),
     );
     expect(outcomes.map(String).sort()).toEqual(["", "budget_spent", "budget_spent"]);
-    expect(parseLedger((await reach().read()).text).map(({ kind }) => kind)).toEqual(["budget", "opening"]);
+    expect(await kindsIn(reach())).toEqual(["budget", "opening"]);
   });
 
   it("records every racing opening that the budget allows", async () => {
@@ -57,6 +65,28 @@ describe.each(Object.keys(PLACES))("a ledger in %s", (place) => {
     const budget = await budgeted(reach(), 3);
     const opened = await Promise.all([reach(), reach(), reach()].map((store, night) => open(store, budget, night)));
     expect(opened.map(({ standing }) => standing.openings).sort()).toEqual([1, 2, 3]);
+  });
+
+  it("gives the opening of a job that died to one of those that wait, and its result to the rest", async () => {
+    const reach = PLACES[place]();
+    const budget = await budgeted(reach(), 1);
+    const { opening } = (await open(reach(), budget, 1)).standing;
+    clockAhead(PATIENCE_MS);
+    const waiting = [reach(), reach(), reach()].map((store) => open(store, budget, 1));
+    expect(await Promise.race(waiting)).toMatchObject({ recorded: undefined, standing: { opening, openings: 1 } });
+    await answer(reach(), opening, 7);
+    expect((await Promise.all(waiting)).map(({ recorded }) => recorded?.tp).sort()).toEqual([7, 7, undefined]);
+    expect(await kindsIn(reach())).toEqual(["budget", "opening", "resumption", "result"]);
+  });
+
+  it("gives a failure to the jobs that waited for it, and a new opening to a later one", async () => {
+    const reach = PLACES[place]();
+    const budget = await budgeted(reach(), 2);
+    const { opening } = (await open(reach(), budget, 1)).standing;
+    const waiting = codesFrom(() => open(reach(), budget, 1));
+    await recordFailure(testHost(), reach(), { truth, opening, question: question(1), code: "step_failed" });
+    expect(await waiting).toEqual(["opening_failed"]);
+    expect((await open(reach(), budget, 1, truth, 3)).standing.openings).toBe(2);
   });
 
   it("opens nothing without the plan's own budget entry", async () => {
@@ -94,6 +124,50 @@ describe("a budget", () => {
   });
 });
 
+describe("an opening without a result", () => {
+  it("keeps the first result when a job that was taken for dead finishes too", async () => {
+    const store = PLACES["a file"]()();
+    const { opening } = (await open(store, await budgeted(store, 1), 1)).standing;
+    await answer(store, opening, 7);
+    expect((await answer(store, opening, 8)).recorded).toEqual({ tp: 7 });
+    expect(await kindsIn(store)).toEqual(["budget", "opening", "result"]);
+  });
+
+  it.each([
+    ["within the budget", 2, truth, []],
+    ["beyond the budget", 1, truth, ["budget_spent"]],
+    ["for another truth", 1, [sha256("another truth")], ["budget_spent"]],
+  ])("is resumed only if the budget paid for it: %s", async (_, max, files, codes) => {
+    const store = PLACES["a file"]()();
+    await budgeted(store, 9, files);
+    const budget = await budgeted(store, max);
+    await open(store, budget, 1);
+    const line = {
+      truth: files,
+      run_id: "run",
+      plan_digest: digestOf({}),
+      frozen: [],
+      question: question(2),
+      nonce: "",
+    };
+    await updateLedger(testHost(), store, () => ({ kind: "opening", ...line }));
+    clockAhead(PATIENCE_MS);
+    expect(await codesFrom(() => open(store, budget, 2))).toEqual(codes);
+  });
+
+  it.each([
+    [1, PATIENCE_MS - 1, 0, false],
+    [1, PATIENCE_MS, 0, true],
+    [3, 4 * PATIENCE_MS - 1, 0, false],
+    [3, 4 * PATIENCE_MS, 0, true],
+    [1, -86_400_000, 2 * PATIENCE_MS - 1, false],
+    [1, -86_400_000, 2 * PATIENCE_MS, true],
+  ])("with %i attempts, the last %i ms old, is overdue after a wait of %i ms: %s", (count, age, waited, overdue) => {
+    const attempts = Array(count).fill({ at: new Date(0).toISOString() });
+    expect(isOverdue({ attempts }, age, waited)).toBe(overdue);
+  });
+});
+
 describe("a ledger's text", () => {
   const entries = [1, 2, 3].reduce(
     (sofar, max_openings) => appended(sofar, { kind: "budget", truth, max_openings }),
@@ -127,6 +201,18 @@ describe("a ledger's branch", () => {
     await budgeted(PLACES["a branch"](origin, "b.jsonl")(), 1);
     expect(git(origin, "ls-tree", "--name-only", "ledger")).toBe("a.jsonl\nb.jsonl");
     expect(git(origin, "rev-list", "--count", "ledger")).toBe("2");
+  });
+
+  it.each([
+    ["reads a ledger of the largest size", 0, []],
+    ["refuses a ledger of one byte more", 1, ["file_too_large"]],
+  ])("%s", async (_, extra, codes) => {
+    const origin = tempFolder();
+    const store = PLACES["a branch"](origin)();
+    await budgeted(store, 1);
+    const { text, replace } = await store.read();
+    await replace(text.padEnd(MAX_LEDGER_BYTES + extra, "\n".padStart(4096)));
+    expect(await codesFrom(() => store.read())).toEqual(codes);
   });
 
   it("opens nothing when the push is refused, and says why", async () => {

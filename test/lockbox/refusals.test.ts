@@ -78,6 +78,10 @@ const FAULTS = {
     "callset_swapped",
     ({ parts }) => rewrite(parts[1], ({ callsets }) => Object.assign(callsets[0], { inputs: ["truth"] })),
   ],
+  "variants that a part only claims": [
+    "callset_swapped",
+    ({ parts }) => rewrite(parts[0], ({ variants }) => Object.assign(variants, { copy: digestOf({}) })),
+  ],
   "the digest of only one part": ["frozen_unexpected", ({ parts }) => ({ expect: digestsOf([parts[0]]) })],
   "the digest of an absent part": [
     "frozen_unexpected",
@@ -167,11 +171,12 @@ describe("evaluate", () => {
     });
   });
 
-  it("does not record a result under variants that a part only claims", async () => {
+  it("takes no other version's word for a part's variants", async () => {
     const box = await twoParts();
-    rewrite(box.parts[0], ({ variants }) => Object.assign(variants, { copy: digestOf({}) }));
-    expect((await box.evaluate(box.parts)).codes).toEqual(["callset_swapped"]);
-    expect(readText(box.ledger)).not.toContain('"result"');
+    const found = readJson(box.parts[0], "manifest.json").variants.copy;
+    rewrite(box.parts[0], (it) => Object.assign(it, { benchlock_version: "0.0.1", variants: { copy: digestOf({}) } }));
+    const { codes, out } = await watched(box);
+    expect([codes, readJson(out, "manifest.json").frozen[0].variants]).toEqual([[], found]);
   });
 
   it("does not give an earlier night's scores to a part that only claims that night's variants", async () => {

@@ -71,13 +71,6 @@ describe("seal", () => {
     expect(warnings.map(({ code }) => code)).toEqual(["budget_kept", ...Array(3).fill("truth_in_history")]);
   });
 
-  it("warns of a bad line in the truth while it can still be shown", async () => {
-    const matching = (plan) => Object.assign(plan, { evaluation: { builtin: "allele-match" } });
-    expect((await seal(project(matching))).warnings).toEqual([]);
-    const { warnings } = await seal(project(matching, { "data/truth.vcf": `${vcf([60])}chr1\t80\n` }));
-    expect(warnings).toMatchObject([{ code: "vcf_columns", line: 6 }]);
-  });
-
   it("names the target of a link as well", async () => {
     const at = project();
     const [link, target] = [join(at.cwd, "data/truth.vcf"), join(tempFolder(), "truth.vcf")];

@@ -49,6 +49,12 @@ export async function lockbox({ edit, files, sealWith, isolation = "none" } = {}
       const given = { plan, frozen, identity: join(vault, "key"), ledger, out: newFolder("out"), isolation, ...input };
       return { ...(await call("evaluate", given, host(overrides))), out: given.out };
     },
+    /** The CLI's arguments for `evaluate`, and the options to start it with. */
+    evaluating(frozen, ...more) {
+      const key = join(vault, "key");
+      const flags = ["--frozen", frozen, "--identity", key, "--ledger", "ledger.jsonl", "--isolation", isolation];
+      return [["evaluate", plan, ...flags, "--out", newFolder("out"), ...more], { cwd, env: { RUNNER_TEMP: temp } }];
+    },
     change(edit) {
       const value = readJson(plan);
       edit(value);

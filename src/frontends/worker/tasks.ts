@@ -21,7 +21,6 @@ export const TASKS: Record<string, () => Promise<Task<never, unknown>>> = {
   // The lockbox
   "records-hash": async () => (await import("../../lockbox/variants.ts")).recordsHashTask,
   "alleles-hash": async () => (await import("../../lockbox/variants.ts")).allelesHashTask,
-  "vcf-syntax": async () => (await import("../../lockbox/seal-warnings.ts")).vcfSyntaxTask,
   encrypt: async () => (await import("../../lockbox/age-files.ts")).encryptTask,
   decrypt: async () => (await import("../../lockbox/age-files.ts")).decryptTask,
 };

@@ -53,7 +53,7 @@ export default defineAction({
     step.output("openings-left", ledger && Math.max(0, ledger.max_openings - ledger.openings));
     step.output("reused", ledger?.reused);
   },
-  cleanUp: (host) => void removeAbandonedPlaintext(host),
+  cleanUp: async (host) => void (await removeAbandonedPlaintext(host)),
 });
 
 /** Whoever opens a pull request chooses its code, and must not be able to spend openings or reach the key. */

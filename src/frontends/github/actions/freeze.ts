@@ -21,5 +21,5 @@ export default defineAction({
     if (ok)
       step.output("part", `${input.artifact_name ?? partName(output?.run_id, input.only)}=${output?.manifest_digest}`);
   },
-  cleanUp: (host) => void removeAbandonedPlaintext(host),
+  cleanUp: async (host) => void (await removeAbandonedPlaintext(host)),
 });
