@@ -2,6 +2,7 @@ import { chmodSync, cpSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { parseLedger } from "../src/lockbox/ledger.ts";
+import { runPlanSchema } from "../src/wdl/runs/plan-schema.ts";
 import { benchlock, succeed } from "./support/cli.ts";
 import { ROOT, readJson, readText, tempFolder, writeFiles } from "./support/files.ts";
 import { newKey } from "./support/lockbox.ts";
@@ -149,6 +150,22 @@ describe("in version 1", () => {
       status: "ready_for_isolated_test",
       draft: DRAFT,
       used: { actions: 6, failures: 2 },
+    });
+  });
+});
+
+describe("in version 2", () => {
+  test("a WDL run's plan lists its maps, and its evidence is verified", async () => {
+    const evidence = join(ROOT, "test/stored/v2/wdl-run");
+    expect(await succeed(["verify", evidence, "--whole"], {})).toMatchObject({
+      plan_digest: "sha256:6a8067975f456da2e1bb6b762a38e698c8f7c1b1f270ce0aafa9d1a7a778542e",
+    });
+    expect(runPlanSchema.parse(readJson(evidence, "plan.json")).inputs).toEqual({
+      sizes: [
+        ["chrX", 1],
+        ["10", 2],
+        ["2", 3],
+      ],
     });
   });
 });
