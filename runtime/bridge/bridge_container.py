@@ -74,6 +74,7 @@ class AskingContainer(task_container.TaskContainer):
             command=command,
             reads_stdout=any(_calls(it.expr, "stdout") for it in self.task.outputs),
             inputs=[{"source": os.path.realpath(it), "target": at} for it, at in self.input_path_map.items()],
+            unsupplied=self.unsupplied,
             runtime=self.runtime,
             image=values.get("docker"),
             cpus=values.get("cpu"),
@@ -119,15 +120,18 @@ def _calls(expr, function):
     return is_call or any(_calls(it, function) for it in expr.children)
 
 
-def _evaluate_inputs(logger, task, inputs, container, *more, **named):
+def _evaluate_inputs(logger, task, inputs, container, *more, **options):
     """Numbers the input folders alike in every run, and lets no declaration hand the command a URL as a file."""
     container.task = task
     given = [path for it in sorted(inputs, key=lambda it: it.name) for path in paths(it.value)]
     container.add_paths(it.value.rstrip("/") + ("/" if isinstance(it, Value.Directory) else "") for it in given)
-    declared = _miniwdl_evaluate_inputs(logger, task, inputs, container, *more, **named)
+    declared = _miniwdl_evaluate_inputs(logger, task, inputs, container, *more, **options)
     for binding in declared:
         for url in urls(binding.value):
             raise FileIsUrl(url)
+    named = [path.value for it in task.available_inputs if it.name in declared for path in paths(declared[it.name])]
+    supplied = {it.rstrip("/") for it in container.input_path_map_rev}
+    container.unsupplied = sorted(it for it in set(named) if it.rstrip("/") not in supplied)
     return declared
 
 

@@ -24,6 +24,8 @@ export interface RunRequest {
   images: BoundImages;
   budgets: Budgets;
   copyInputs?: boolean;
+  /** For every task, under its own. */
+  env?: Record<string, string>;
   /** The evidence's folder for this run's `outputs/` and `tasks/`. Without it, they lie at the top. */
   under?: string;
 }

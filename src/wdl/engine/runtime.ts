@@ -13,6 +13,8 @@ export interface TaskRequest {
   command: string;
   reads_stdout: boolean;
   inputs: { source: string; target: string }[];
+  /** The files that its inputs' defaults name, and that are not among `inputs`. */
+  unsupplied: string[];
   /** The whole runtime section, evaluated. The fields below are miniwdl's reading of it. */
   runtime: Record<string, unknown>;
   image: string | null;

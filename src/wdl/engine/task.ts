@@ -10,6 +10,7 @@ import type { Run } from "./context.ts";
 import type { TaskRecord } from "./records.ts";
 import { type Grant, grantRuntime, type TaskRequest } from "./runtime.ts";
 import { judgeTask } from "./task-verdict.ts";
+import { unsuppliedProblem } from "./unsupplied.ts";
 import { copyInputs, type PlacedInput, settleWorkFolder } from "./work-folder.ts";
 
 /** A task's folder under its stage, and the names in it, which miniwdl fixes. */
@@ -73,13 +74,18 @@ async function execute(run: Run, task: TaskRequest, grant: Grant, call: string):
   if (run.request.copyInputs) copyInputs(work, inputs);
   const step = stepOf(run, task, grant, call, mounted);
   // As under miniwdl, a task that only evaluates expressions starts nothing.
-  const result = task.command.trim() === "" ? { exitCode: 0, seconds: 0 } : await run.sandbox.run(step);
+  const idle = task.command.trim() === "";
+  const result = idle ? { exitCode: 0, seconds: 0 } : await run.sandbox.run(step);
   const problem = judgeTask(task, step, result);
   if (problem) return { ...result, problem };
   settleWorkFolder(work, seenWork, mounted, join(folder, COMMAND));
   for (const path of [dirname(folder), folder]) fs.chmodSync(path, 0o755);
   for (const name of [COMMAND, STDOUT, STDERR]) fs.chmodSync(join(folder, name), 0o644);
-  return { ...result, problem: undefined };
+  const unsupplied = idle ? [] : task.unsupplied;
+  return {
+    ...result,
+    problem: await unsuppliedProblem(run.sandbox, step, unsupplied, { onHost: work, seen: seenWork }),
+  };
 }
 
 function inputsOf(run: Run, task: TaskRequest, seenWork: string): PlacedInput[] {
@@ -107,7 +113,7 @@ function stepOf(run: Run, task: TaskRequest, grant: Grant, call: string, mounted
     label: call === task.name ? `The task ${call}` : `The call ${call} of the task ${task.name}`,
     image: grant.image,
     argv: ["/bin/bash", join(seenFolder(run, task.number), COMMAND)],
-    env: task.env,
+    env: { ...run.request.env, ...task.env },
     cwd: part(WORK).target,
     stage,
     readOnly: [part(COMMAND), ...mounted.map(({ source, path }) => ({ source, target: join(TASK, WORK, path) }))],
