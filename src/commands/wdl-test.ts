@@ -33,7 +33,10 @@ const inputSchema = z.strictObject({
   approve: described(digestSchema.optional(), "DIGEST", "Run only if the plan has this digest."),
   yes: z.boolean().default(false).describe("Run the plan, whatever its digest."),
   out: described(pathSchema.optional(), "DIR", "The evidence folder to write. Without it, none is kept."),
-  update: z.boolean().default(false).describe("Record what is observed in the fixtures' assertions. Refused in CI."),
+  update: z
+    .boolean()
+    .default(false)
+    .describe("Run each case twice, and record what both runs gave in its assertions. Refused in CI."),
   junit: described(pathSchema.optional(), "FILE", "Where to write the results as JUnit XML."),
   ...selectionOptions,
   jobs: described(z.int().min(1).max(64).optional(), "N", "How many cases run at once. The default suits the machine."),
@@ -94,6 +97,7 @@ export async function planAndRun(input: Input, host: Host, settings = loadingSet
       out,
       signKey: input.sign_key,
     });
+    warnings.push(...results.flatMap((it) => it.warnings));
     return { ...suite, plan_digest, manifest_digest: evidence.digest, out: input.out, results, problems, warnings };
   } finally {
     if (!input.out) removeTree(out);

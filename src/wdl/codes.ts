@@ -45,5 +45,9 @@ export const problem = defineProblems({
   assertion_unrecorded: ["usage", "An assertion lacks its expected value."],
   assertion_output_unknown: ["usage", "An assertion names an output that the WDL does not declare."],
   assertion_failed: ["check", "An output is not what its assertion expects."],
+  output_unstable: [
+    "check",
+    "An output differs between the two runs of `--update`. With no assertion written for it, a warning.",
+  ],
   update_in_ci: ["usage", "`--update` was given in CI, where it would pass whatever the code does."],
 });

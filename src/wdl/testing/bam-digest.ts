@@ -1,17 +1,22 @@
 import { MiB } from "../../core/limits.ts";
-import { fail } from "../../core/problems.ts";
 import { readChunks } from "../../formats/chunks.ts";
-import { problem } from "../codes.ts";
-import { UnorderedDigest } from "./unordered-digest.ts";
+import { ReadDigest } from "./read-digest.ts";
+import { type Advance, type Content, refuseOutput } from "./reading.ts";
 
 const MAX_FIELD_BYTES = 256 * MiB;
+/** Where a read's name starts, after its fields of fixed size. */
+const NAME_AT = 32;
 
-/** Over the reference sequences and every byte of every read. The header's text, with its `@PG` lines, is left out. */
-export async function bamDigest(path: string, advance: (bytes: number) => void) {
-  const digest = new UnorderedDigest();
-  const references: string[] = [];
-  const state = { betweenReads: false };
-  const fields = parse(references, digest, state);
+interface State {
+  references: string[];
+  reads?: ReadDigest;
+  betweenReads: boolean;
+}
+
+/** Over the reference sequences and every byte of every read. The header's `@PG` lines are left out. */
+export async function bamDigest(path: string, advance: Advance): Promise<Content> {
+  const state: State = { references: [], betweenReads: false };
+  const fields = parse(state);
   let wanted = fields.next().value;
   let held: Buffer[] = [];
   let heldBytes = 0;
@@ -24,35 +29,31 @@ export async function bamDigest(path: string, advance: (bytes: number) => void) 
       const field = rest.subarray(0, wanted);
       rest = rest.subarray(wanted);
       wanted = fields.next(field).value;
-      if (wanted > MAX_FIELD_BYTES) refuse("is a damaged BAM file");
+      if (wanted > MAX_FIELD_BYTES) refuseOutput("is a damaged BAM file");
     }
     [held, heldBytes] = [[rest], rest.length];
   }
-  const end = () => (state.betweenReads && heldBytes === 0) || refuse("is empty, or a BAM file that is cut short");
+  const end = () =>
+    (state.betweenReads && heldBytes === 0) || refuseOutput("is empty, or a BAM file that is cut short");
   const { problems } = await readChunks(path, { advance }, consume, end);
-  return { problems, found: digest.finish(references.join("\n")) };
+  return { problems, found: state.reads?.finish(state.references.join("\n")) ?? {} };
 }
 
 /** Yields how many bytes it needs next, and is given them. */
-function* parse(
-  references: string[],
-  digest: UnorderedDigest,
-  state: { betweenReads: boolean },
-): Generator<number, never, Buffer> {
-  if ((yield 4).toString("latin1") !== "BAM\x01") refuse("is not a BAM file");
-  yield (yield 4).readUInt32LE();
+function* parse(state: State): Generator<number, never, Buffer> {
+  if ((yield 4).toString("latin1") !== "BAM\x01") refuseOutput("is not a BAM file");
+  state.reads = new ReadDigest((yield (yield 4).readUInt32LE()).toString());
   for (let left = (yield 4).readUInt32LE(); left > 0; left--) {
     const name = (yield (yield 4).readUInt32LE()).toString("latin1");
-    references.push(`${name}${(yield 4).readUInt32LE()}`);
+    state.references.push(`${name}${(yield 4).readUInt32LE()}`);
   }
   for (;;) {
     state.betweenReads = true;
     const size = (yield 4).readUInt32LE();
     state.betweenReads = false;
-    digest.add(yield size);
+    if (size < NAME_AT) refuseOutput("is a damaged BAM file");
+    const read = yield size;
+    const name = read.toString("latin1", NAME_AT, NAME_AT + read.readUInt8(8) - 1);
+    state.reads.add(read, { name, reference: read.readInt32LE(0), position: read.readInt32LE(4) });
   }
-}
-
-function refuse(what: string): never {
-  return fail(problem("assertion_failed", `The output ${what}.`));
 }

@@ -2,17 +2,18 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { problemsOf } from "../../core/errors.ts";
 import type { Host } from "../../core/host.ts";
-import { markPublic, type Problem } from "../../core/problems.ts";
+import { failIfAny, markPublic, type Problem } from "../../core/problems.ts";
 import type { EvidenceFolder } from "../../evidence/folder.ts";
 import { tailOf } from "../../sandbox/capture.ts";
 import { problem } from "../codes.ts";
 import type { RunRequest } from "../engine/context.ts";
 import { type Engine, inputsFolder } from "../engine/engine.ts";
 import { mapReferences } from "../fixtures/fixture.ts";
-import { type Finished, judge } from "./observe.ts";
+import { RECORDED } from "../fixtures/rules.ts";
+import { differing, type Finished, judge } from "./observe.ts";
 import type { Case } from "./plan.ts";
 import type { CaseRecord, Verdict } from "./schema.ts";
-import { recorded, suggestAssertions, writeAssertions } from "./update.ts";
+import { type Assessment, anotherTime, recordAssertions, writeAssertions } from "./update.ts";
 
 export interface Bench {
   host: Host;
@@ -25,6 +26,7 @@ export interface CaseResult {
   record: CaseRecord;
   /** With their places and excerpts, which the record leaves out. */
   problems: Problem[];
+  warnings: Problem[];
 }
 
 /** Where a case's files are staged. */
@@ -33,15 +35,20 @@ export function stageOf(evidence: EvidenceFolder, { name }: Case): string {
 }
 
 export async function runCase(bench: Bench, testCase: Case): Promise<CaseResult> {
-  const { name, planned, description } = testCase;
-  const request = requestOf(bench.evidence, testCase);
-  const result = await bench.engine.run(request);
-  const run = { ...result, description, root: bench.evidence.root, outputsFolder: `${request.under}/outputs` };
-  const { verdicts, problems: found } = await assess(bench, testCase, run).catch((error) => ({
+  const { name, planned } = testCase;
+  const run = await finish(bench, testCase, requestOf(bench.evidence, testCase));
+  const {
+    verdicts,
+    problems: found,
+    warnings,
+  } = await assess(bench, testCase, run).catch((error) => ({
     verdicts: [],
     problems: problemsOf(error),
+    warnings: [],
   }));
-  const problems = markPublic(found.map((it) => ({ ...it, message: `${name}: ${it.message}` })));
+  const named = (list: readonly Problem[]) =>
+    markPublic(list.map((it) => ({ ...it, message: `${name}: ${it.message}` })));
+  const problems = named(found);
   const cancelled = problems.some(({ kind }) => kind === "cancelled");
   const record: CaseRecord = {
     ...planned,
@@ -53,7 +60,16 @@ export async function runCase(bench: Bench, testCase: Case): Promise<CaseResult>
     assertions: verdicts,
     problems: problems.map(({ code, message }) => ({ code, message })),
   };
-  return { record, problems };
+  return { record, problems, warnings: named(warnings) };
+}
+
+async function finish({ engine, evidence }: Bench, { description }: Case, request: RunRequest): Promise<Finished> {
+  return {
+    ...(await engine.run(request)),
+    description,
+    root: evidence.root,
+    outputsFolder: `${request.under}/outputs`,
+  };
 }
 
 function requestOf(evidence: EvidenceFolder, testCase: Case): RunRequest {
@@ -78,27 +94,38 @@ function requestOf(evidence: EvidenceFolder, testCase: Case): RunRequest {
 /** A failure that the WDL itself causes can be expected. A limit, a refusal or a fault of the machine never can. */
 const EXPECTABLE = ["step_failed", "task_output_missing", "wdl_evaluation"];
 
-async function assess(
-  { host, update }: Bench,
-  { fixture, planned }: Case,
-  run: Finished,
-): Promise<{ verdicts: Verdict[]; problems: readonly Problem[] }> {
-  const [cause] = run.problems;
-  if (cause && !(planned.expects_failure && EXPECTABLE.includes(cause.code)))
-    return { verdicts: [], problems: run.problems };
-  const written = fixture.value.assertions;
-  const assertions = update && written.length === 0 ? suggestAssertions(run) : written;
-  const judged = await Promise.all(assertions.map((assertion) => judge(host, run, assertion)));
-  const verdicts = update ? judged.map(recorded) : judged;
-  const problems = verdicts.flatMap((verdict, index) =>
+function requireExpectedEnd({ planned }: Case, { problems }: Finished): void {
+  if (!(planned.expects_failure && EXPECTABLE.includes(problems[0]?.code ?? ""))) failIfAny(problems);
+}
+
+async function assess(bench: Bench, testCase: Case, run: Finished): Promise<Assessment> {
+  const { fixture } = testCase;
+  requireExpectedEnd(testCase, run);
+  const { verdicts, problems: unstable, warnings } = await (bench.update ? record : test)(bench, testCase, run);
+  const mismatches = verdicts.flatMap((verdict, index) =>
     verdict.passed ? [] : [{ ...mismatch(verdict, run), ...fixture.locate(["assertions", index]) }],
   );
-  if (update && problems.length === 0)
-    writeAssertions(
-      fixture,
-      verdicts.map(({ assertion }) => assertion),
-    );
-  return { verdicts, problems };
+  const problems = [...mismatches, ...unstable];
+  const assertions = verdicts.map(({ assertion }) => assertion);
+  if (bench.update && problems.length === 0) writeAssertions(fixture, assertions);
+  return { verdicts, problems, warnings };
+}
+
+async function test({ host }: Bench, { fixture }: Case, run: Finished): Promise<Assessment> {
+  const verdicts = await Promise.all(fixture.value.assertions.map((assertion) => judge(host, run, assertion)));
+  return { verdicts, problems: [], warnings: [] };
+}
+
+/** Only a second run can tell what is worth recording. */
+async function record(bench: Bench, testCase: Case, run: Finished): Promise<Assessment> {
+  const request = requestOf(bench.evidence, testCase);
+  const again = await finish(bench, testCase, {
+    ...request,
+    under: `${request.under}/again`,
+    env: await anotherTime(),
+  });
+  requireExpectedEnd(testCase, again);
+  return recordAssertions(bench.host, testCase.fixture, run, again);
 }
 
 function mismatch({ assertion, observed }: Verdict, run: Finished): Problem {
@@ -110,14 +137,16 @@ function mismatch({ assertion, observed }: Verdict, run: Finished): Problem {
   const lines = [
     `expected: ${kind === "fails" ? "a failure " : ""}${show(expected)}`,
     `observed: ${typeof observed === "string" ? observed : show(observed as object)}`,
-    ...stderrOf(run),
   ];
-  const recordable = typeof observed !== "string" && kind !== "fails" && kind !== "contains";
+  const recordable = typeof observed !== "string" && RECORDED[kind];
+  const fields = recordable && kind !== "value_equals" ? differing(assertion, observed as Record<string, unknown>) : [];
   return problem(
     "assertion_failed",
     output ? `${kind} does not hold for ${output}.` : "The run did not fail as expected.",
     {
-      excerpt: lines.join("\n"),
+      excerpt: [...lines, ...(fields.length > 0 ? [`differs in: ${fields.join(", ")}`] : []), ...stderrOf(run)].join(
+        "\n",
+      ),
       hint: recordable ? "If the change is meant, record it with --update." : undefined,
     },
   );

@@ -1,34 +1,40 @@
 import { createHash } from "node:crypto";
 import type { Task } from "../../core/pool.ts";
-import { fail, type Problem } from "../../core/problems.ts";
+import { Failure } from "../../core/problems.ts";
 import { readChunks } from "../../formats/chunks.ts";
-import { CR, LF, readLines } from "../../formats/lines.ts";
-import { problem } from "../codes.ts";
 import { bamDigest } from "./bam-digest.ts";
-import { UnorderedDigest } from "./unordered-digest.ts";
+import { indexContent } from "./index-content.ts";
+import { type Advance, type Content, refuseOutput } from "./reading.ts";
+import { samDigest } from "./sam-digest.ts";
+import { vcfDigest } from "./vcf-digest.ts";
+
+const READERS = {
+  content_digest: contentDigest,
+  not_empty: notEmpty,
+  vcf_digest: vcfDigest,
+  bam_digest: bamDigest,
+  sam_digest: samDigest,
+  cram_digest: cramDigest,
+  index: indexContent,
+};
 
 export interface ContentRequest {
-  kind: "contains" | "content_digest" | "vcf_digest" | "bam_digest";
+  kind: "contains" | keyof typeof READERS;
   path: string;
   text?: string;
 }
 
-/** What a file holds, in the fields of an assertion. With problems, it could not be read as that kind of file. */
-export interface Content {
-  problems: Problem[];
-  found: Record<string, unknown>;
-}
-
-type Advance = (bytes: number) => void;
-
-const HASH = 0x23;
 const SHOWN_BYTES = 400;
 
 export const contentTask: Task<ContentRequest, Content> = {
   name: "content",
-  run({ kind, path, text = "" }, advance) {
-    if (kind === "contains") return search(path, text, advance);
-    return { content_digest: contentDigest, vcf_digest: vcfDigest, bam_digest: bamDigest }[kind](path, advance);
+  async run({ kind, path, text = "" }, advance) {
+    try {
+      return await (kind === "contains" ? search(path, text, advance) : READERS[kind](path, advance));
+    } catch (error) {
+      if (error instanceof Failure) return { problems: [...error.problems], found: {} };
+      throw error;
+    }
   },
 };
 
@@ -51,23 +57,13 @@ async function contentDigest(path: string, advance: Advance): Promise<Content> {
   return { problems, found: { sha256: hash.digest("hex") } };
 }
 
-/** Over the `#CHROM` line and the records. The other header lines hold dates and command lines. */
-async function vcfDigest(path: string, advance: Advance): Promise<Content> {
-  const digest = new UnorderedDigest();
-  const notVcf = problem("assertion_failed", "The output is not a VCF: it has no #CHROM line before its records.");
-  let columns: string | undefined;
-  const { problems } = await readLines(path, { advance }, (block) => {
-    for (let start = 0, end = 0; start < block.length; start = end + 1) {
-      end = block.indexOf(LF, start);
-      const line = block.subarray(start, block[end - 1] === CR ? end - 1 : end);
-      if (line.length === 0) continue;
-      if (columns !== undefined) digest.add(line);
-      else if (line[0] !== HASH) fail(notVcf);
-      else if (line.toString("latin1", 0, 6) === "#CHROM") columns = line.toString();
-    }
-  });
-  return {
-    problems: columns === undefined && problems.length === 0 ? [notVcf] : problems,
-    found: digest.finish(columns ?? ""),
-  };
+async function notEmpty(path: string, advance: Advance): Promise<Content> {
+  let bytes = 0;
+  const { problems } = await readChunks(path, { advance }, (chunk) => (bytes += chunk.length));
+  return bytes > 0 || problems.length > 0 ? { problems, found: {} } : refuseOutput("is empty");
+}
+
+/** Its library is large, and loads only for a CRAM. */
+async function cramDigest(path: string, advance: Advance): Promise<Content> {
+  return (await import("./cram-digest.ts")).cramDigest(path, advance);
 }

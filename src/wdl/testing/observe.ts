@@ -34,14 +34,18 @@ const NOT_FOUND = /: line \d+: .*: command not found$/m;
 
 export async function judge(host: Host, run: Finished, assertion: Assertion): Promise<Verdict> {
   const observed = assertion.kind === "fails" ? observeFailure(run, assertion) : await observe(host, run, assertion);
+  return { assertion, passed: typeof observed !== "string" && differing(assertion, observed).length === 0, observed };
+}
+
+/** The fields of an assertion that an observation does not bear out. */
+export function differing(assertion: Assertion, observed: Record<string, unknown>): string[] {
   const { kind, output, ...expected } = {
     output: "",
     ...(assertion.kind === "fails" && { code: "step_failed" }),
     ...assertion,
   };
   const same = (a: unknown, b: unknown) => a !== undefined && canonicalJson([a]) === canonicalJson([b]);
-  const passed = typeof observed !== "string" && Object.entries(expected).every(([key, it]) => same(observed[key], it));
-  return { assertion, passed, observed };
+  return Object.entries(expected).flatMap(([key, it]) => (it === undefined || same(observed[key], it) ? [] : [key]));
 }
 
 async function observe(host: Host, run: Finished, assertion: OutputAssertion): Promise<Observation> {

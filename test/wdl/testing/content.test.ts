@@ -48,14 +48,19 @@ const vcf = (records, { date = "1", sample = "S" } = {}) =>
 
 test("a VCF's digest ignores its date, order, compression and line ends, and nothing else", async () => {
   const clean = await read("vcf_digest", vcf([A, B]));
-  expect(clean.records).toBe(2);
+  expect(clean).toMatchObject({ records: 2, sorted: true });
+  for (const unsorted of [
+    [B, A],
+    [A, `2${A}`, B],
+  ])
+    expect((await read("vcf_digest", vcf(unsorted))).sorted).toBeUndefined();
   for (const same of [
     vcf([B, A], { date: "2" }),
     bgzip(vcf([A, B])),
     vcf([A, B]).replaceAll("\n", "\r\n"),
     vcf([A, B]).trim(),
   ])
-    expect(await read("vcf_digest", same)).toEqual(clean);
+    expect((await read("vcf_digest", same)).sha256).toBe(clean.sha256);
   for (const other of [vcf([A]), vcf([A, B, A, A]), vcf([A, B.replace("1/1", "0/1")]), vcf([A, B], { sample: "T" })])
     expect((await read("vcf_digest", other)).sha256).not.toBe(clean.sha256);
   for (const broken of ["", `${A}\n`]) expect(await read("vcf_digest", broken)).toMatch(/not a VCF/);
