@@ -1,7 +1,7 @@
 import { existsSync, mkdtempSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { isWithin } from "../../core/paths.ts";
-import type { Problem } from "../../core/problems.ts";
+import { fail, type Problem } from "../../core/problems.ts";
 import type { Sandbox, Step } from "../../sandbox/spec.ts";
 import { problem } from "../codes.ts";
 
@@ -30,7 +30,7 @@ export async function unsuppliedProblem(
 async function inImage(sandbox: Sandbox, step: Step, path: string): Promise<boolean> {
   // The task's own folder is settled, and must not be mounted again.
   const empty = mkdtempSync(join(step.stage, "look-"));
-  const { exitCode } = await sandbox.run({
+  const { exitCode, problem: cause } = await sandbox.run({
     ...step,
     argv: ["/bin/sh", "-c", 'test -e "$0"', path],
     readOnly: [],
@@ -38,5 +38,6 @@ async function inImage(sandbox: Sandbox, step: Step, path: string): Promise<bool
     logFile: `${empty}.log`,
     stdoutFile: undefined,
   });
+  if (cause && cause.code !== "step_failed") fail(cause);
   return exitCode === 0;
 }

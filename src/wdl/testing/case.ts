@@ -37,18 +37,12 @@ export function stageOf(evidence: EvidenceFolder, { name }: Case): string {
 export async function runCase(bench: Bench, testCase: Case): Promise<CaseResult> {
   const { name, planned } = testCase;
   const run = await finish(bench, testCase, requestOf(bench.evidence, testCase));
-  const {
-    verdicts,
-    problems: found,
-    warnings,
-  } = await assess(bench, testCase, run).catch((error) => ({
-    verdicts: [],
-    problems: problemsOf(error),
-    warnings: [],
-  }));
+  const assessed = await assess(bench, testCase, run).catch(
+    (error): Assessment => ({ verdicts: [], problems: [...problemsOf(error)], warnings: [] }),
+  );
   const named = (list: readonly Problem[]) =>
     markPublic(list.map((it) => ({ ...it, message: `${name}: ${it.message}` })));
-  const problems = named(found);
+  const problems = named(assessed.problems);
   const cancelled = problems.some(({ kind }) => kind === "cancelled");
   const record: CaseRecord = {
     ...planned,
@@ -57,10 +51,10 @@ export async function runCase(bench: Bench, testCase: Case): Promise<CaseResult>
     outputs: run.outputs,
     artifacts: run.artifacts,
     tasks: run.tasks,
-    assertions: verdicts,
+    assertions: assessed.verdicts,
     problems: problems.map(({ code, message }) => ({ code, message })),
   };
-  return { record, problems, warnings: named(warnings) };
+  return { record, problems, warnings: named(assessed.warnings) };
 }
 
 async function finish({ engine, evidence }: Bench, { description }: Case, request: RunRequest): Promise<Finished> {
@@ -134,19 +128,19 @@ function mismatch({ assertion, observed }: Verdict, run: Finished): Problem {
     const text = JSON.stringify(kind === "value_equals" ? Object.values(fields)[0] : fields);
     return text.length > 1000 ? `${text.slice(0, 1000)}…` : text;
   };
+  const recordable = typeof observed !== "string" && RECORDED[kind];
+  const fields = recordable && kind !== "value_equals" ? differing(assertion, observed as Record<string, unknown>) : [];
   const lines = [
     `expected: ${kind === "fails" ? "a failure " : ""}${show(expected)}`,
     `observed: ${typeof observed === "string" ? observed : show(observed as object)}`,
+    ...(fields.length > 0 ? [`differs in: ${fields.join(", ")}`] : []),
+    ...stderrOf(run),
   ];
-  const recordable = typeof observed !== "string" && RECORDED[kind];
-  const fields = recordable && kind !== "value_equals" ? differing(assertion, observed as Record<string, unknown>) : [];
   return problem(
     "assertion_failed",
     output ? `${kind} does not hold for ${output}.` : "The run did not fail as expected.",
     {
-      excerpt: [...lines, ...(fields.length > 0 ? [`differs in: ${fields.join(", ")}`] : []), ...stderrOf(run)].join(
-        "\n",
-      ),
+      excerpt: lines.join("\n"),
       hint: recordable ? "If the change is meant, record it with --update." : undefined,
     },
   );
