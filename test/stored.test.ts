@@ -1,7 +1,7 @@
 import { chmodSync, cpSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { parseLedger } from "../src/lockbox/ledger.ts";
+import { budgetOf, parseLedger } from "../src/lockbox/ledger.ts";
 import { runPlanSchema } from "../src/wdl/runs/plan-schema.ts";
 import { benchlock, succeed } from "./support/cli.ts";
 import { ROOT, readJson, readText, tempFolder, writeFiles } from "./support/files.ts";
@@ -155,6 +155,20 @@ describe("in version 1", () => {
 });
 
 describe("in version 2", () => {
+  test("a signature has the manifest and the checksums as its subjects", async () => {
+    const cwd = join(ROOT, "test/stored/v2/signed");
+    expect(await succeed(["verify", "evidence", "--key", "sign.pub"], { cwd })).toMatchObject({
+      signature: "verified",
+    });
+    expect(JSON.parse(atob(readJson(cwd, "evidence/manifest.dsse.json").payload)).subject).toHaveLength(2);
+  });
+
+  test("a ledger counts an opening that was resumed, and then failed, once", () => {
+    const entries = parseLedger(readText(ROOT, "test/stored/v2/ledger.jsonl"));
+    expect(entries.map(({ kind }) => kind)).toEqual(["budget", "opening", "resumption", "failure"]);
+    expect(budgetOf(entries, entries[0].truth)).toEqual({ max_openings: 3, openings: 1 });
+  });
+
   test("a WDL run's plan lists its maps, and its evidence is verified", async () => {
     const evidence = join(ROOT, "test/stored/v2/wdl-run");
     expect(await succeed(["verify", evidence, "--whole"], {})).toMatchObject({
