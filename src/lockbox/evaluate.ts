@@ -93,7 +93,7 @@ async function open(session: Session) {
     opening = { ...before, baseline, callsets, ...granted(grant), reused: Boolean(grant.recorded) };
     if (opening.reused) return;
     await scoreOpened(run, truthFiles, callsets, keyring.into);
-    opening.released = releasedFrom(run);
+    opening.released = await releasedFrom(run);
   }).then((result) => result.problems, problemsOf);
   if (!opening) throw new Failure(withoutExcerpts(problems));
   return { opening, problems };

@@ -17,6 +17,7 @@ import type { FrozenCallset } from "./frozen.ts";
 import type { Standing } from "./openings.ts";
 import { releasedScores } from "./released-scores.ts";
 import { lockboxOf } from "./terms.ts";
+import { truthCells } from "./truth-cells.ts";
 
 /** All that leaves the lockbox of what was learnt from the truth. */
 export const releaseSchema = z.strictObject({
@@ -41,16 +42,19 @@ export interface Evaluation extends RunResult {
   ledger: Standing & Pick<Opening, "reused">;
 }
 
-export function releasedFrom(run: Run): z.output<typeof releaseSchema> {
+export async function releasedFrom(run: Run): Promise<z.output<typeof releaseSchema>> {
   const { plan, journal } = run;
   const file = join(run.evidence.root, LAYOUT.scores);
   const scores = existsSync(file) ? readDocument(file, scoresSchema).value : undefined;
   const strata = new Map(
     strataOf(plan.value).map(([name, id]) => [name, inputFile(run, id)?.bed?.regions ?? new Map()]),
   );
+  // Every callset's table lists the same truth. One stratification overlaps no other, so it needs no cells.
+  const table = strata.size > 1 ? journal.evaluations[0]?.outputs.find(({ role }) => role === "alleles") : undefined;
+  const cells = table && (await truthCells({ ...table, path: join(run.evidence.root, table.path) }, strata));
   return {
     regions: journal.regions,
-    scores: scores && releasedScores(scores, plan.value, strata, lockboxOf(plan).min_stratum),
+    scores: scores && releasedScores(scores, plan.value, strata, cells, lockboxOf(plan).min_stratum),
   };
 }
 

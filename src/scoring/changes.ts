@@ -57,7 +57,7 @@ function spell(line: string): string {
   return `${contig}:${position} ${ref}>${alt}`;
 }
 
-async function eachTruthVariant(
+export async function eachTruthVariant(
   { path, sha256 }: OutcomeTable,
   visit: (found: boolean, block: Buffer, start: number, end: number) => void,
 ): Promise<void> {

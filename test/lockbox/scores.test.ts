@@ -76,6 +76,27 @@ describe("a lockbox's scores", () => {
     expect((await call("gate", { dir: result.out, name_variants: true })).codes).toEqual([code]);
   });
 
+  it.each([
+    ["one variant outside them", [60], ["a", "b"]],
+    ["five outside them", [60, 61, 62, 63, 64], ["a", "b", "both"]],
+  ])(
+    "leave out one of three overlapping regions only if they would single out a few: %s",
+    async (_, outside, shown) => {
+      // The variants outside are all - a - b + both, which no pair and no disjoint group shows.
+      const beds = { a: "chr1\t70\t130\n", b: "chr1\t100\t160\n", both: "chr1\t100\t130\n" };
+      const inside = Array.from({ length: 18 }, (_, index) => 75 + 5 * index);
+      const box = await lockbox({
+        edit(plan) {
+          for (const name of Object.keys(beds)) plan.inputs[name] = { path: name };
+          plan.evaluation = { builtin: "allele-match", strata: { a: "a", b: "b", both: "both" } };
+        },
+        files: { ...beds, "data/truth.vcf": vcf([...outside, ...inside], "truth") },
+      });
+      const { rows } = (await run(box)).json;
+      expect([...new Set(rows.map(({ stratum }) => stratum))]).toEqual(["all", ...shown]);
+    },
+  );
+
   it("are reused for the same alleles in any order and quality, and are gated anew", async () => {
     const box = await lockbox(builtin());
     const first = await run(box);

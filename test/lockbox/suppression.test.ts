@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { safeTogether } from "../../src/lockbox/overlaps.ts";
 import { binKind, suppress } from "../../src/lockbox/suppression.ts";
 
 const row = (type, stratum, sites) => ({ callset: "c", type, stratum, tp: sites, fn: 0 });
@@ -67,6 +68,33 @@ describe("suppression", () => {
       return rows.every((it) => it.tp === 0 || it.tp >= 5 || derivable(totals, it) || !derivable(published, it));
     });
     expect(fc.check(property, { seed: 4, numRuns: 3000 }).counterexample).toBeNull();
+  });
+});
+
+describe("overlapping regions", () => {
+  const NAMES = ["a", "b", "c", "d"];
+  const cellsOf = (counts) => Object.entries(counts).map(([names, count]) => ({ strata: new Set(names), count }));
+
+  it("are all kept when a small cell cannot be singled out", () => {
+    expect(safeTogether(["a", "b"], cellsOf({ "": 20, a: 3, ab: 3, b: 20 }), 5)).toEqual(["a", "b"]);
+  });
+
+  it("leave no combination of counts that covers fewer variants than the minimum", () => {
+    const cell = fc.record({
+      strata: fc.subarray(NAMES).map((it) => new Set(it)),
+      count: fc.integer({ min: 1, max: 6 }),
+    });
+    const property = fc.property(fc.array(cell, { minLength: 3, maxLength: 7 }), (cells) => {
+      const kept = safeTogether(NAMES, cells, 3);
+      const variants = cells.flatMap(({ strata, count }) =>
+        Array(count).fill([1, ...kept.map((it) => +strata.has(it))]),
+      );
+      // A combination covers only two variants exactly when the rank falls without them.
+      const without = (a, b) => variants.filter((_, at) => at !== a && at !== b);
+      const whole = rank(variants);
+      return variants.every((_, a) => variants.slice(0, a).every((_, b) => rank(without(a, b)) === whole));
+    });
+    expect(fc.check(property, { seed: 4, numRuns: 300 }).counterexample).toBeNull();
   });
 });
 
