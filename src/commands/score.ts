@@ -6,8 +6,14 @@ import type { Host } from "../core/host.ts";
 import { fail, failIfAny, gather } from "../core/problems.ts";
 import { formatCount, plural } from "../core/text.ts";
 import { type Bed, scanBed } from "../formats/bed.ts";
-import { omissionBlocks, strataTable, totalsTable } from "../report/scores.ts";
-import { fractionBinsSchema, matchingOptions, sizeBinsSchema, stratumNameSchema } from "../scoring/options.ts";
+import { genotypeRemark, omissionBlocks, strataTable, totalsTable } from "../report/scores.ts";
+import {
+  fractionBinsSchema,
+  MATCHER_NAMES,
+  matchingOptions,
+  sizeBinsSchema,
+  stratumNameSchema,
+} from "../scoring/options.ts";
 import { formatRatio, type Row } from "../scoring/rows.ts";
 import { scoreCallsets } from "../scoring/score.ts";
 import { scoresSchema } from "../scoring/scores.ts";
@@ -43,12 +49,19 @@ function headline({ tp, fp, fn, recall, precision }: Row): string {
 }
 
 export default defineCommand({
-  summary: "Score a callset against a truth set by matching alleles",
+  summary: "Score a callset against a truth set, by haplotypes or by alleles",
   input: z.strictObject({
     truth: described(vcfs, "VCF...", "The truth. Several files form one set."),
     query: described(vcfs, "VCF...", "The calls. Several files form one set."),
-    regions: described(pathSchema.optional(), "BED", "Count only alleles whose REF overlaps these regions."),
-    reference: described(pathSchema.optional(), "FASTA", "Checks each REF and left-aligns indels."),
+    regions: described(pathSchema.optional(), "BED", "Count only the variants that overlap these regions."),
+    reference: described(pathSchema.optional(), "FASTA", "Needed to match haplotypes. It also checks each REF."),
+    match: described(
+      z.enum(MATCHER_NAMES).optional(),
+      "MATCHER",
+      "The default is `haplotype` when both sides have genotypes, and otherwise `allele`.",
+    ),
+    ignore_zygosity: matchingOptions.ignore_zygosity,
+    any_alt: matchingOptions.any_alt,
     sample: described(
       z.string().min(1).optional(),
       "NAME",
@@ -60,6 +73,7 @@ export default defineCommand({
     size_bins: edges(sizeBinsSchema, matchingOptions.size_bins, "5,15"),
     af_field: named(matchingOptions.af_field, "FIELD"),
     af_bins: edges(fractionBinsSchema, matchingOptions.af_bins, "0.05,0.1"),
+    curve_field: named(matchingOptions.curve_field, "FIELD"),
     stratum: described(
       z.record(stratumNameSchema, pathSchema).default({}),
       "NAME=BED",
@@ -67,13 +81,30 @@ export default defineCommand({
     ),
     confident: described(pathSchema.optional(), "BED", "Reports what the regions leave out of these."),
     callset: described(z.string().min(1).default("query"), "NAME", "The callset's name in the rows."),
-    outcomes: described(pathSchema.optional(), "FILE", "A new file for each allele's outcome. It reveals the truth."),
+    outcomes: described(pathSchema.optional(), "FILE", "A new table of each record's outcome. It reveals the truth."),
+    annotated: described(pathSchema.optional(), "FILE", "The same as a new BGZF VCF, in GA4GH's benchmarking format."),
   }),
-  output: scoresSchema.pick({ rows: true, truth: true, left_out: true, callsets: true }),
-  async run({ truth, query, reference, sample, callset, outcomes, stratum, size_bins, af_bins, ...input }, host) {
-    if (outcomes && existsSync(outcomes))
-      fail(problem("usage", "The outcomes file exists already.", { file: outcomes, hint: "Name a new file." }));
-    if (input.confident && !input.regions) fail(problem("usage", "Confident regions need regions to compare with."));
+  output: scoresSchema.pick({
+    genotypes_compared: true,
+    curves: true,
+    rows: true,
+    truth: true,
+    left_out: true,
+    callsets: true,
+  }),
+  async run(
+    { truth, query, reference, sample, callset, outcomes, annotated, stratum, size_bins, af_bins, ...input },
+    host,
+  ) {
+    for (const file of [outcomes, annotated])
+      if (file && existsSync(file))
+        fail(problem("usage", "The file exists already.", { file, hint: "Name a new file." }));
+    if (input.any_alt && (input.match ?? "allele") !== "allele")
+      fail(problem("usage", "--any-alt ignores genotypes, so it goes only with --match allele."));
+    if (input.confident && !input.regions) {
+      const hint = "To score inside the confident regions, give that file as --regions.";
+      fail(problem("usage", "--confident reports what --regions leaves out, and no --regions is given.", { hint }));
+    }
     if (af_bins && !input.af_field) fail(problem("usage", "Allele-fraction bins need the truth's field."));
     const [regions, confident, strata] = await gather([
       input.regions === undefined ? undefined : readBed(host, input.regions),
@@ -83,13 +114,13 @@ export default defineCommand({
     const fai = `${reference}.fai`;
     return scoreCallsets(host, {
       truth,
-      callsets: [{ id: callset, files: query, sample, outcomes }],
+      callsets: [{ id: callset, files: query, sample, outcomes, annotated }],
+      matcher: input.match,
       options: {
         ...input,
         ...(size_bins && { size_bins: numbers(size_bins) }),
         ...(af_bins && { af_bins: numbers(af_bins) }),
       },
-      sharedSample: sample,
       reference: reference === undefined ? undefined : { path: reference, fai: existsSync(fai) ? fai : undefined },
       regions,
       confident,
@@ -99,7 +130,7 @@ export default defineCommand({
   },
   view: (scored, { reference }) => ({
     outcome: "neutral",
-    title: headline(scored.rows.find(({ type, stratum }) => type === "all" && stratum === "all") as Row),
+    title: `${headline(scored.rows.find(({ type, stratum }) => type === "all" && stratum === "all") as Row)} ${genotypeRemark(scored)}`,
     blocks: [
       totalsTable(scored.rows),
       strataTable(scored.rows, { appendix: false }),

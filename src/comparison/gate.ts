@@ -11,9 +11,10 @@ import { digestSchema, sha256Schema } from "../core/schemas.ts";
 import { own } from "../core/text.ts";
 import { problem as evidenceProblem } from "../evidence/codes.ts";
 import { type Evidence, readEvidenceFile, verifyEvidence } from "../evidence/verify.ts";
-import { type Changes, changesSchema, type OutcomeTable, readChanges } from "../scoring/changes.ts";
+import { type Changes, changesSchema, readChanges } from "../scoring/changes.ts";
 import { checkSchema } from "../scoring/checks.ts";
 import { problem } from "../scoring/codes.ts";
+import type { OutcomeTable } from "../scoring/outcomes/read-table.ts";
 import { type Scores, scoresSchema } from "../scoring/scores.ts";
 import { isComparable } from "../scoring/threshold-checks.ts";
 import { thresholdSchema } from "../scoring/thresholds.ts";
@@ -41,7 +42,14 @@ export const verdictSchema = z.object({
   checks: z.array(checkSchema),
   notes: z.array(z.string()).optional().describe("What a workflow adds about the policy and the baseline."),
   changes: z.array(changesSchema),
-  ...scoresSchema.pick({ evaluator: true, truth: true, callsets: true, rows: true }).shape,
+  ...scoresSchema.pick({
+    evaluator: true,
+    genotypes_compared: true,
+    curves: true,
+    truth: true,
+    callsets: true,
+    rows: true,
+  }).shape,
 });
 
 export type Verdict = z.output<typeof verdictSchema>;
@@ -88,7 +96,7 @@ export async function gate(host: Host, dir: string, options: GateOptions = {}): 
   ];
   const named =
     options.nameVariants || [run.plan, policy, earlier?.plan ?? policy].every(({ value }) => value.data === "public");
-  const { evaluator, truth, left_out, callsets, rows } = run.scores;
+  const { evaluator, genotypes_compared, truth, left_out, callsets, rows, curves } = run.scores;
   return {
     schema: "benchlock.verdict.v1",
     verdict: checks.every(({ passed }) => passed) ? "PASS" : "FAIL",
@@ -103,7 +111,7 @@ export async function gate(host: Host, dir: string, options: GateOptions = {}): 
     thresholds: [...rules.thresholds],
     checks,
     changes: await gather(callsets.map(({ callset }) => changesOf(callset, run, earlier, named))),
-    ...{ evaluator, truth, callsets, rows },
+    ...{ evaluator, genotypes_compared, truth, callsets, rows, curves },
   };
 }
 
@@ -111,7 +119,7 @@ export async function readScoredRun(host: Host, dir: string, digest?: Digest): P
   const evidence = await verifyEvidence(host, dir, { digest });
   const [planBytes, scoreBytes] = [LAYOUT.plan, LAYOUT.scores].map((path) => readEvidenceFile(evidence, path));
   if (!planBytes || !scoreBytes) {
-    const hint = 'Run `execute` on a plan whose evaluation has `"builtin": "allele-match"`, or declares its `scores`.';
+    const hint = "Run `execute` on a plan whose evaluation has a `builtin` matcher, or declares its `scores`.";
     fail(problem("scores_missing", `The evidence (${evidence.manifest.status}) holds no scores.`, { file: dir, hint }));
   }
   const file = join(dir, LAYOUT.plan);

@@ -15,4 +15,5 @@ export const LAYOUT = {
 export const RESERVED_PATHS: readonly string[] = [...RESERVED_NAMES, ...Object.values(LAYOUT)];
 
 export const outcomesPath = (callset: string): string => `${LAYOUT.outcomes}/${callset}.alleles.tsv`;
+export const annotatedPath = (callset: string): string => `${LAYOUT.outcomes}/${callset}.vcf.gz`;
 export const detectionsPath = (callset: string): string => `${LAYOUT.outcomes}/${callset}.must-detect.tsv`;

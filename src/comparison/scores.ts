@@ -6,12 +6,14 @@ import { MAX_DOCUMENT_BYTES, MiB } from "../core/limits.ts";
 import { failIfAny } from "../core/problems.ts";
 import type { Bed } from "../formats/bed.ts";
 import { textBytes } from "../formats/chunks.ts";
+import { MATCHER_TRAITS } from "../scoring/matchers/traits.ts";
+import { matcherOf } from "../scoring/options.ts";
 import type { Callset, ScoreRequest } from "../scoring/request.ts";
-import { leftOut, type Scored, scoreCallsets } from "../scoring/score.ts";
+import { type Scored, scoreCallsets } from "../scoring/score.ts";
 import { type Scores, scoresSchema } from "../scoring/scores.ts";
-import { respeltContigs, surveyVcf, truthLeftOut } from "../scoring/survey.ts";
+import { respeltContigs, surveyTruth } from "../scoring/survey.ts";
 import { boundInputs, callsetInputs, strataOf } from "./jobs.ts";
-import { detectionsPath, LAYOUT, outcomesPath } from "./layout.ts";
+import { annotatedPath, detectionsPath, LAYOUT, outcomesPath } from "./layout.ts";
 import type { ReadFile } from "./pinned.ts";
 import { basisOf, policyOf, withSamples } from "./policy.ts";
 import { inputFile } from "./preflight.ts";
@@ -44,7 +46,7 @@ export async function rehearseScoring(run: Workbench, { quick }: { quick: boolea
   // The confident regions only add a count, which cannot fail.
   const request = { ...builtinRequest(run, plan.evaluation, callsets), confident: undefined };
   const slow = !request.reference?.fai && textBytes(pathOf(run, plan.bindings.reference_fasta)) > QUICK_SCAN_BYTES;
-  await scoreCallsets(run.host, quick && slow ? { ...request, reference: undefined } : request);
+  await scoreCallsets(run.host, quick && slow ? { ...request, reference: undefined, matcher: "allele" } : request);
 }
 
 /** Writes the aggregate scores as open evidence, whoever counted them. An evaluator of no declared format has none. */
@@ -83,6 +85,7 @@ function builtinRequest(run: Workbench, options: Builtin, callsets: Callset[]): 
   return {
     truth: truthOf(run),
     callsets,
+    matcher: matcherOf(options),
     options,
     reference: { path: pathOf(run, reference_fasta), layouts: inputFile(run, reference_fasta)?.layouts },
     regions: bedOf(run, effective_bed),
@@ -100,21 +103,27 @@ async function matchCallsets(
   root: string,
 ): Promise<Scored> {
   const detects = run.plan.value.gate?.must_detect !== undefined;
+  const { countsRecords } = MATCHER_TRAITS[matcherOf(options)];
   const callsets = records.map(({ id, sample, inputs, files }) => ({
     id,
     sample,
     files: [...inputs.map((input) => pathOf(run, input)), ...files.map((file) => join(root, file))],
-    outcomes: join(run.work, `${id}.alleles`),
-    detections: join(run.work, `${id}.detections`),
+    outcomes: join(run.work, `${id}.outcomes`),
+    annotated: countsRecords ? join(run.work, `${id}.annotated`) : undefined,
+    detections: detects ? join(run.work, `${id}.detections`) : undefined,
   }));
-  const scored = await scoreCallsets(run.host, builtinRequest(run, options, callsets));
-  for (const { id, outcomes, detections } of callsets) {
-    const outputs: [role: string, path: string][] = [["alleles", outcomesPath(id)]];
-    renameSync(outcomes, run.evidence.place(outcomesPath(id)));
-    if (detects) {
-      outputs.push(["must_detect", detectionsPath(id)]);
-      renameSync(detections, run.evidence.place(detectionsPath(id)));
-    }
+  const { warnings, ...scored } = await scoreCallsets(run.host, builtinRequest(run, options, callsets));
+  run.warnings.push(...warnings);
+  for (const { id, outcomes, annotated, detections } of callsets) {
+    const written = [
+      ["alleles", outcomes, outcomesPath(id)],
+      ["annotated", annotated, annotatedPath(id)],
+      ["must_detect", detections, detectionsPath(id)],
+    ] as const;
+    const outputs = written.flatMap(([role, file, path]): [role: string, path: string][] => {
+      if (file) renameSync(file, run.evidence.place(path));
+      return file ? [[role, path]] : [];
+    });
     (run.journal.evaluations.find((it) => it.id === id) as JobRecord).outputs = await keepOutputs(run, outputs);
   }
   return scored;
@@ -130,9 +139,12 @@ async function readDeclared(run: Run, { scores }: Evaluator): Promise<Scored | u
       .flatMap(({ path }) => readEvaluatorOutput(scores.format, join(run.evidence.root, path), id)),
   );
   const { confident_bed, effective_bed } = run.plan.value.bindings;
-  const [confident, effective] = [bedOf(run, confident_bed), bedOf(run, effective_bed)];
-  const truth = await surveyVcf(run.host, truthOf(run));
-  const left_out = leftOut(confident, effective, truth ? truthLeftOut(truth, confident, effective) : null);
-  const counted = truth && { unscorable: truth.skipped.symbolic };
-  return { rows, truth: counted, left_out, callsets: evaluations.map(({ id }) => ({ callset: id })) };
+  const [confident, regions] = [bedOf(run, confident_bed), bedOf(run, effective_bed)];
+  return {
+    // hap.py and vcfeval compare genotypes unless an option tells them not to, which their tables do not show.
+    genotypes_compared: scores.format === "som.py" ? false : undefined,
+    ...(await surveyTruth(run.host, { truth: truthOf(run), regions, confident, scratch: run.work })),
+    callsets: evaluations.map(({ id }) => ({ callset: id })),
+    rows,
+  };
 }

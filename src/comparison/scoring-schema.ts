@@ -1,14 +1,14 @@
 import * as z from "zod";
 import { nameSchema } from "../core/schemas.ts";
-import { EVALUATOR_FORMATS, matchingOptions, stratumNameSchema } from "../scoring/options.ts";
+import { BUILTINS, EVALUATOR_FORMATS, matchingOptions, stratumNameSchema } from "../scoring/options.ts";
 import { leftOutBoundSchema, thresholdSchema } from "../scoring/thresholds.ts";
 
 export const builtinFields = {
   // Not a literal: its absence must count as a wrong type, so that no rule takes the evaluation for a tool's.
   builtin: z
     .string()
-    .regex(/^allele-match$/, 'must be "allele-match"')
-    .meta({ const: "allele-match", description: "Scores by matching alleles, with no third-party tool." }),
+    .refine((name) => BUILTINS.includes(name), `must be one of ${BUILTINS.map((name) => `"${name}"`).join(", ")}`)
+    .meta({ enum: BUILTINS, description: "The matcher that scores the callsets, with no third-party tool." }),
   ...matchingOptions,
   strata: z.record(stratumNameSchema, nameSchema).optional().describe("Each stratification's name and its BED input."),
 };

@@ -17,9 +17,13 @@ export const MAX_LINE_BYTES = 16 * MiB;
 /**
  * Like `readChunks`, but each block is one or more whole lines, and its last byte is always a line feed. A line may
  * have a carriage return before that. The consumer counts lines, since it walks them anyway.
- * A BCF file gives the lines of its VCF.
+ * A last line that the file does not end comes alone, as `unended`. A BCF file gives the lines of its VCF.
  */
-export function readLines(path: string, options: ReadOptions, consume: (block: Buffer) => void): Promise<Scanned> {
+export function readLines(
+  path: string,
+  options: ReadOptions,
+  consume: (block: Buffer, unended?: boolean) => void,
+): Promise<Scanned> {
   let open: Buffer[] = [];
   let openBytes = 0;
   const extend = (part: Buffer) => {
@@ -29,13 +33,13 @@ export function readLines(path: string, options: ReadOptions, consume: (block: B
     refuseBareReturn(Buffer.concat(open));
     refuseLongLine();
   };
-  const close = (part: Buffer) => {
+  const close = (part: Buffer, unended = false) => {
     extend(part);
     const line = Buffer.concat(open);
     open = [];
     openBytes = 0;
     refuseBareReturn(line);
-    consume(line);
+    consume(line, unended);
   };
   const split = (chunk: Buffer) => {
     const firstEnd = chunk.indexOf(LF) + 1;
@@ -53,7 +57,7 @@ export function readLines(path: string, options: ReadOptions, consume: (block: B
   };
   const end = () => {
     bcf?.end();
-    if (openBytes > 0) close(Buffer.of(LF));
+    if (openBytes > 0) close(Buffer.of(LF), true);
   };
   return readChunks(path, options, read, end);
 }

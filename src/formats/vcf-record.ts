@@ -1,31 +1,40 @@
 import { fail } from "../core/problems.ts";
 import { problem } from "./codes.ts";
 import { CR, LF, SPACE, TAB } from "./lines.ts";
+import { countTabs } from "./tabs.ts";
 
 const MAX_VCF_POSITION = 2 ** 31 - 1;
 const ZERO = 0x30;
 const COLON = 0x3a;
 const SEMICOLON = 0x3b;
 const EQUALS = 0x3d;
+/** A call to `indexOf` costs as much as looking at this many bytes. */
+const LONG_COLUMN = 48;
 
 /**
- * A cursor over one record of a block of lines. It finds the first seven columns and decodes nothing else until
- * asked, so a wide record costs little more than a narrow one. Offsets are into `bytes`.
+ * A cursor over one record of a block of lines. It finds the fixed columns and one sample's, counts the rest, and
+ * decodes nothing else until asked. Offsets are into `bytes`.
  */
 export class VcfRecord {
   bytes: Buffer = Buffer.alloc(0);
   line = 0;
+  /** How many samples the header names, and which of them `findFormat` reads: counted from 0, or -1 for none. */
+  samples = 0;
+  sample = -1;
   contig = "";
   position = 0;
   refStart = 0;
   /** ALT starts one byte after this. */
   refEnd = 0;
+  /** QUAL starts one byte after this, and ends one byte before FILTER. */
   altEnd = 0;
+  filterStart = 0;
+  filterEnd = 0;
   /** The part of `bytes` that the last successful `findInfo` or `findFormat` found. */
   valueStart = 0;
   valueEnd = 0;
-  #filterStart = 0;
-  #filterEnd = 0;
+  #formatStart = 0;
+  #sampleStart = 0;
   #end = 0;
   #contigBytes: Uint8Array = new Uint8Array(0);
   /** By a hash of the name, so that an unsorted file does not decode one for each record. */
@@ -44,23 +53,27 @@ export class VcfRecord {
     this.refStart = this.#columnEnd(this.#columnEnd(at) + 1) + 1;
     this.refEnd = this.#columnEnd(this.refStart);
     this.altEnd = this.#columnEnd(this.refEnd + 1);
-    this.#filterStart = this.#columnEnd(this.altEnd + 1) + 1;
-    this.#filterEnd = this.#columnEnd(this.#filterStart);
+    this.filterStart = this.#columnEnd(this.altEnd + 1) + 1;
+    this.filterEnd = this.#columnEnd(this.filterStart);
     if (at === positionStart || bytes[at] !== TAB || position > MAX_VCF_POSITION)
       fail(problem("vcf_position", "POS is not a whole number from 0 to 2,147,483,647."));
-    if (this.#filterStart === this.#filterEnd)
+    if (this.filterStart === this.filterEnd)
       fail(problem("vcf_columns", "FILTER is empty.", { hint: "Write PASS, a filter's name or a dot." }));
     this.position = position;
+    this.#findSample();
   }
 
-  hasFilter(name: Uint8Array): boolean {
-    for (let at = this.#filterStart; at < this.#filterEnd; at = this.#partEnd(at, SEMICOLON) + 1)
-      if (this.#holds(at, name) && this.#endsPart(at + name.length, SEMICOLON)) return true;
+  /** Whether a list with semicolons between its names, as FILTER and FT are, has this name. */
+  lists(start: number, end: number, name: Uint8Array): boolean {
+    for (let at = start; at < end; at = this.#partEnd(at, SEMICOLON) + 1) {
+      const after = at + name.length;
+      if (this.#holds(at, name) && (after === end || this.bytes[after] === SEMICOLON)) return true;
+    }
     return false;
   }
 
   findInfo(key: Uint8Array): boolean {
-    for (let at = this.#filterEnd + 1; ; at++) {
+    for (let at = this.filterEnd + 1; ; at++) {
       if (this.#holds(at, key) && this.bytes[at + key.length] === EQUALS)
         return this.#found(at + key.length + 1, SEMICOLON);
       at = this.#partEnd(at, SEMICOLON);
@@ -68,16 +81,15 @@ export class VcfRecord {
     }
   }
 
-  /** Whether FORMAT has the key. Where the sample, counted from 0, leaves trailing values out, the value is empty. */
-  findFormat(key: Uint8Array, sample: number): boolean {
-    const formatStart = this.#nextColumn(this.#filterEnd + 1);
+  /** Whether FORMAT has the key. With no sample chosen, or where it leaves trailing values out, the value is empty. */
+  findFormat(key: Uint8Array): boolean {
     let place = 0;
-    for (let at = formatStart; !this.#holds(at, key) || !this.#endsPart(at + key.length, COLON); at++, place++) {
+    if (this.samples === 0) return false;
+    for (let at = this.#formatStart; !this.#holds(at, key) || !this.#endsPart(at + key.length, COLON); at++, place++) {
       at = this.#partEnd(at, COLON);
       if (this.bytes[at] !== COLON) return false;
     }
-    let at = formatStart;
-    for (let column = 0; column <= sample; column++) at = this.#nextColumn(at);
+    let at = this.#sampleStart;
     for (; place > 0; place--) {
       at = this.#partEnd(at, COLON);
       if (this.bytes[at] === COLON) at++;
@@ -87,6 +99,24 @@ export class VcfRecord {
 
   value(): string {
     return this.bytes.toString("latin1", this.valueStart, this.valueEnd);
+  }
+
+  /** Also holds the record to the header's number of columns, so that no joined or cut line passes for a record. */
+  #findSample(): void {
+    const { bytes, samples, sample } = this;
+    const end = this.#end;
+    let at = this.filterEnd + 1;
+    if (end - at > LONG_COLUMN) at = Math.min(end, bytes.indexOf(TAB, at) >>> 0);
+    else while (at < end && bytes[at] !== TAB) at++;
+    this.#formatStart = at + 1;
+    let tabs = 0;
+    for (; tabs < sample + 2 && at < end; at++) if (bytes[at] === TAB) tabs++;
+    this.#sampleStart = sample < 0 ? end : at;
+    // Spreadsheets pad a row with tabs.
+    let last = end;
+    while (last >= this.#formatStart && bytes[last - 1] === TAB) last--;
+    const found = 8 + (last < at ? countTabs(bytes, this.#formatStart - 1, last) : tabs + countTabs(bytes, at, last));
+    if (samples === 0 ? found > 9 : found !== 9 + samples) wrongColumns(found, samples === 0 ? 8 : 9 + samples);
   }
 
   /** Most records lie on the contig of the one before, whose name is then not decoded again. */
@@ -118,10 +148,6 @@ export class VcfRecord {
     return fail(problem("vcf_columns", "The record has too few columns.", { hint }));
   }
 
-  #nextColumn(from: number): number {
-    return this.#columnEnd(from) + 1;
-  }
-
   #holds(at: number, text: Uint8Array): boolean {
     const { bytes } = this;
     for (let index = 0; index < text.length; index++) if (bytes[at + index] !== text[index]) return false;
@@ -143,4 +169,12 @@ export class VcfRecord {
     this.valueEnd = this.#partEnd(start, separator);
     return true;
   }
+}
+
+function wrongColumns(found: number, named: number): never {
+  const hint =
+    found > named
+      ? "Two records may be on one line, as when a file with no final newline is joined to another."
+      : "Was the line cut short?";
+  return fail(problem("vcf_columns", `The record has ${found} columns, and the header names ${named}.`, { hint }));
 }

@@ -9,18 +9,24 @@ import { VcfRecord } from "./vcf-record.ts";
 /** A file that is wrong on every line would bury its first problem. */
 export const MAX_PROBLEMS_A_FILE = 20;
 
+const MAX_FIELDS = 10_000;
 const HASH = 0x23;
 const FIXED_COLUMNS = "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO";
 
 export interface VcfHeader {
   samples: string[];
   /** Those that it declares, which need not be those that its records use. */
-  contigs: string[];
+  contigs: ReadonlySet<string>;
+  /** The fields, such as `FORMAT/AD`, that it declares to have a value for REF as well as for each ALT. */
+  perAllele: ReadonlySet<string>;
 }
 
 export interface VcfVisitor {
-  /** Called again for each further header, as in files that were joined with `cat`. */
-  header(header: VcfHeader): void;
+  /**
+   * Returns the sample whose values are wanted, counted from 0, or -1 for none. Called again for each further header,
+   * as in files that were joined with `cat`.
+   */
+  header(header: VcfHeader): number;
   /** The record is valid only during the call. A `Failure` gets the file and line, and reading goes on. */
   record(record: VcfRecord): void;
 }
@@ -28,40 +34,40 @@ export interface VcfVisitor {
 /** Reads a plain, gzip or BGZF VCF, and fails with the problems of its first few bad lines. */
 export async function readVcf(path: string, options: ReadOptions, visitor: VcfVisitor): Promise<void> {
   const record = new VcfRecord();
-  const contigs: string[] = [];
-  const declared = new Set<string>();
+  const contigs = new Set<string>();
+  const perAllele = new Set<string>();
   const limit = new ContigLimit();
   const problems: Problem[] = [];
   let hasHeader = false;
-  let columns = 0;
-  let lastLine = Buffer.alloc(0);
+  let lastLine = "";
 
   function readOther(text: string): void {
     const contig = /^##contig=<(?:.*?,)?ID=([^,>]+)/.exec(text)?.[1];
-    if (contig && !declared.has(contig)) {
+    if (contig && !contigs.has(contig)) {
       limit.add(text.length);
-      declared.add(contig);
-      contigs.push(contig);
+      contigs.add(contig);
     }
+    const [, column, key] = /^##(INFO|FORMAT)=<ID=([\w.]{1,64}),\s?Number=R,/.exec(text) ?? [];
+    if (key && perAllele.size < MAX_FIELDS) perAllele.add(`${column}/${key}`);
     if (text.startsWith("#CHROM")) {
       hasHeader = false;
-      visitor.header({ samples: samplesOf(text), contigs });
+      const samples = samplesOf(text);
+      record.samples = samples.length;
+      record.sample = visitor.header({ samples, contigs, perAllele });
       hasHeader = true;
-      columns = 0;
     } else if (text !== "" && !text.startsWith("#")) {
       fail(hasHeader ? problem("vcf_columns", "The record starts with white space.") : notVcf(text));
     }
   }
 
-  function readBlock(block: Buffer): void {
-    lastLine = Buffer.from(block.subarray(block.lastIndexOf(LF, -2) + 1));
+  function readBlock(block: Buffer, unended?: boolean): void {
+    lastLine = unended ? block.toString("latin1").trimEnd() : "";
     for (let start = 0, end = 0; start < block.length; start = end + 1) {
       end = block.indexOf(LF, start);
       record.line++;
       try {
         if (hasHeader && block[start] !== HASH && block[start]! > SPACE) {
           record.read(block, start, end);
-          columns ||= countColumns(block.subarray(start, end));
           visitor.record(record);
         } else readOther(block.toString("utf8", start, end).trimEnd());
       } catch (error) {
@@ -75,24 +81,36 @@ export async function readVcf(path: string, options: ReadOptions, visitor: VcfVi
   const scanned = await readLines(path, options, readBlock);
   failIfAny([...problems, ...scanned.problems]);
   if (!hasHeader) fail({ ...notVcf(""), file: path });
-  // Most columns are never looked at, so a file that was cut inside a record shows only here.
-  if (lastLine[0] !== HASH && lastLine[0]! > SPACE && countColumns(lastLine) < columns) {
-    const details = { file: path, line: record.line, hint: "The file was probably cut short." };
-    fail(problem("vcf_columns", "The last record has fewer columns than the first.", details));
+  if (endsInsideSample(lastLine)) {
+    const hint = "The file was probably cut short. If it is whole, end it with a newline.";
+    const message = "The last line has no newline, and fewer values than its FORMAT names.";
+    fail(problem("vcf_columns", message, { file: path, line: record.line, hint }));
   }
 }
 
-const countColumns = (line: Buffer) => line.toString("latin1").trimEnd().split("\t").length;
+/** A cut inside the last column leaves the right number of columns. */
+function endsInsideSample(line: string): boolean {
+  const [format = "", ...samples] = line.startsWith("#") ? [] : line.split("\t").slice(8);
+  const last = samples.at(-1) ?? ".";
+  return !/^[./|]+$/.test(last) && last.split(":").filter(Boolean).length < format.split(":").length;
+}
 
 /** A sample is chosen by name, never by position: callers put tumour and normal in either order. */
 export function sampleColumn({ samples }: VcfHeader, name: string): number {
   const column = samples.indexOf(name);
   if (column >= 0 && column === samples.lastIndexOf(name)) return column;
   if (column >= 0) fail(problem("vcf_header", `Two samples are named ${quote(name)}.`));
-  // Sample names can identify a patient.
-  const excerpt = samples.length > 0 ? `Its samples: ${some(samples.map((sample) => quote(sample)))}` : undefined;
-  const hint = excerpt ? "Name one of its samples, or none." : "The file has no samples: name none.";
+  const excerpt = samples.length > 0 ? listSamples(samples) : undefined;
+  const hint = excerpt ? "Name one of its samples." : "The file has no samples: name none.";
   return fail(problem("vcf_sample_missing", `The file has no sample named ${quote(name)}.`, { excerpt, hint }));
+}
+
+/** For a problem's excerpt, and never its message: sample names can identify a patient. */
+export function listSamples(samples: readonly string[]): string {
+  return `Its samples: ${some(
+    samples.map((sample) => quote(sample)),
+    20,
+  )}`;
 }
 
 function samplesOf(line: string): string[] {

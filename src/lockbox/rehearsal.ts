@@ -4,6 +4,7 @@ import { inputFile } from "../comparison/preflight.ts";
 import type { CallsetRecord } from "../comparison/record.ts";
 import type { Run } from "../comparison/run.ts";
 import type { Digest } from "../core/digest.ts";
+import { matcherOf } from "../scoring/options.ts";
 import { scoreCallsets } from "../scoring/score.ts";
 import { variantDigests } from "./variants.ts";
 
@@ -28,6 +29,7 @@ export async function rehearseCallsets(
       sample,
       files: [...inputs.map((input) => read(input).real), ...files.map((file) => join(root, file))],
     })),
+    matcher: matcherOf(evaluation),
     options: evaluation,
     reference: { path, layouts },
     strata: new Map(),

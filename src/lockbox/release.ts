@@ -12,6 +12,7 @@ import { formatDocument, readDocument } from "../core/document.ts";
 import type { Problem } from "../core/problems.ts";
 import type { EvidenceFolder } from "../evidence/folder.ts";
 import type { IsolationRecord } from "../sandbox/spec.ts";
+import { matcherOf } from "../scoring/options.ts";
 import { scoresSchema } from "../scoring/scores.ts";
 import type { FrozenCallset } from "./frozen.ts";
 import type { Standing } from "./openings.ts";
@@ -51,7 +52,11 @@ export async function releasedFrom(run: Run): Promise<z.output<typeof releaseSch
   );
   // Every callset's table lists the same truth. One stratification overlaps no other, so it needs no cells.
   const table = strata.size > 1 ? journal.evaluations[0]?.outputs.find(({ role }) => role === "alleles") : undefined;
-  const cells = table && (await truthCells({ ...table, path: join(run.evidence.root, table.path) }, strata));
+  const { evaluation } = plan.value;
+  const cells =
+    table && "builtin" in evaluation
+      ? await truthCells({ ...table, path: join(run.evidence.root, table.path) }, strata, matcherOf(evaluation))
+      : undefined;
   return {
     regions: journal.regions,
     scores: scores && releasedScores(scores, plan.value, strata, cells, lockboxOf(plan).min_stratum),

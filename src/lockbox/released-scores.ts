@@ -16,7 +16,7 @@ export function releasedScores(
   cells: TruthCells | undefined,
   minimum: number,
 ): Scores {
-  const { schema, evaluator, basis, must_detect, left_out } = scores;
+  const { schema, evaluator, genotypes_compared, basis, must_detect, left_out } = scores;
   // A third-party evaluator chooses its strata's names, and could put anything into them.
   const named = new Set(["all", ...strata.keys(), ...(plan.gate?.thresholds ?? []).map(({ stratum }) => stratum)]);
   const revealing = new Set(cells && revealingRows([...strata.keys()], cells, minimum));
@@ -25,7 +25,7 @@ export function releasedScores(
   );
   const disjoint = disjointness(strata);
   return {
-    ...{ schema, evaluator, basis, must_detect },
+    ...{ schema, evaluator, genotypes_compared, basis, must_detect },
     truth: { unscorable: unscorableTruth(scores) },
     left_out: left_out && releasedLeftOut(left_out, minimum),
     callsets: scores.callsets.map(({ callset, sample, must_detect }) => ({ callset, sample, must_detect })),

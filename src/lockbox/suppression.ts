@@ -13,9 +13,9 @@ const sites = ({ tp, fn }: Row) => tp + fn;
 const total = (rows: readonly Row[]) => rows.reduce((sum, row) => sum + sites(row), 0);
 const isTotal = ({ stratum }: Row) => stratum === "all";
 
-/** `size` or `af` for a bin. Bins of one kind share no variant. */
+/** `size`, `af` or `gt` for a bin. Bins of one kind share no variant. */
 export function binKind(stratum: string): string | undefined {
-  return /^(size|af):([\d.+-]{1,13}|unknown)$/.exec(stratum)?.[1];
+  return /^(size|af|gt):([\d.+-]{1,13}|unknown|het|hom)$/.exec(stratum)?.[1];
 }
 
 /**

@@ -3,7 +3,7 @@ import { formatBytes, formatCount, plural } from "../core/text.ts";
 import type { IsolationRecord } from "../sandbox/spec.ts";
 import type { Row } from "../scoring/rows.ts";
 import { type Block, facts, type Report } from "./model.ts";
-import { totalsTable } from "./scores.ts";
+import { genotypeRemark, totalsTable } from "./scores.ts";
 
 export interface RunSummary extends Journal {
   status: string;
@@ -12,6 +12,7 @@ export interface RunSummary extends Journal {
   out: string;
   isolation: IsolationRecord | null;
   rows?: Row[];
+  genotypes_compared?: boolean;
   problems?: readonly unknown[];
 }
 
@@ -20,7 +21,7 @@ export function runReport(run: RunSummary, titles: { pass: string; fail: string 
   const { regions } = run;
   return {
     outcome,
-    title: titles[outcome],
+    title: run.rows ? `${titles[outcome]} ${genotypeRemark(run)}` : titles[outcome],
     blocks: [
       facts({
         Status: run.status,

@@ -5,7 +5,15 @@ import type { Check } from "../scoring/checks.ts";
 import { unscorableTruth } from "../scoring/scores.ts";
 import type { TestSuite } from "./junit.ts";
 import { type Block, facts, type Report } from "./model.ts";
-import { scorePlots, skippedTable, strataTable, totalsTable, unseenTruthBlocks } from "./scores.ts";
+import {
+  fallbackBlocks,
+  genotypeRemark,
+  scorePlots,
+  skippedTable,
+  strataTable,
+  totalsTable,
+  unseenTruthBlocks,
+} from "./scores.ts";
 
 const SHOWN_ALLELES = 50;
 const SHOWN_MISSES = 12;
@@ -18,8 +26,8 @@ export function gateReport(verdict: Verdict): Report {
     outcome: failed.length > 0 ? "fail" : "pass",
     title:
       failed.length > 0
-        ? `${run_id} fails the gate: ${failed.length} of ${plural(checks.length, "check")} failed`
-        : `${run_id} passes the gate: ${plural(checks.length, "check")} passed`,
+        ? `${run_id} fails the gate: ${failed.length} of ${plural(checks.length, "check")} failed ${genotypeRemark(verdict)}`
+        : `${run_id} passes the gate: ${plural(checks.length, "check")} passed ${genotypeRemark(verdict)}`,
     blocks: [
       ...unseenTruthBlocks(verdict),
       ...(verdict.notes ?? []).map((text): Block => ({ kind: "text", text })),
@@ -41,6 +49,7 @@ export function gateReport(verdict: Verdict): Report {
       totalsTable(rows),
       strataTable(rows, { appendix: true }),
       skippedTable(verdict),
+      ...fallbackBlocks(verdict),
       facts({
         Evaluator: verdict.evaluator,
         Evidence: verdict.whole

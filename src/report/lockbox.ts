@@ -3,7 +3,7 @@ import type { Evaluation } from "../lockbox/release.ts";
 import { describeIsolation, type RunSummary } from "./comparison.ts";
 import { gateReport } from "./gate.ts";
 import { facts, type Report } from "./model.ts";
-import { totalsTable } from "./scores.ts";
+import { genotypeRemark, totalsTable } from "./scores.ts";
 
 export interface LockboxSummary extends RunSummary {
   run_id: string;
@@ -24,11 +24,14 @@ export function lockboxReport(run: LockboxSummary): Report {
   return { ...report, blocks: [...report.blocks, opening] };
 }
 
-function ungatedReport({ run_id, problems, rows = [], plan_digest, manifest_digest }: LockboxSummary): Report {
+function ungatedReport(run: LockboxSummary): Report {
+  const { run_id, problems, rows = [], plan_digest, manifest_digest } = run;
   const failed = Boolean(problems?.length);
   return {
     outcome: failed ? "fail" : "neutral",
-    title: failed ? `${run_id} failed in its lockbox` : `${run_id} was evaluated in its lockbox, and has no gate`,
+    title: failed
+      ? `${run_id} failed in its lockbox`
+      : `${run_id} was evaluated in its lockbox, and has no gate ${genotypeRemark(run)}`,
     blocks: [totalsTable(rows), facts({ "Manifest digest": manifest_digest, "Plan digest": plan_digest })],
   };
 }

@@ -1,7 +1,7 @@
 import { formatCount, plural } from "../core/text.ts";
 import { findRow, formatRatio, type Row } from "../scoring/rows.ts";
 import type { Scored } from "../scoring/score.ts";
-import { type LeftOut, type Skipped, unscorableTruth } from "../scoring/scores.ts";
+import { type LeftOut, type Scores, type Skipped, unscorableTruth } from "../scoring/scores.ts";
 import type { Threshold } from "../scoring/thresholds.ts";
 import type { Block, Estimate, Plot, Table } from "./model.ts";
 
@@ -21,6 +21,7 @@ const hasVariants = ({ tp, fp, fn }: Row) => tp + (fp ?? 0) + fn > 0;
 
 function rowsTable(title: string, rows: readonly Row[], appendix = false): Table {
   const stratified = rows.some(({ stratum }) => stratum !== "all");
+  const genotyped = rows.some(({ fp_genotype }) => fp_genotype !== undefined);
   const estimate = (row: Row, metric: "recall" | "precision") =>
     row[metric] === null
       ? "n/a"
@@ -31,13 +32,23 @@ function rowsTable(title: string, rows: readonly Row[], appendix = false): Table
     appendix,
     columns: [
       ...["Callset", "Type", ...(stratified ? ["Stratum"] : [])].map((label) => ({ label })),
-      ...numeric("TP", "FP", "FN", "Recall (95% CI)", "Precision (95% CI)", "F1"),
+      ...numeric(
+        "TP",
+        "FP",
+        ...(genotyped ? ["FP (genotype)"] : []),
+        "FN",
+        "Recall (95% CI)",
+        "Precision (95% CI)",
+        "F1",
+      ),
     ],
     rows: rows.map((row) => [
       row.callset,
       TYPES[row.type],
       ...(stratified ? [row.stratum] : []),
-      ...[row.tp, row.fp, row.fn].map((count) => (count === null ? "n/a" : formatCount(count))),
+      ...[row.tp, row.fp, ...(genotyped ? [row.fp_genotype ?? null] : []), row.fn].map((count) =>
+        count === null ? "n/a" : formatCount(count),
+      ),
       estimate(row, "recall"),
       estimate(row, "precision"),
       formatRatio(row.f1),
@@ -85,7 +96,7 @@ export function scorePlots(rows: readonly Row[], thresholds: readonly Threshold[
       (row) => (isSize(row) ? `Indel ${row.stratum.slice("size:".length)} bp` : TYPES[row.type]),
     ),
     plot(
-      "By allele fraction and region",
+      "By stratum",
       (row) => row.stratum !== "all" && row.type === "all",
       ({ stratum }) => stratum.replace(/^af:/, "AF "),
     ),
@@ -105,9 +116,36 @@ function estimateOf(
   return [{ series: row.callset, value, low, high, limit: limits.length > 0 ? Math.max(...limits) : undefined }];
 }
 
+/** Ends the first line of every report of scores. */
+export function genotypeRemark({
+  genotypes_compared,
+  evaluator,
+}: Partial<Pick<Scores, "genotypes_compared" | "evaluator">>): string {
+  const compared = genotypes_compared ?? (evaluator === "allele-match" ? false : undefined);
+  return compared === undefined
+    ? "(genotypes as the evaluator judged them)"
+    : `(genotypes ${compared ? "" : "not "}compared)`;
+}
+
+/** Where a matcher fell back on something simpler. */
+export function fallbackBlocks({ truth, callsets }: Scored): Block[] {
+  return [{ callset: "The truth", too_complex: undefined, ...truth }, ...callsets]
+    .flatMap(({ callset, by_alleles, too_complex }) => [
+      ...(by_alleles
+        ? [`${callset} has ${plural(by_alleles, "record")} of higher ploidy or with no GT, matched by alleles alone.`]
+        : []),
+      ...(too_complex
+        ? [
+            `${callset} has ${plural(too_complex.regions, "region")} with too many phasings to try, where only identical records matched: ${formatCount(too_complex.fn)} FN and ${formatCount(too_complex.fp)} FP lie there.`,
+          ]
+        : []),
+    ])
+    .map((text) => ({ kind: "text", text }));
+}
+
 /** What the scores do not cover. */
 export function omissionBlocks(scored: Scored): Block[] {
-  return [skippedTable(scored), ...unseenTruthBlocks(scored)];
+  return [skippedTable(scored), ...unseenTruthBlocks(scored), ...fallbackBlocks(scored)];
 }
 
 export function skippedTable({ truth, callsets }: Scored): Table {

@@ -29,4 +29,6 @@ function edgesUpTo(edges: readonly number[], value: number): number {
   return count;
 }
 
+export const ZYGOSITY_BINS = ["gt:het", "gt:hom"];
+
 export const VARIANT_TYPES = ["snv", "indel", "all"] as const;

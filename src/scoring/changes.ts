@@ -1,9 +1,6 @@
 import * as z from "zod";
-import type { Sha256 } from "../core/digest.ts";
-import { fail, failIfAny } from "../core/problems.ts";
 import { countSchema } from "../core/schemas.ts";
-import { problem as evidenceProblem } from "../evidence/codes.ts";
-import { LF, readLines } from "../formats/lines.ts";
+import { eachTruthVariant, type OutcomeTable } from "./outcomes/read-table.ts";
 
 /** Enough to see a pattern. The outcome tables have them all. */
 const NAMED = 200;
@@ -24,12 +21,6 @@ export const changesSchema = z.object({
 
 export type AlleleList = z.output<typeof alleleListSchema>;
 export type Changes = z.output<typeof changesSchema>;
-
-/** A table of outcomes, and the hash that its evidence lists. */
-export interface OutcomeTable {
-  path: string;
-  sha256: Sha256;
-}
 
 /** The same truth and regions give the same truth lines in the same order, so a baseline takes one flag a variant. */
 export async function readChanges(
@@ -52,23 +43,7 @@ export async function readChanges(
 }
 
 function spell(line: string): string {
-  const [contig, position, ...alleles] = line.split("\t");
+  const [contig, position, ...alleles] = line.split("\t", 4);
   const [ref, alt] = alleles.map((it) => (it.length > 24 ? `${it.slice(0, 12)}…(${it.length} bases)` : it));
   return `${contig}:${position} ${ref}>${alt}`;
-}
-
-export async function eachTruthVariant(
-  { path, sha256 }: OutcomeTable,
-  visit: (found: boolean, block: Buffer, start: number, end: number) => void,
-): Promise<void> {
-  const [T, N] = Buffer.from("TN");
-  const { hashed, problems } = await readLines(path, { noFollow: true }, (block) => {
-    for (let start = 0, end = 0; start < block.length; start = end + 1) {
-      end = block.indexOf(LF, start);
-      if (block[end - 2] === T || block[end - 1] === N) visit(block[end - 2] === T, block, start, end);
-    }
-  });
-  failIfAny(problems);
-  if (hashed.sha256 !== sha256)
-    fail(evidenceProblem("evidence_changed", "The file has changed since the run.", { file: path }));
 }

@@ -10,7 +10,17 @@ export const stratumNameSchema = nameSchema.refine((name) => name !== "all", 'mu
 
 const filtersSchema = z.array(z.string().regex(/^[^\s;,]+$/, "must be one FILTER value")).min(1);
 
-/** How alleles are chosen and binned. `score` and a plan's built-in evaluator take the same options. */
+const fieldSchema = z.string().regex(/^(INFO|FORMAT)\/[\w.]+$/, "must be INFO/NAME or FORMAT/NAME");
+
+export const MATCHER_NAMES = ["haplotype", "allele"] as const;
+export type MatcherName = (typeof MATCHER_NAMES)[number];
+
+/** A plan calls each matcher by its name and `-match`. */
+export const BUILTINS = MATCHER_NAMES.map((name) => `${name}-match`);
+export const matcherOf = ({ builtin }: { builtin: string }): MatcherName =>
+  builtin.replace(/-match$/, "") as MatcherName;
+
+/** How alleles are chosen, matched and binned. `score` and a plan's built-in evaluator take the same options. */
 export const matchingOptions = {
   truth_sample: z.string().min(1).optional().describe("Count only the truth alleles that this sample carries."),
   truth_filters: filtersSchema
@@ -19,10 +29,16 @@ export const matchingOptions = {
   query_filters: filtersSchema
     .optional()
     .describe("A call counts when its FILTER holds one of these; `*` is any. The default is `PASS` and `.`."),
+  any_alt: z
+    .boolean()
+    .optional()
+    .describe("Count every ALT whatever the genotypes, as som.py does. It matches alleles."),
+  ignore_zygosity: z.boolean().optional().describe("Match haplotypes by any allele that a record carries."),
+  curve_field: fieldSchema
+    .optional()
+    .describe("The field that ranks calls for the precision-recall curve, highest first. The default is QUAL."),
   size_bins: sizeBinsSchema.optional().describe("The largest indel of each size bin. The default is 5 and 15."),
-  af_field: z
-    .string()
-    .regex(/^(INFO|FORMAT)\/[\w.]+$/, "must be INFO/NAME or FORMAT/NAME")
+  af_field: fieldSchema
     .optional()
     .describe("The truth's allele-fraction field, such as `INFO/VAF`. Adds recall for each bin of it."),
   af_bins: fractionBinsSchema

@@ -15,6 +15,7 @@ export const rowSchema = z.strictObject({
   fp: countSchema.nullable().describe("Null in allele-fraction bins, which only truth variants have."),
   fn: countSchema,
   query_tp: countSchema.optional().describe("True calls, where an evaluator counts them apart from truth variants."),
+  fp_genotype: countSchema.optional().describe("The false calls whose allele is right."),
   recall: ratioSchema,
   precision: ratioSchema,
   f1: ratioSchema,
@@ -27,7 +28,7 @@ export const rowSchema = z.strictObject({
 export type Row = z.output<typeof rowSchema>;
 export type RowKey = Pick<Row, "callset" | "type" | "stratum">;
 /** What an evaluator counts. Every ratio follows from it. */
-export type Counts = Pick<Row, "type" | "stratum" | "tp" | "fp" | "fn" | "query_tp">;
+export type Counts = Pick<Row, "type" | "stratum" | "tp" | "fp" | "fn" | "query_tp" | "fp_genotype">;
 
 export function findRow(rows: readonly Row[], { callset, type, stratum }: RowKey): Row | undefined {
   return rows.find((row) => row.callset === callset && row.type === type && row.stratum === stratum);

@@ -1,107 +1,122 @@
-import { randomUUID } from "node:crypto";
-import { rmSync, statSync } from "node:fs";
+import { mkdtempSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import pLimit from "p-limit";
 import { type Host, withProgress } from "../core/host.ts";
-import { failIfAny, gather } from "../core/problems.ts";
-import type { Bed } from "../formats/bed.ts";
+import { failIfAny, gather, type Problem } from "../core/problems.ts";
 import { textBytes } from "../formats/chunks.ts";
-import { type IndexRequest, indexReferenceTask } from "../formats/reference-index.ts";
-import { countBases, subtract } from "../formats/regions.ts";
-import { type AlleleSet, alleleSetTask, type SetRequest } from "./allele-set.ts";
-import { contigNameProblems, regionProblems } from "./contigs.ts";
-import { detect } from "./detect.ts";
-import { recording } from "./outcomes.ts";
+import { type IndexRequest, indexReferenceTask, type ReferenceIndex } from "../formats/reference-index.ts";
+import { defaultMatcher, genotypeProblems, requireReference } from "./choose-matcher.ts";
+import { matchSets } from "./match-sets.ts";
+import { contigNameProblems, regionProblems } from "./reading/contigs.ts";
+import { repeatedFileProblems } from "./reading/repeats.ts";
+import { type SetRequest, type VariantSet, variantSetTask } from "./reading/variant-set.ts";
 import type { Callset, ScoreRequest } from "./request.ts";
-import type { LeftOut, Reading, Scores } from "./scores.ts";
-import { type Scope, type Tally, tally } from "./tally.ts";
+import type { Scores } from "./scores.ts";
+import { type CallsetResult, summarise } from "./summarise.ts";
 
-export type Scored = Pick<Scores, "rows" | "truth" | "left_out" | "callsets">;
+export type Scored = Pick<Scores, "rows" | "truth" | "left_out" | "callsets" | "curves" | "genotypes_compared">;
 
-/** Each holds a callset in memory, and more would only wait for the one thread that matches. */
-const MAX_CALLSETS_AT_ONCE = 4;
+/** Each holds a callset in memory. One is read while another is matched, which keeps every thread busy. */
+const CALLSETS_AT_ONCE = 2;
 
-/** Matches each callset's alleles with the truth's. The truth is read once. */
-export async function scoreCallsets(host: Host, request: ScoreRequest): Promise<Scored> {
-  const spill = join(request.scratch, `benchlock-reference-${randomUUID()}.fa`);
+/** Matches each callset with the truth. The truth is read once, unless callsets pick different samples of it. */
+export async function scoreCallsets(host: Host, given: ScoreRequest): Promise<Scored & { warnings: Problem[] }> {
+  if (given.matcher) requireReference(given, given.matcher);
+  const request = { ...given, scratch: mkdtempSync(join(given.scratch, "benchlock-scoring-")) };
+  const files = [...request.truth, ...request.callsets.flatMap(({ files }) => files)];
   try {
-    const reference = request.reference && (await indexReference(host, request.reference, spill));
-    failIfAny(regionProblems(request, reference));
-    const files = [...request.truth, ...request.callsets.flatMap(({ files }) => files)];
-    return await withProgress(host, "Matching alleles", sum(files, sizeOf), (advance) =>
-      matchCallsets(request, Math.min(host.pool.size, MAX_CALLSETS_AT_ONCE), (set) =>
-        host.pool.run(alleleSetTask, { ...set, reference }, { bytes: sum(set.files, textBytes), advance }),
-      ),
-    );
+    return await withProgress(host, "Scoring", sum(files, sizeOf), async (advance) => {
+      const read = (set: SetRequest) =>
+        host.pool.run(variantSetTask, set, { bytes: sum(set.files, textBytes), advance });
+      const reference = request.reference && indexReference(host, request.reference, request.scratch);
+      const scoreOne = callsetScorer(host, request, read, reference);
+      const limit = pLimit(CALLSETS_AT_ONCE);
+      const callsets = request.callsets.length > 0 ? request.callsets : [{ id: "", files: [] }];
+      const [results, { toRow }] = await gather([
+        gather(callsets.map((callset) => limit(scoreOne, callset))),
+        // The statistics library loads while the threads read.
+        new Promise(setImmediate).then(() => import("./counting/intervals.ts")),
+        reference,
+      ]);
+      return summarise(request, results, toRow);
+    });
   } finally {
-    rmSync(spill, { force: true });
+    rmSync(request.scratch, { recursive: true, force: true });
   }
 }
 
 const sum = (files: string[], bytes: (file: string) => number) => files.reduce((total, it) => total + bytes(it), 0);
 const sizeOf = (file: string) => statSync(file, { throwIfNoEntry: false })?.size ?? 0;
 
-function indexReference(host: Host, reference: Omit<IndexRequest, "spill">, spill: string) {
+function indexReference(host: Host, reference: Omit<IndexRequest, "spill">, scratch: string) {
   const { path, fai, layouts } = reference;
-  return withProgress(host, "Indexing the reference", undefined, () =>
-    host.pool.run(indexReferenceTask, { ...reference, spill }, { bytes: fai || layouts ? 0 : textBytes(path) }),
-  );
+  const bytes = fai || layouts ? 0 : textBytes(path);
+  return host.pool.run(indexReferenceTask, { ...reference, spill: join(scratch, "reference.fa") }, { bytes });
 }
 
-async function matchCallsets(
-  request: ScoreRequest,
-  concurrency: number,
-  read: (set: SetRequest) => Promise<AlleleSet>,
-): Promise<Scored> {
-  const { options, sharedSample, mustDetect, callsets, regions, confident } = request;
-  const { truth_filters, truth_sample, query_filters, af_field, af_bins } = options;
-  const sampling = { sample: truth_sample ?? sharedSample, sampleOptional: !truth_sample };
-  const truthSide = gather([
-    read({ files: request.truth, filters: truth_filters, af_field, af_bins, ...sampling }),
-    mustDetect === undefined ? undefined : read({ files: [mustDetect], filters: ["*"] }),
-  ]);
-  const scoreOne = async (callset: Callset) => {
-    const [[truth, required], query, { toRow }] = await gather([
-      truthSide,
-      read({ files: callset.files, sample: callset.sample, filters: query_filters }),
-      // The statistics library loads while the threads read.
-      new Promise(setImmediate).then(() => import("./intervals.ts")),
+type Read = (set: SetRequest) => Promise<VariantSet>;
+
+function callsetScorer(host: Host, request: ScoreRequest, read: Read, indexing?: Promise<ReferenceIndex>) {
+  const { options, mustDetect, callsets } = request;
+  const { truth_filters, truth_sample, query_filters, af_field, af_bins, any_alt, curve_field = "QUAL" } = options;
+  const explain = callsets.some(({ outcomes, annotated, detections }) => outcomes ?? annotated ?? detections);
+  const common = { any_alt, explain };
+  const truthFor = bySample((sample) =>
+    read({
+      files: request.truth,
+      filters: truth_filters,
+      af_field,
+      af_bins,
+      sample,
+      sampleOptional: !truth_sample,
+      ...common,
+    }),
+  );
+  const requiredFor = bySample((sample) =>
+    read({ files: [mustDetect!], filters: ["*"], sample, sampleOptional: true, ...common }),
+  );
+
+  return async (callset: Callset): Promise<CallsetResult> => {
+    const { files, sample } = callset;
+    const [truth, query, required, reference] = await gather([
+      truthFor(truth_sample ?? sample),
+      read({ files, sample, filters: query_filters, rankBy: curve_field, ...common }),
+      mustDetect === undefined ? undefined : requiredFor(truth_sample ?? sample),
+      indexing,
     ]);
-    const { counts, truthOutside, queryOutside, truthLeftOut } = compare(request, truth, callset, query);
-    const must_detect = required && detect(required, query, callset.detections);
+    const matcher = request.matcher ?? defaultMatcher(options, [truth, query]);
+    requireReference(request, matcher);
+    failIfAny([
+      ...regionProblems(request, reference),
+      ...contigNameProblems(request, [truth, query, required], reference),
+      ...genotypeProblems(matcher, options, [truth, query]),
+      ...repeatedFileProblems(query),
+    ]);
+    const matched = await matchSets(host, { ...request, matcher }, { truth, query, required }, callset, reference);
+    // Only the counts outlive this call, so that the records' memory is free for the next callset.
+    const counts = ({ records, skipped, ranked, used }: VariantSet) => ({
+      records,
+      skipped,
+      unranked: !ranked && used.size > 0,
+    });
     return {
-      truth: reading(truth, truthOutside),
-      truthLeftOut,
-      summary: { callset: callset.id, ...reading(query, queryOutside), must_detect },
-      rows: counts.map((it) => toRow(callset.id, it)),
+      callset,
+      matcher,
+      ...matched,
+      truth: counts(truth),
+      query: counts(query),
+      required: required && counts(required),
     };
   };
-  const limit = pLimit(concurrency);
-  const results = await gather(callsets.map((callset) => limit(scoreOne, callset)));
-  return {
-    truth: results[0]?.truth,
-    left_out: results[0] && regions && confident && leftOut(confident, regions, results[0].truthLeftOut),
-    callsets: results.map(({ summary }) => summary),
-    rows: results.flatMap(({ rows }) => rows),
+}
+
+/** Reads a set once for each sample, and just once when it has no samples to choose from. */
+function bySample(read: (sample?: string) => Promise<VariantSet>): (sample?: string) => Promise<VariantSet> {
+  const sets = new Map<string | undefined, Promise<VariantSet>>();
+  return (sample) => {
+    const [first] = sets.values();
+    const set = sets.get(sample) ?? first?.then((it) => (it.severalSamples ? read(sample) : it)) ?? read(sample);
+    sets.set(sample, set);
+    return set;
   };
-}
-
-export function leftOut(confident: Bed, effective: Bed, truth_variants: number | null): LeftOut {
-  return { confident_bases: countBases(subtract(confident.regions, effective.regions)), truth_variants };
-}
-
-function reading({ records, skipped }: AlleleSet, outside_regions: number): Reading {
-  return { records, skipped: { ...skipped, outside_regions } };
-}
-
-function compare(request: ScoreRequest, truth: AlleleSet, callset: Callset, query: AlleleSet): Tally {
-  const { options, reference, regions, confident, strata } = request;
-  // With a reference, every file has been held to its names already.
-  if (!reference) failIfAny(contigNameProblems(request, truth, callset, query));
-  const scope: Scope = {
-    regions: regions?.regions,
-    confident: confident?.regions,
-    strata: new Map([...strata].map(([name, bed]) => [name, bed.regions])),
-  };
-  return recording(callset.outcomes, (also) => tally(truth, query, scope, options, also));
 }

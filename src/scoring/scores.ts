@@ -3,16 +3,22 @@ import { countSchema, digestSchema, sha256Schema } from "../core/schemas.ts";
 import { rowSchema } from "./rows.ts";
 
 export const skippedSchema = z.strictObject({
-  filtered: countSchema.describe("Records whose FILTER does not count."),
-  not_carried: countSchema.describe("Alleles that the named sample's GT does not have."),
+  filtered: countSchema.describe("Records whose FILTER, or whose sample's FT, does not count."),
+  not_carried: countSchema.describe("Alleles that the sample's GT does not have."),
   symbolic: countSchema.describe("Symbolic alleles and breakends."),
   no_variant: countSchema.describe("`.`, `*`, `<*>`, `<NON_REF>`, and an ALT that equals REF."),
   duplicate: countSchema.describe("Alleles that were there already, once normalised."),
-  outside_regions: countSchema.describe("Alleles whose REF does not overlap the regions."),
+  outside_regions: countSchema.describe("Variants that do not overlap the regions."),
 });
 
 /** What became of one set of VCF files. */
-export const readingSchema = z.strictObject({ records: countSchema, skipped: skippedSchema });
+export const readingSchema = z.strictObject({
+  records: countSchema,
+  skipped: skippedSchema,
+  by_alleles: countSchema
+    .optional()
+    .describe("Records of higher ploidy, or with no GT, whose alleles alone were matched."),
+});
 
 const truthSchema = readingSchema.partial().extend({
   unscorable: countSchema
@@ -32,7 +38,22 @@ export const callsetSchema = z.strictObject({
   callset: z.string(),
   sample: z.string().nullable().optional().describe("The comparator's `sample`; null when it names none."),
   ...readingSchema.partial().shape,
+  too_complex: z
+    .strictObject({ regions: countSchema, fn: countSchema, fp: countSchema })
+    .optional()
+    .describe("Regions with too many phasings to try, and the records there that count as errors."),
   must_detect: z.strictObject({ listed: countSchema, missed: countSchema }).optional(),
+});
+
+const curveSchema = z.strictObject({
+  callset: z.string(),
+  field: z.string(),
+  type: rowSchema.shape.type,
+  points: z
+    .array(
+      z.strictObject({ min: z.number(), tp: countSchema, fp: countSchema, recall: z.number(), precision: z.number() }),
+    )
+    .describe("The scores of the calls whose field is at least `min`, from the strictest down."),
 });
 
 /** What scores were measured against. Two sets of scores can be compared only when it is the same. */
@@ -47,18 +68,21 @@ export const basisSchema = z.strictObject({
 export const scoresSchema = z.strictObject({
   schema: z.literal("benchlock.scores.v1"),
   evaluator: z.string(),
+  genotypes_compared: z.boolean().optional(),
   basis: basisSchema,
   must_detect: sha256Schema.optional().describe("The list that the callsets were checked for."),
   truth: truthSchema.optional(),
   left_out: leftOutSchema.optional(),
   callsets: z.array(callsetSchema),
   rows: z.array(rowSchema),
+  curves: z.array(curveSchema).optional(),
 });
 
 export type Skipped = z.output<typeof skippedSchema>;
 export type Reading = z.output<typeof readingSchema>;
 export type LeftOut = z.output<typeof leftOutSchema>;
 export type CallsetSummary = z.output<typeof callsetSchema>;
+export type Curve = z.output<typeof curveSchema>;
 export type Basis = z.output<typeof basisSchema>;
 export type Scores = z.output<typeof scoresSchema>;
 

@@ -1,19 +1,22 @@
 import type { Host } from "../core/host.ts";
 import { Failure, type Problem } from "../core/problems.ts";
-import type { Bed } from "../formats/bed.ts";
-import { textBytes } from "../formats/chunks.ts";
 import { respelling } from "../formats/contig-names.ts";
 import { openingContigs } from "../formats/vcf-peek.ts";
-import { type AlleleSet, alleleSetTask } from "./allele-set.ts";
-import { notInReference } from "./contigs.ts";
-import { tally } from "./tally.ts";
+import { notInReference } from "./reading/contigs.ts";
+import type { ScoreRequest } from "./request.ts";
+import { type Scored, scoreCallsets } from "./score.ts";
+import { leftOut } from "./summarise.ts";
 
-/** The alleles of files that a third-party evaluator judges. It may take forms that are not VCF, which give nothing. */
-export async function surveyVcf(host: Host, files: string[]): Promise<AlleleSet | undefined> {
+type Survey = Pick<ScoreRequest, "truth" | "scratch"> & Required<Pick<ScoreRequest, "regions" | "confident">>;
+
+/** What a third-party evaluator's figures do not cover. Its truth may take forms that are not VCF, which give no count. */
+export async function surveyTruth(host: Host, survey: Survey): Promise<Pick<Scored, "truth" | "left_out">> {
   try {
-    return await host.pool.run(alleleSetTask, { files }, { bytes: Math.max(...files.map(textBytes)) });
+    const request = { ...survey, callsets: [], options: { any_alt: true }, strata: new Map() };
+    const { truth, left_out } = await scoreCallsets(host, request);
+    return { truth: { unscorable: truth?.unscorable }, left_out };
   } catch (error) {
-    if (error instanceof Failure) return undefined;
+    if (error instanceof Failure) return { left_out: leftOut(survey.confident, survey.regions, null) };
     throw error;
   }
 }
@@ -22,9 +25,4 @@ export async function surveyVcf(host: Host, files: string[]): Promise<AlleleSet 
 export function respeltContigs(file: string, reference: string[]): Problem[] {
   const [contig] = respelling(openingContigs(file), reference) ?? [];
   return contig === undefined ? [] : [{ ...notInReference(contig, reference), file }];
-}
-
-export function truthLeftOut(truth: AlleleSet, confident: Bed, effective: Bed): number {
-  return tally(truth, truth, { regions: effective.regions, confident: confident.regions, strata: new Map() }, {})
-    .truthLeftOut;
 }

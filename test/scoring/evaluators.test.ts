@@ -97,7 +97,12 @@ describeWith([{ "the conformance data": CONFORMANCE_DATA }], "published evaluato
     ["vcfeval.nan.summary.txt", ["gate_no_calls"]],
     ["vcfeval.empty.summary.txt", ["gate_no_truth"]],
   ])("hold %s to the laxest gate", (name, codes) => {
-    const scores = { basis: {}, callsets: [{ callset: "q" }], rows: readEvaluatorOutput("vcfeval", path(name), "q") };
+    const scores = {
+      basis: {},
+      truth: { unscorable: 0 },
+      callsets: [{ callset: "q" }],
+      rows: readEvaluatorOutput("vcfeval", path(name), "q"),
+    };
     const checks = judge({ basis: {}, callsets: [], thresholds: [{ type: "all", metric: "recall", min: 0 }] }, scores);
     expect(checks.flatMap(({ cause }) => cause?.code ?? [])).toEqual(codes);
   });

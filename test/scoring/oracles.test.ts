@@ -4,7 +4,7 @@ import { execa } from "execa";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { pick, seeded } from "../../src/comparison/example-data.ts";
-import { orderByPosition } from "../../src/scoring/order.ts";
+import { orderByPosition } from "../../src/scoring/reading/order.ts";
 import { succeed } from "../support/cli.ts";
 import { readText, tempFolder } from "../support/files.ts";
 import { score, scorePaths, vcfOf } from "../support/scoring.ts";

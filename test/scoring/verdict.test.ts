@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { toRow } from "../../src/scoring/intervals.ts";
+import { toRow } from "../../src/scoring/counting/intervals.ts";
 import { judge } from "../../src/scoring/verdict.ts";
 
 const basis = { truth: ["t"], regions: "e", reference: "r", method: "m" };

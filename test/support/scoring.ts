@@ -16,17 +16,22 @@ export function vcfOf(records, samples = [], meta = []) {
   return ["##fileformat=VCFv4.2", ...meta, columns.join("\t"), ...lines, ""].join("\n");
 }
 
-/** Runs `score` on paths, in this process. `alleles` has a text such as `c 5 A G TP` for each outcome. */
+/** Runs `score` on paths, in this process. `outcomes` has each line with spaces for tabs, and `alleles` its start, such as `c 5 A G TP`. */
 export async function scorePaths(input) {
   const outcomes = join(tempFolder(), "outcomes.tsv");
   const result = await scoreCommand.run(scoreCommand.input.parse({ ...input, outcomes }), testHost());
   const row = (type = "all", stratum = "all") => result.rows.find((it) => it.type === type && it.stratum === stratum);
+  const lines = readText(outcomes)
+    .split("\n")
+    .slice(1, -1)
+    .map((line) => line.split("\t"));
   return {
     ...result,
     row,
     counts: (...key) => [row(...key).tp, row(...key).fp, row(...key).fn],
     skipped: result.callsets[0].skipped,
-    alleles: readText(outcomes).replaceAll("\t", " ").split("\n").slice(1, -1),
+    outcomes: lines.map((fields) => fields.join(" ")),
+    alleles: lines.map((fields) => fields.slice(0, 5).join(" ")),
   };
 }
 

@@ -1,5 +1,7 @@
 import { quote, some } from "../../core/text.ts";
-import { fractionBins, sizeBins, UNKNOWN_FRACTION } from "../../scoring/bins.ts";
+import { fractionBins, sizeBins, UNKNOWN_FRACTION, ZYGOSITY_BINS } from "../../scoring/bins.ts";
+import { MATCHER_TRAITS } from "../../scoring/matchers/traits.ts";
+import { matcherOf } from "../../scoring/options.ts";
 import type { Threshold } from "../../scoring/thresholds.ts";
 import { problem } from "../codes.ts";
 import { evaluatorJobs, strataOf } from "../jobs.ts";
@@ -21,6 +23,8 @@ export function gateFindings(plan: Plan): Finding[] {
   ];
   if ("builtin" in evaluation && evaluation.af_bins && !evaluation.af_field)
     findings.push([["evaluation", "af_bins"], problem("gate_form", "`af_bins` needs an `af_field`.")]);
+  if ("builtin" in evaluation && evaluation.any_alt && matcherOf(evaluation) !== "allele")
+    findings.push([["evaluation", "any_alt"], problem("gate_form", '`any_alt` needs `"builtin": "allele-match"`.')]);
   if (!("builtin" in evaluation) && gate?.must_detect)
     findings.push([
       ["gate", "must_detect"],
@@ -56,7 +60,8 @@ function whyUnmeasured(plan: Plan, { callset, type, metric, stratum = "all" }: T
     return totalOnly ? 'vcfeval\'s summary has only the type and stratum "all"' : undefined;
   }
   const [sizes, fractions] = [sizeBins(evaluation).names, fractionBins(evaluation).names];
-  const strata = ["all", ...sizes, ...fractions, ...strataOf(plan).map(([name]) => name)];
+  const zygosities = MATCHER_TRAITS[matcherOf(evaluation)].countsRecords ? ZYGOSITY_BINS : [];
+  const strata = ["all", ...sizes, ...zygosities, ...fractions, ...strataOf(plan).map(([name]) => name)];
   if (!strata.includes(stratum) && !(evaluation.af_field && stratum === UNKNOWN_FRACTION))
     return `no stratum is named ${quote(stratum)}; there are ${some(strata, 20)}`;
   if (sizes.includes(stratum) && type !== "indel") return 'size bins have only the type "indel"';

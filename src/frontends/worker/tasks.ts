@@ -10,7 +10,10 @@ export const TASKS: Record<string, () => Promise<Task<never, unknown>>> = {
 
   // Scoring
   "index-reference": async () => (await import("../../formats/reference-index.ts")).indexReferenceTask,
-  "allele-set": async () => (await import("../../scoring/allele-set.ts")).alleleSetTask,
+  "variant-set": async () => (await import("../../scoring/reading/variant-set.ts")).variantSetTask,
+  "match-contigs": async () => (await import("../../scoring/match-contigs.ts")).matchContigsTask,
+  contradictions: async () => (await import("../../scoring/reading/ref-check.ts")).contradictionsTask,
+  fingerprint: async () => (await import("../../scoring/fingerprint.ts")).fingerprintTask,
 
   // Comparisons
   "folder-search": async () => (await import("../../comparison/folder-search.ts")).folderSearchTask,
@@ -20,7 +23,6 @@ export const TASKS: Record<string, () => Promise<Task<never, unknown>>> = {
 
   // The lockbox
   "records-hash": async () => (await import("../../lockbox/variants.ts")).recordsHashTask,
-  "alleles-hash": async () => (await import("../../lockbox/variants.ts")).allelesHashTask,
   encrypt: async () => (await import("../../lockbox/age-files.ts")).encryptTask,
   decrypt: async () => (await import("../../lockbox/age-files.ts")).decryptTask,
 };

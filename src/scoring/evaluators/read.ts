@@ -1,7 +1,7 @@
 import { decodeText, readBounded } from "../../core/files.ts";
 import { MAX_RECORD_BYTES } from "../../core/limits.ts";
 import { Failure } from "../../core/problems.ts";
-import { toRow } from "../intervals.ts";
+import { toRow } from "../counting/intervals.ts";
 import type { EvaluatorFormat } from "../options.ts";
 import type { Row } from "../rows.ts";
 import { readHappy } from "./happy.ts";

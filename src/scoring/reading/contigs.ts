@@ -1,12 +1,13 @@
-import type { Problem } from "../core/problems.ts";
-import { quote } from "../core/text.ts";
-import type { Bed } from "../formats/bed.ts";
-import { contigProblems, emptyIntersection } from "../formats/bed-proof.ts";
-import { RENAME_HINT, respelling, someContigs } from "../formats/contig-names.ts";
-import type { ReferenceIndex } from "../formats/reference-index.ts";
-import type { AlleleSet } from "./allele-set.ts";
-import { problem } from "./codes.ts";
-import type { Callset, ScoreRequest } from "./request.ts";
+import type { Problem } from "../../core/problems.ts";
+import { quote } from "../../core/text.ts";
+import type { Bed } from "../../formats/bed.ts";
+import { contigProblems, emptyIntersection } from "../../formats/bed-proof.ts";
+import { RENAME_HINT, respelling, someContigs } from "../../formats/contig-names.ts";
+import type { ReferenceIndex } from "../../formats/reference-index.ts";
+import { MAX_PROBLEMS_A_FILE } from "../../formats/vcf.ts";
+import { problem } from "../codes.ts";
+import type { ScoreRequest } from "../request.ts";
+import type { VariantSet } from "./variant-set.ts";
 
 /** The contig names of a truth, a callset or a BED. */
 interface Naming {
@@ -54,19 +55,27 @@ export function regionProblems(request: ScoreRequest, reference?: ReferenceIndex
   ];
 }
 
+/** With a reference, every variant lies on its contigs. Without one, the files agree among themselves. */
 export function contigNameProblems(
   request: ScoreRequest,
-  truth: AlleleSet,
-  callset: Callset,
-  query: AlleleSet,
+  sets: readonly [truth: VariantSet, query: VariantSet, required?: VariantSet],
+  reference?: ReferenceIndex,
 ): Problem[] {
-  const naming = (label: string, [file = ""]: string[], { contigs, declared }: AlleleSet): Naming => ({
+  if (reference) {
+    return sets.flatMap((set) =>
+      [...(set?.used ?? [])]
+        .filter(([contig]) => !reference.contigs.has(contig))
+        .slice(0, MAX_PROBLEMS_A_FILE)
+        .map(([contig, place]) => ({ ...notInReference(contig, [...reference.contigs.keys()]), ...place })),
+    );
+  }
+  const naming = (label: string, { files: [file = ""], used, declared }: VariantSet): Naming => ({
     label,
     file,
-    used: [...contigs.keys()],
+    used: [...used.keys()],
     declared,
   });
-  const [truths, calls] = [naming("the truth", request.truth, truth), naming("the calls", callset.files, query)];
+  const [truths, calls] = [naming("the truth", sets[0]), naming("the calls", sets[1])];
   const beds = bedsOf(request).map(([label, bed]) => ({ label, file: bed.path, used: [...bed.mentions.keys()] }));
   return [
     ...namingProblems(calls, truths),

@@ -1,5 +1,5 @@
 import betaincinv from "@stdlib/math-base-special-betaincinv";
-import type { Counts, Row } from "./rows.ts";
+import type { Counts, Row } from "../rows.ts";
 
 const TAIL = 0.025;
 

@@ -1,0 +1,59 @@
+import { VARIANT_TYPES } from "../bins.ts";
+import type { Curve } from "../scores.ts";
+import { addInto, CELLS, countsOf } from "./cells.ts";
+
+const MAX_POINTS = 40;
+
+/** Counts by rank, in buckets of ranks that agree in their first two or three digits. After the cells, the lowest rank. */
+export type RankCounts = Map<number, Float64Array>;
+
+const asFloat = new Float32Array(1);
+const asBits = new Int32Array(asFloat.buffer);
+
+export function countRank(buckets: RankCounts, rank: number, cell: number): void {
+  if (Number.isNaN(rank)) return;
+  asFloat[0] = rank;
+  const key = asBits[0]! >> 16;
+  let bucket = buckets.get(key);
+  if (!bucket) {
+    bucket = new Float64Array(CELLS + 1).fill(rank, CELLS);
+    buckets.set(key, bucket);
+  }
+  bucket[cell]!++;
+  if (rank < bucket[CELLS]!) bucket[CELLS] = rank;
+}
+
+export function addRankCounts(sums: RankCounts, more: RankCounts): void {
+  for (const [key, bucket] of more) {
+    const sum = sums.get(key);
+    if (sum) addInto(sum.subarray(0, CELLS), bucket);
+    sums.set(key, sum?.fill(Math.min(sum[CELLS]!, bucket[CELLS]!), CELLS) ?? bucket);
+  }
+}
+
+/** Recall and precision of the calls from each rank up, at ranks that spread the points along both axes. */
+export function curvesOf(buckets: RankCounts, totals: Float64Array): Pick<Curve, "type" | "points">[] {
+  const kept = new Float64Array(CELLS);
+  const steps = [...buckets.values()]
+    .sort((a, b) => b[CELLS]! - a[CELLS]!)
+    .map((bucket) => {
+      addInto(kept, bucket);
+      return { min: Number(bucket[CELLS]!.toPrecision(7)), cells: kept.slice() };
+    });
+  return VARIANT_TYPES.flatMap((type) => {
+    const [total, ranked] = [countsOf(totals, type, true), countsOf(kept, type, true)];
+    const truths = total.tp + total.fn;
+    const points: Curve["points"] = [];
+    let covered = 0;
+    for (const { min, cells } of steps) {
+      const { tp, fp, query_tp = 0 } = countsOf(cells, type, true);
+      const shares = [tp / ranked.tp, fp / ranked.fp].filter((share) => !Number.isNaN(share));
+      const progress = Math.ceil((shares.reduce((a, b) => a + b, 0) / shares.length) * (MAX_POINTS - 1));
+      const last = tp === ranked.tp && fp === ranked.fp && covered < MAX_POINTS;
+      if (truths === 0 || query_tp + fp === 0 || !(progress > covered || last)) continue;
+      covered = last ? MAX_POINTS : progress;
+      points.push({ min, tp, fp, recall: tp / truths, precision: query_tp / (query_tp + fp) });
+    }
+    return points.length > 0 ? [{ type, points }] : [];
+  });
+}

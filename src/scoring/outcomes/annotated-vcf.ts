@@ -1,0 +1,87 @@
+import { LF, TAB } from "../../formats/lines.ts";
+import { MATCHED, OUTCOME, OUTSIDE } from "../matchers/matcher.ts";
+import { HET, HOM } from "../reading/variants.ts";
+import { type Explained, REASON, REASONS } from "./explain.ts";
+import { DEPTH, GT, type LineWriter, QUAL } from "./line-writer.ts";
+import { eachPair } from "./pairs.ts";
+
+const COLON = 0x3a;
+const FORMATS = {
+  GT: ["String", "Genotype"],
+  BD: ["String", "Decision: TP, FP, FN, N for a record that was set aside, or UNK for one outside the regions"],
+  BK: ["String", "Kind of match: gm for the genotype, am for an allele, lm for an error nearby"],
+  BI: ["String", "The reason for the decision"],
+  QQ: ["Float", "The record's QUAL"],
+  DP: ["Integer", "Read depth"],
+};
+
+/** The header of the GA4GH benchmarking format. */
+export function annotatedHeader(contigs: readonly (readonly [name: string, length?: number])[]): string {
+  return [
+    "##fileformat=VCFv4.2",
+    ...contigs.map(([name, length]) => `##contig=<ID=${name}${length === undefined ? "" : `,length=${length}`}>`),
+    ...Object.entries(FORMATS).map(
+      ([id, [type, text]]) => `##FORMAT=<ID=${id},Number=1,Type=${type},Description="${text}">`,
+    ),
+    "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\tTRUTH\tQUERY\n",
+  ].join("\n");
+}
+
+const bytes = (text: string) => Buffer.from(text);
+const NO_ID = bytes("\t.\t");
+const BEFORE_SAMPLES = bytes(`\t.\t.\t.\t${Object.keys(FORMATS).join(":")}`);
+const ABSENT = bytes("\t.:.:.:.:.:.");
+const [SET_ASIDE, UNKNOWN] = [bytes(":N:.:."), bytes(":UNK:.:.")];
+const KINDS = { [REASON.wrong_genotype]: "am", [REASON.wrong_allele]: "lm" };
+/** BD, BK and BI, by reason. */
+const labels = (decision: string, kind?: string) =>
+  REASONS.map((reason, index) => bytes(`:${decision}:${kind ?? KINDS[index] ?? "."}:${reason}`));
+const [SAME_GENOTYPE, SAME_ALLELE, MISSED, FALSE] = [
+  labels("TP", "gm"),
+  labels("TP", "am"),
+  labels("FN"),
+  labels("FP"),
+];
+const OF_ONE_ALLELE = { [HET]: bytes("\t0/1"), [HOM]: bytes("\t1/1"), 0: bytes("\t./1") } as Record<number, Buffer>;
+
+export interface AnnotatedLines {
+  /** Records are as they were read, so that their GT still fits. */
+  countsRecords: boolean;
+  comparesGenotypes: boolean;
+}
+
+/** A line for each record of either side, which two of one spelling share. */
+export function writeAnnotated(
+  out: LineWriter,
+  contig: string,
+  truth: Explained,
+  query: Explained,
+  lines: AnnotatedLines,
+): void {
+  const name = Buffer.from(`${contig}\t`);
+  const sample = ({ variants, outcomes, reasons }: Explained, record: number, wrong: Buffer[]) => {
+    const marks = outcomes[record]!;
+    const reason = reasons[record]!;
+    const origin = variants.origins[record]!;
+    if (lines.countsRecords) out.note(TAB, variants, origin, GT);
+    else out.text(OF_ONE_ALLELE[variants.flags[record]! & (HET | HOM)]!);
+    const right = lines.comparesGenotypes && reason !== REASON.by_alleles ? SAME_GENOTYPE : SAME_ALLELE;
+    out.text(
+      marks === 0 ? SET_ASIDE : marks & OUTSIDE ? UNKNOWN : ((marks & OUTCOME) === MATCHED ? right : wrong)[reason]!,
+    );
+    out.note(COLON, variants, origin, QUAL);
+    out.note(COLON, variants, origin, DEPTH);
+  };
+  eachPair(truth.variants, query.variants, (record, call) => {
+    const { variants } = record >= 0 ? truth : query;
+    out.place(name, variants.positions[record >= 0 ? record : call]!);
+    out.text(NO_ID);
+    out.alleles(variants, record >= 0 ? record : call);
+    out.text(BEFORE_SAMPLES);
+    if (record >= 0) sample(truth, record, MISSED);
+    else out.text(ABSENT);
+    if (call >= 0) sample(query, call, FALSE);
+    else out.text(ABSENT);
+    out.byte(LF);
+  });
+}

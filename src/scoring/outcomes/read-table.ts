@@ -1,0 +1,49 @@
+import type { Sha256 } from "../../core/digest.ts";
+import { fail, failIfAny } from "../../core/problems.ts";
+import { problem as evidenceProblem } from "../../evidence/codes.ts";
+import { LF, readLines, TAB } from "../../formats/lines.ts";
+import { overlaps, type Regions } from "../../formats/regions.ts";
+import { MATCHER_TRAITS } from "../matchers/traits.ts";
+import type { MatcherName } from "../options.ts";
+
+/** A table of outcomes, and the hash that its evidence lists. */
+export interface OutcomeTable {
+  path: string;
+  sha256: Sha256;
+}
+
+export async function eachTruthVariant(
+  { path, sha256 }: OutcomeTable,
+  visit: (found: boolean, block: Buffer, start: number, end: number) => void,
+): Promise<void> {
+  const [T, N, Q] = Buffer.from("TNq");
+  const { hashed, problems } = await readLines(path, { noFollow: true }, (block) => {
+    for (let start = 0, end = 0; start < block.length; start = end + 1) {
+      end = block.indexOf(LF, start);
+      let outcome = start;
+      for (let tabs = 0; tabs < 4 && outcome < end; outcome++) if (block[outcome] === TAB) tabs++;
+      // A line is the truth's unless its side, which follows the outcome, is `query`.
+      const found = block[outcome] === T && !(block[outcome + 2] === TAB && block[outcome + 3] === Q);
+      if (found || block[outcome + 1] === N) visit(found, block, start, end);
+    }
+  });
+  failIfAny(problems);
+  if (hashed.sha256 !== sha256)
+    fail(evidenceProblem("evidence_changed", "The file has changed since the run.", { file: path }));
+}
+
+/** The type of a line's record, and whether the tally found it in a stratification. */
+export function placeOfLine(line: string, matcher: MatcherName) {
+  const [contig = "", position, ref = "", alts = "", , , type] = line.split("\t");
+  const padded =
+    MATCHER_TRAITS[matcher].countsRecords && alts.split(",").every(([first]) => first === ref[0] || first === "*");
+  const [start, end] = [Number(position) - (padded ? 0 : 1), Number(position) - 1 + ref.length];
+  return {
+    type: type as "snv" | "indel",
+    // An insertion lies between two bases, and in a region only when both do.
+    liesIn: (regions: Regions) =>
+      start < end
+        ? overlaps(regions.get(contig), start, end)
+        : [start - 1, start].every((at) => overlaps(regions.get(contig), at, at + 1)),
+  };
+}

@@ -1,0 +1,55 @@
+import { LF, TAB } from "../../formats/lines.ts";
+import { indelSize } from "../counting/spans.ts";
+import { MATCHED, OUTCOME, OUTSIDE } from "../matchers/matcher.ts";
+import { type Explained, REASON, REASONS } from "./explain.ts";
+import { DEPTH, FILTER, GT, type LineWriter, QUAL } from "./line-writer.ts";
+import { eachPair } from "./pairs.ts";
+
+export const TABLE_HEADER = "#CHROM\tPOS\tREF\tALT\tOUTCOME\tSIDE\tTYPE\tREASON\tTRUTH_GT\tQUERY_GT\tQUAL\tDP\n";
+
+/** OUTCOME, SIDE, TYPE and REASON: for SNVs by reason, and then for indels. */
+const labels = (outcome: string, side: string) =>
+  ["snv", "indel"].flatMap((type) => REASONS.map((reason) => Buffer.from(`\t${outcome}\t${side}\t${type}\t${reason}`)));
+const SHARED = labels("TP", "both");
+const [FOUND, MISSED] = [labels("TP", "truth"), labels("FN", "truth")];
+const [TRUE, FALSE] = [labels("TP", "query"), labels("FP", "query")];
+
+export interface TableLines {
+  /** Matched records get a line on each side. Otherwise the truth's line stands for both. */
+  countsRecords: boolean;
+  falseCalls: boolean;
+}
+
+/** A line for each record that is in the rows. The truth's lines come in an order that no call can change. */
+export function writeTable(
+  out: LineWriter,
+  contig: string,
+  truth: Explained,
+  query: Explained,
+  lines: TableLines,
+): void {
+  const name = Buffer.from(`${contig}\t`);
+  const write = (side: Explained, record: number, matched: Buffer[] | false, unmatched: Buffer[] | false) => {
+    const marks = side.outcomes[record]!;
+    const label = marks !== 0 && !(marks & OUTSIDE) && ((marks & OUTCOME) === MATCHED ? matched : unmatched);
+    if (!label) return;
+    const own = side.variants.origins[record]!;
+    const other = side.counterparts[record]!;
+    const call = side === truth ? other : own;
+    out.place(name, side.variants.positions[record]!);
+    out.byte(TAB);
+    out.alleles(side.variants, record);
+    out.text(label[side.reasons[record]! + (indelSize(side.variants, record) > 0 ? REASONS.length : 0)]!);
+    if (side.reasons[record] === REASON.filtered)
+      out.note(0x3a, (side === truth ? query : truth).variants, other, FILTER);
+    out.note(TAB, truth.variants, side === truth ? own : other, GT);
+    out.note(TAB, query.variants, call, GT);
+    out.note(TAB, query.variants, call, QUAL);
+    out.note(TAB, query.variants, call, DEPTH);
+    out.byte(LF);
+  };
+  eachPair(truth.variants, query.variants, (record, call) => {
+    if (record >= 0) write(truth, record, lines.countsRecords ? FOUND : SHARED, MISSED);
+    if (call >= 0) write(query, call, lines.countsRecords && TRUE, lines.falseCalls && FALSE);
+  });
+}

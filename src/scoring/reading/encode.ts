@@ -1,0 +1,54 @@
+import { LF, TAB } from "../../formats/lines.ts";
+import type { VcfRecord } from "../../formats/vcf-record.ts";
+import type { Details } from "./details.ts";
+import { Field } from "./fields.ts";
+import type { Filters } from "./filters.ts";
+import { BASE } from "./letters.ts";
+import { lettersAt, type Speller } from "./spellings.ts";
+
+const [GT, QUAL, SAMPLE_DEPTH, DEPTH, END, SVLEN] = [
+  "FORMAT/GT",
+  "QUAL",
+  "FORMAT/DP",
+  "INFO/DP",
+  "INFO/END",
+  "INFO/SVLEN",
+].map((name) => new Field(name)) as [Field, Field, Field, Field, Field, Field];
+
+/** The code of REF and one ALT of bases. */
+export function encodeBases(
+  speller: Speller,
+  { bytes, refStart, refEnd }: VcfRecord,
+  start: number,
+  end: number,
+): number {
+  if (refEnd - refStart === 1 && end - start === 1) return (BASE[bytes[refStart]!]! << 8) | BASE[bytes[start]!]!;
+  let to = speller.letterCount;
+  const code = speller.reserve(refEnd - refStart, end - start);
+  const { letters } = speller;
+  for (let at = refStart; at < refEnd; at++) letters[to++] = BASE[bytes[at]!]!;
+  for (let at = start; at < end; at++) letters[to++] = BASE[bytes[at]!]!;
+  return code;
+}
+
+/** The code of REF and any other ALT, which are kept as written, with the size that INFO gives. */
+export function encodeOther(speller: Speller, record: VcfRecord, start: number, end: number): number {
+  const { bytes, refStart, refEnd, position } = record;
+  const size = Math.abs(SVLEN.number(record)) || Math.max(0, END.number(record) - position) || 0;
+  const code = speller.reserve(refEnd - refStart, end - start, size);
+  speller.letters.set(bytes.subarray(refStart, refEnd), lettersAt(speller, code));
+  speller.letters.set(bytes.subarray(start, end), lettersAt(speller, code) + refEnd - refStart);
+  return code;
+}
+
+/** Adds a record's note, and returns where it starts. */
+export function writeNote(details: Details, record: VcfRecord, filters?: Filters): number {
+  const start = details.textLength;
+  const write = (found: boolean, separator: number) =>
+    details.write(record.bytes, record.valueStart, found ? record.valueEnd : record.valueStart, separator);
+  write(GT.find(record), TAB);
+  write(QUAL.find(record), TAB);
+  write((SAMPLE_DEPTH.find(record) && record.valueEnd > record.valueStart) || DEPTH.find(record), TAB);
+  write(filters?.reject(record) ?? false, LF);
+  return start;
+}
