@@ -1,7 +1,7 @@
 import { chmodSync, cpSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { budgetOf, parseLedger } from "../src/lockbox/ledger.ts";
+import { budgetOf, parseLedger } from "../src/lockbox/ledger/entries.ts";
 import { runPlanSchema } from "../src/wdl/runs/plan-schema.ts";
 import { benchlock, succeed } from "./support/cli.ts";
 import { ROOT, readJson, readText, tempFolder, writeFiles } from "./support/files.ts";

@@ -5,12 +5,12 @@ import { problem } from "./codes.ts";
 import { callerJob, callsetInputs, callsetRoles } from "./jobs.ts";
 import { LAYOUT } from "./layout.ts";
 import type { ReadFile } from "./pinned.ts";
+import type { Caller } from "./plan/schema.ts";
+import { isSlot } from "./plan/tool-schema.ts";
 import type { CallsetRecord } from "./record.ts";
 import { keepOutputs, type Run } from "./run.ts";
 import { runJob } from "./run-job.ts";
-import type { Caller } from "./schema.ts";
 import { sidecarNames } from "./sidecars.ts";
-import { isSlot } from "./tool-schema.ts";
 import { copiedTruth } from "./truth-copies.ts";
 
 /** The first phase. Callers run one at a time, since a real one takes the whole machine. */

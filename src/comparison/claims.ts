@@ -1,7 +1,7 @@
 import type { Checkpoint } from "../evidence/checkpoints.ts";
 import type { ManifestFields } from "../evidence/folder.ts";
-import type { IsolationRecord } from "../sandbox/spec.ts";
-import type { PlanDocument } from "./plan.ts";
+import type { IsolationRecord } from "../isolation/spec.ts";
+import type { PlanDocument } from "./plan/read.ts";
 import type { Journal } from "./record.ts";
 
 /** Each mode's kind of evidence, and its status after success and after failure. */

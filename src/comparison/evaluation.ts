@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { basename, join, posix } from "node:path";
 import { identityOf } from "../core/files.ts";
 import { quote } from "../core/text.ts";
-import type { Mount } from "../sandbox/spec.ts";
+import type { Mount } from "../isolation/spec.ts";
 import { evaluatorJobs } from "./jobs.ts";
 import type { CallsetRecord, JobRecord } from "./record.ts";
 import type { Run } from "./run.ts";

@@ -3,7 +3,7 @@ import { runCallers } from "./callers.ts";
 import { evaluateCallsets } from "./evaluation.ts";
 import { hiddenPaths, type Search } from "./hidden.ts";
 import { scopeAtHand, wholeScope } from "./needs.ts";
-import type { PlanDocument } from "./plan.ts";
+import type { PlanDocument } from "./plan/read.ts";
 import { checkPins, regionsProof } from "./preflight.ts";
 import { checkpoint, type Run, type RunOptions, type RunResult, recordRun } from "./run.ts";
 import { rehearseScoring } from "./scores.ts";

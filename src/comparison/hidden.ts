@@ -2,7 +2,7 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { hashFiles } from "../core/hash-files.ts";
 import { withProgress } from "../core/host.ts";
-import { hostRoot } from "../sandbox/mounts.ts";
+import { hostRoot } from "../isolation/mounts.ts";
 import { folderSearchTask, inodeOf } from "./folder-search.ts";
 import { toolsOf, truthSideHashes, truthSideInputs } from "./jobs.ts";
 import { hostPath, imageOf, inputNeeds } from "./needs.ts";

@@ -1,8 +1,8 @@
 import type { JsonPath } from "../core/json.ts";
 import { own } from "../core/text.ts";
-import type { Caller, Comparator, Evaluator, Plan } from "./schema.ts";
-import { namesUsed, type Word, wordsOf } from "./tokens.ts";
-import { type CommandFields, isSlot, type Token, type Tool } from "./tool-schema.ts";
+import type { Caller, Comparator, Evaluator, Plan } from "./plan/schema.ts";
+import { namesUsed, type Word, wordsOf } from "./plan/tokens.ts";
+import { type CommandFields, isSlot, type Token, type Tool } from "./plan/tool-schema.ts";
 
 /** What a caller or the evaluator runs. `at` is its place in the plan. */
 export interface Job {

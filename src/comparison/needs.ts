@@ -3,13 +3,13 @@ import { dirname, resolve } from "node:path";
 import { formatPath, type JsonPath } from "../core/json.ts";
 import { fail, failIfAny } from "../core/problems.ts";
 import { own, quote, some } from "../core/text.ts";
-import { PINNED_IMAGE } from "../sandbox/image-names.ts";
+import { PINNED_IMAGE } from "../isolation/image-names.ts";
 import { problem } from "./codes.ts";
 import { allJobs, callerJobs, callsetInputs, type Job, jobInputs, toolsOf } from "./jobs.ts";
-import { type PlanDocument, placed } from "./plan.ts";
-import type { Finding } from "./rules/finding.ts";
-import type { Comparator, Plan, Sealable } from "./schema.ts";
-import { isSlot, type Location, type Slot, type Tool } from "./tool-schema.ts";
+import { type PlanDocument, placed } from "./plan/read.ts";
+import type { Finding } from "./plan/rules/finding.ts";
+import type { Comparator, Plan, Sealable } from "./plan/schema.ts";
+import { isSlot, type Location, type Slot, type Tool } from "./plan/tool-schema.ts";
 
 /** The part of a plan that one invocation runs. It reads no other file. */
 export interface Scope {

@@ -10,8 +10,8 @@ import { type Bed, scanBed } from "../formats/bed.ts";
 import { type Fasta, scanFasta } from "../formats/fasta.ts";
 import { problem } from "./codes.ts";
 import { hostPath, type Need, type Site } from "./needs.ts";
-import type { PlanDocument } from "./plan.ts";
-import { isSlot } from "./tool-schema.ts";
+import type { PlanDocument } from "./plan/read.ts";
+import { isSlot } from "./plan/tool-schema.ts";
 
 /** One read of a file: its hash and, where it was parsed, what it holds. */
 export interface Scan {

@@ -1,9 +1,9 @@
 import { digestOf, type Sha256 } from "../core/digest.ts";
 import { own } from "../core/text.ts";
+import type { Policy } from "../gate/judge.ts";
 import type { Basis, CallsetSummary } from "../scoring/scores.ts";
-import type { Policy } from "../scoring/verdict.ts";
 import { boundInputs, evaluatorJobs, jobInputs, strataOf } from "./jobs.ts";
-import type { Plan } from "./schema.ts";
+import type { Plan } from "./plan/schema.ts";
 
 export function pinOf(plan: Plan, id: string): Sha256 {
   return own(plan.inputs, id)?.sha256 as Sha256;

@@ -7,12 +7,12 @@ import { problem } from "./codes.ts";
 import { BED_ROLES, boundInputs, strataOf, truthSideHashes } from "./jobs.ts";
 import { type Need, needsOf } from "./needs.ts";
 import { type Format, pinProblems, type ReadFile, readNeeds, requireParsed } from "./pinned.ts";
-import type { PlanDocument } from "./plan.ts";
+import type { PlanDocument } from "./plan/read.ts";
+import type { Input, Plan } from "./plan/schema.ts";
+import { isSlot } from "./plan/tool-schema.ts";
 import type { Journal } from "./record.ts";
 import type { Run } from "./run.ts";
-import type { Input, Plan } from "./schema.ts";
 import { unpinnedSidecars } from "./sidecars.ts";
-import { isSlot } from "./tool-schema.ts";
 
 export function formatOf(plan: Plan, { kind, input = "" }: Need): Format | undefined {
   if (kind !== "input") return undefined;

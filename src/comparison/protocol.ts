@@ -1,5 +1,5 @@
 import type { Host } from "../core/host.ts";
-import type { PlanDocument } from "./plan.ts";
+import type { PlanDocument } from "./plan/read.ts";
 import { type RunOptions, type RunResult, recordRun } from "./run.ts";
 
 /** Evidence that a plan keeps the protocol. Its scope is empty, so it reads no file and opens no sandbox. */

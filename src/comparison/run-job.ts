@@ -5,21 +5,21 @@ import type { Hashed } from "../core/hashing.ts";
 import { fail, failIfAny } from "../core/problems.ts";
 import { formatBytes, own, quote } from "../core/text.ts";
 import { outputProblems } from "../evidence/inventory.ts";
-import { problem as sandboxProblem } from "../sandbox/codes.ts";
-import type { Mount } from "../sandbox/spec.ts";
+import { problem as sandboxProblem } from "../isolation/codes.ts";
+import type { Mount } from "../isolation/spec.ts";
 import { problem } from "./codes.ts";
 import { confinedEntry, moveInto } from "./collect.ts";
 import { boundInputs, forComparator, type Job, type JobStep, jobInputs, outputsFor, stepsOf } from "./jobs.ts";
 import { LAYOUT } from "./layout.ts";
 import { inputNeeds } from "./needs.ts";
 import type { ReadFile } from "./pinned.ts";
+import type { Evaluator } from "./plan/schema.ts";
+import { type Placeholder, placeholderIn } from "./plan/tokens.ts";
+import type { Tool } from "./plan/tool-schema.ts";
 import type { JobRecord } from "./record.ts";
 import { checkpoint, keepOutputs, type Run } from "./run.ts";
 import { type Runtime, runtimeOf } from "./runtime.ts";
-import type { Evaluator } from "./schema.ts";
 import { Stage } from "./steps.ts";
-import { type Placeholder, placeholderIn } from "./tokens.ts";
-import type { Tool } from "./tool-schema.ts";
 
 /** The comparator that a job serves. */
 export interface Subject {

@@ -9,13 +9,13 @@ import { Checkpoints } from "../evidence/checkpoints.ts";
 import { EvidenceFolder } from "../evidence/folder.ts";
 import type { Disclosure } from "../evidence/manifest.ts";
 import type { Evidence } from "../evidence/verify.ts";
-import type { IsolationRecord, Sandbox, SandboxRequest } from "../sandbox/spec.ts";
+import type { IsolationRecord, Sandbox, SandboxRequest } from "../isolation/spec.ts";
 import { type Mode, manifestFields } from "./claims.ts";
 import { toolsOf } from "./jobs.ts";
 import { LAYOUT } from "./layout.ts";
 import { imageOf, requireSite, type Scope, type Site } from "./needs.ts";
 import type { ReadFiles } from "./pinned.ts";
-import type { PlanDocument } from "./plan.ts";
+import type { PlanDocument } from "./plan/read.ts";
 import type { Intersection } from "./preflight.ts";
 import { emptyJournal, type JobRecord, type Journal } from "./record.ts";
 
@@ -68,7 +68,7 @@ export async function sandboxFor(
   const { host, plan, scope, site, work } = bench;
   if (scope.jobs.length === 0) return undefined;
   const images = new Set(scope.jobs.flatMap(toolsOf).flatMap(({ tool }) => imageOf(tool, site) ?? []));
-  const { openSandbox } = await import("../sandbox/open.ts");
+  const { openSandbox } = await import("../isolation/open.ts");
   return openSandbox(host, { isolation, profile, workFolder: work, planDigest: plan.digest, images: [...images] });
 }
 

@@ -2,7 +2,7 @@ import { closeSync, existsSync, readFileSync, readSync, realpathSync } from "nod
 import { basename, dirname, join } from "node:path";
 import { openRegular } from "../core/files.ts";
 import { isWithin } from "../core/paths.ts";
-import { SYSTEM_FOLDERS } from "../sandbox/defaults.ts";
+import { SYSTEM_FOLDERS } from "../isolation/defaults.ts";
 
 /** Files that mark a folder as one installation: a conda environment, a Python virtual environment, a JDK. */
 const PREFIX_MARKS = ["conda-meta", "pyvenv.cfg", "release"];

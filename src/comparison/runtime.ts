@@ -4,13 +4,13 @@ import type { Sha256 } from "../core/digest.ts";
 import { isWithin } from "../core/paths.ts";
 import { fail } from "../core/problems.ts";
 import { quote } from "../core/text.ts";
-import { SYSTEM_FOLDERS } from "../sandbox/defaults.ts";
-import type { Mount } from "../sandbox/spec.ts";
+import { SYSTEM_FOLDERS } from "../isolation/defaults.ts";
+import type { Mount } from "../isolation/spec.ts";
 import { problem } from "./codes.ts";
 import { hostPath, imageOf, runtimeLocations } from "./needs.ts";
 import type { ReadFile } from "./pinned.ts";
+import type { Location, Tool } from "./plan/tool-schema.ts";
 import type { Workbench } from "./run.ts";
-import type { Location, Tool } from "./tool-schema.ts";
 
 /** A tool as a step sees it. Paths are mount targets: absolute, or relative to the sandbox's base. */
 export interface Runtime {

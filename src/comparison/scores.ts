@@ -15,11 +15,11 @@ import { respeltContigs, surveyTruth } from "../scoring/survey.ts";
 import { boundInputs, callsetInputs, strataOf } from "./jobs.ts";
 import { annotatedPath, detectionsPath, LAYOUT, outcomesPath } from "./layout.ts";
 import type { ReadFile } from "./pinned.ts";
+import type { Builtin, Evaluator } from "./plan/schema.ts";
 import { basisOf, policyOf, withSamples } from "./policy.ts";
 import { inputFile } from "./preflight.ts";
 import type { CallsetRecord, JobRecord } from "./record.ts";
 import { keepOutputs, type Run, type Workbench } from "./run.ts";
-import type { Builtin, Evaluator } from "./schema.ts";
 
 const pathOf = (run: Workbench, id: string) => (inputFile(run, id) as ReadFile).real;
 const bedOf = (run: Workbench, id: string) => inputFile(run, id)?.bed as Bed;

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import type { Input } from "./schema.ts";
+import type { Input } from "./plan/schema.ts";
 
 const APPENDED = [".bai", ".crai", ".csi", ".tbi", ".idx", ".fai", ".gzi"];
 const REPLACING: [RegExp, string][] = [

@@ -2,13 +2,13 @@ import { mkdirSync, mkdtempSync } from "node:fs";
 import { join, posix } from "node:path";
 import { withProgress } from "../core/host.ts";
 import { removeTree } from "../core/tree.ts";
-import { DEFAULT_LIMITS } from "../sandbox/defaults.ts";
-import type { Limits, Mount, Sandbox, StepResult } from "../sandbox/spec.ts";
+import { DEFAULT_LIMITS } from "../isolation/defaults.ts";
+import type { Limits, Mount, Sandbox, StepResult } from "../isolation/spec.ts";
 import type { Job } from "./jobs.ts";
+import { expandArgv, type Placeholder } from "./plan/tokens.ts";
+import type { Token } from "./plan/tool-schema.ts";
 import type { Workbench } from "./run.ts";
 import type { Runtime } from "./runtime.ts";
-import { expandArgv, type Placeholder } from "./tokens.ts";
-import type { Token } from "./tool-schema.ts";
 
 export interface Launch {
   label: string;

@@ -1,9 +1,9 @@
 import type { Manifest } from "../evidence/manifest.ts";
-import { type Check, check } from "../scoring/checks.ts";
+import { type Check, check } from "../gate/checks.ts";
 import { problem } from "../scoring/codes.ts";
 import { truthSideHashes } from "./jobs.ts";
+import type { Plan } from "./plan/schema.ts";
 import { type CallsetRecord, journalSchema } from "./record.ts";
-import type { Plan } from "./schema.ts";
 
 /** The truth-side file that a file of this callset is a copy of. The plan's rules refuse a pinned callset that is one. */
 export function copiedTruth(plan: Plan, { files, outputs }: CallsetRecord): string | undefined {

@@ -9,10 +9,10 @@ import { quote } from "../core/text.ts";
 import { problem } from "./codes.ts";
 import { type JobTool, toolsOf } from "./jobs.ts";
 import { LAYOUT } from "./layout.ts";
+import { isSlot } from "./plan/tool-schema.ts";
 import type { Run, Workbench } from "./run.ts";
 import { runtimeOf } from "./runtime.ts";
 import { Stage } from "./steps.ts";
-import { isSlot } from "./tool-schema.ts";
 
 const VERSION_LIMITS = { wall_seconds: 120, log_bytes: 64 * KiB, output_bytes: 64 * KiB };
 

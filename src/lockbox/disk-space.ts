@@ -5,7 +5,7 @@ import type { Run } from "../comparison/run.ts";
 import { MiB } from "../core/limits.ts";
 import { requireFreeSpace } from "../core/tree.ts";
 import { pagedFile } from "../formats/pages.ts";
-import { truthHashes } from "./terms.ts";
+import { truthHashes } from "./sealing/terms.ts";
 import type { Unlocked } from "./unlock.ts";
 
 /** The smallest archive, with manifests, plans and logs. */

@@ -7,21 +7,21 @@ import { callsetInputs } from "../comparison/jobs.ts";
 import { LAYOUT } from "../comparison/layout.ts";
 import { callerScope, hostPath, inputNeeds, type Site } from "../comparison/needs.ts";
 import type { ReadFile } from "../comparison/pinned.ts";
-import type { PlanDocument } from "../comparison/plan.ts";
+import type { PlanDocument } from "../comparison/plan/read.ts";
 import { checkpoint, type RunOptions, type RunResult, recordRun } from "../comparison/run.ts";
 import type { Digest } from "../core/digest.ts";
 import { problemsOf } from "../core/errors.ts";
 import type { Host } from "../core/host.ts";
 import { failIfAny, type Problem } from "../core/problems.ts";
 import { EvidenceFolder } from "../evidence/folder.ts";
-import { recipientProblems } from "./age-keys.ts";
 import { problem } from "./codes.ts";
 import { sealedInput, sealedOutput } from "./layout.ts";
 import { withPrivateFolder } from "./private-folder.ts";
-import { asRestricted, withoutExcerpts } from "./redaction.ts";
 import { rehearseCallsets } from "./rehearsal.ts";
-import { sealInto } from "./sealed-files.ts";
-import { capacityProblems, frozenMac, lockboxOf } from "./terms.ts";
+import { asRestricted, withoutExcerpts } from "./release/redaction.ts";
+import { recipientProblems } from "./sealing/age-keys.ts";
+import { sealInto } from "./sealing/sealed-files.ts";
+import { capacityProblems, frozenMac, lockboxOf } from "./sealing/terms.ts";
 
 interface Called extends RunResult {
   variants: Record<string, Digest>;

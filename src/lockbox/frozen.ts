@@ -3,7 +3,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { callsetInputs } from "../comparison/jobs.ts";
-import type { PlanDocument } from "../comparison/plan.ts";
+import type { PlanDocument } from "../comparison/plan/read.ts";
 import { type CallsetRecord, callsetRecordSchema } from "../comparison/record.ts";
 import { problem as coreProblem } from "../core/codes.ts";
 import type { Digest } from "../core/digest.ts";

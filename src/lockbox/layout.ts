@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import type { Need } from "../comparison/needs.ts";
-import type { Location } from "../comparison/tool-schema.ts";
+import type { Location } from "../comparison/plan/tool-schema.ts";
 
 /** An evaluation's whole evidence, as a sealed archive. */
 export const SEALED_EVALUATION = "evaluation.tar.age";

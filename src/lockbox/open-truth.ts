@@ -9,7 +9,7 @@ import { VERSION } from "../core/version.ts";
 import { problem } from "./codes.ts";
 import type { FrozenCallset } from "./frozen.ts";
 import { rehearseCallsets } from "./rehearsal.ts";
-import { decryptFiles } from "./sealed-files.ts";
+import { decryptFiles } from "./sealing/sealed-files.ts";
 import { CALLSETS, type Unlocked } from "./unlock.ts";
 
 /**

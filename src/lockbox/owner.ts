@@ -2,7 +2,7 @@ import { readlinkSync } from "node:fs";
 import { hostname } from "node:os";
 import { errorCode } from "../core/errors.ts";
 import { processIdentity } from "../core/process-identity.ts";
-import { isAbandoned } from "../sandbox/engine/labels.ts";
+import { isAbandoned } from "../isolation/engine/labels.ts";
 
 const pidNamespace = () => (process.platform === "linux" ? readlinkSync("/proc/self/ns/pid") : "");
 

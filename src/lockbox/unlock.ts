@@ -1,16 +1,16 @@
 import { join } from "node:path";
 import { hostPath, inputNeeds, type Need, type Site, sealedNeed } from "../comparison/needs.ts";
-import type { PlanDocument } from "../comparison/plan.ts";
-import type { Sealable } from "../comparison/schema.ts";
+import type { PlanDocument } from "../comparison/plan/read.ts";
+import type { Sealable } from "../comparison/plan/schema.ts";
 import type { Sha256 } from "../core/digest.ts";
 import { fail, gather } from "../core/problems.ts";
 import { own } from "../core/text.ts";
-import type { Transfer } from "./age-files.ts";
-import { unlockHeader } from "./age-keys.ts";
 import { problem } from "./codes.ts";
 import type { FrozenCallset } from "./frozen.ts";
 import { inputPath, sealedInput, sealedOutput } from "./layout.ts";
-import { frozenMac, termsMac } from "./terms.ts";
+import type { Transfer } from "./sealing/age-files.ts";
+import { unlockHeader } from "./sealing/age-keys.ts";
+import { frozenMac, termsMac } from "./sealing/terms.ts";
 
 /** Where, in the private folder, what the callers wrote is decrypted to. */
 export const CALLSETS = "callsets";

@@ -1,6 +1,6 @@
 import type { JobRecord, Journal } from "../comparison/record.ts";
 import { formatBytes, formatCount, plural } from "../core/text.ts";
-import type { IsolationRecord } from "../sandbox/spec.ts";
+import type { IsolationRecord } from "../isolation/spec.ts";
 import type { Row } from "../scoring/rows.ts";
 import { type Block, facts, type Report } from "./model.ts";
 import { genotypeRemark, totalsTable } from "./scores.ts";

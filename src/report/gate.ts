@@ -1,7 +1,7 @@
-import type { Verdict } from "../comparison/gate.ts";
 import { formatCount, plural } from "../core/text.ts";
-import type { AlleleList, Changes } from "../scoring/changes.ts";
-import type { Check } from "../scoring/checks.ts";
+import type { Check } from "../gate/checks.ts";
+import type { Verdict } from "../gate/gate.ts";
+import type { AlleleList, Changes } from "../gate/variant-changes.ts";
 import { unscorableTruth } from "../scoring/scores.ts";
 import type { TestSuite } from "./junit.ts";
 import { type Block, facts, type Report } from "./model.ts";

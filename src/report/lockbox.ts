@@ -1,5 +1,5 @@
-import type { Verdict } from "../comparison/gate.ts";
-import type { Evaluation } from "../lockbox/release.ts";
+import type { Verdict } from "../gate/gate.ts";
+import type { Evaluation } from "../lockbox/release/release.ts";
 import { describeIsolation, type RunSummary } from "./comparison.ts";
 import { gateReport } from "./gate.ts";
 import { facts, type Report } from "./model.ts";

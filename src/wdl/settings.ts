@@ -3,7 +3,7 @@ import { dirname, resolve } from "node:path";
 import * as z from "zod";
 import { type Document, parseDocument, readDocument } from "../core/document.ts";
 import { digestSchema, sha256Schema } from "../core/schemas.ts";
-import { PINNED_IMAGE } from "../sandbox/image-names.ts";
+import { PINNED_IMAGE } from "../isolation/image-names.ts";
 import { exactNameSchema } from "./bundles/manifest.ts";
 
 export const SETTINGS_FILE = "benchlock.json";

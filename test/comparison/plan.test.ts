@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { parsePlan } from "../../src/comparison/plan.ts";
+import { parsePlan } from "../../src/comparison/plan/read.ts";
 import { sha256 } from "../../src/core/digest.ts";
 import { Failure } from "../../src/core/problems.ts";
 import { problemsFrom } from "../support/host.ts";

@@ -3,7 +3,7 @@ import { gzipSync } from "node:zlib";
 import { execa } from "execa";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { pick, seeded } from "../../src/comparison/example-data.ts";
+import { pick, seeded } from "../../src/comparison/example/genome.ts";
 import { Reference } from "../../src/formats/reference.ts";
 import { indexReferenceTask } from "../../src/formats/reference-index.ts";
 import { bgzip } from "../support/bgzf.ts";

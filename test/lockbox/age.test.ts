@@ -5,9 +5,9 @@ import { Decrypter, Encrypter, generateIdentity, identityToRecipient } from "age
 import { execaSync } from "execa";
 import { describe, expect, it } from "vitest";
 import { sha256 } from "../../src/core/digest.ts";
-import { decryptTask, encryptTask } from "../../src/lockbox/age-files.ts";
-import { newHeader, readIdentities, recipientProblems, unlockHeader } from "../../src/lockbox/age-keys.ts";
-import { PLAIN_CHUNK_BYTES as CHUNK, SEALED_CHUNK_BYTES } from "../../src/lockbox/age-payload.ts";
+import { decryptTask, encryptTask } from "../../src/lockbox/sealing/age-files.ts";
+import { newHeader, readIdentities, recipientProblems, unlockHeader } from "../../src/lockbox/sealing/age-keys.ts";
+import { PLAIN_CHUNK_BYTES as CHUNK, SEALED_CHUNK_BYTES } from "../../src/lockbox/sealing/age-payload.ts";
 import { tempFolder } from "../support/files.ts";
 import { codesFrom, problemsFrom } from "../support/host.ts";
 import { describeWith } from "../support/tools.ts";

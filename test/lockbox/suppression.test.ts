@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { safeTogether } from "../../src/lockbox/overlaps.ts";
-import { binKind, suppress } from "../../src/lockbox/suppression.ts";
+import { safeTogether } from "../../src/lockbox/release/overlaps.ts";
+import { binKind, suppress } from "../../src/lockbox/release/suppression.ts";
 
 const row = (type, stratum, sites) => ({ callset: "c", type, stratum, tp: sites, fn: 0 });
 const bins = (a, b) => binKind(a) !== undefined && binKind(a) === binKind(b);

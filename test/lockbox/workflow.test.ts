@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { parseLedger } from "../../src/lockbox/ledger.ts";
+import { parseLedger } from "../../src/lockbox/ledger/entries.ts";
 import { ACT, act, commit, git } from "../support/act.ts";
 import { runAction } from "../support/actions.ts";
 import { artifactService } from "../support/artifact-service.ts";

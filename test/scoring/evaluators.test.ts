@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { parse } from "csv-parse/sync";
 import { describe, expect, it } from "vitest";
+import { judge } from "../../src/gate/judge.ts";
 import { readEvaluatorOutput } from "../../src/scoring/evaluators/read.ts";
 import { findRow } from "../../src/scoring/rows.ts";
-import { judge } from "../../src/scoring/verdict.ts";
 import { readText, tempFolder } from "../support/files.ts";
 import { codesFrom, problemsFrom } from "../support/host.ts";
 import { CONFORMANCE_DATA, describeWith } from "../support/tools.ts";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { seeded } from "../../src/comparison/example-data.ts";
+import { seeded } from "../../src/comparison/example/genome.ts";
 import { faultyClusters, filesOf, respeltClusters } from "../support/clusters.ts";
 import { bestMatch } from "../support/haplotype-oracle.ts";
 import { score } from "../support/scoring.ts";

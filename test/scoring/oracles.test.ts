@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { execa } from "execa";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { pick, seeded } from "../../src/comparison/example-data.ts";
+import { pick, seeded } from "../../src/comparison/example/genome.ts";
 import { orderByPosition } from "../../src/scoring/reading/order.ts";
 import { succeed } from "../support/cli.ts";
 import { readText, tempFolder } from "../support/files.ts";

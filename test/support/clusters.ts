@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { pick, seeded } from "../../src/comparison/example-data.ts";
+import { pick, seeded } from "../../src/comparison/example/genome.ts";
 import { replay, trim } from "./haplotype-oracle.ts";
 import { vcfOf } from "./scoring.ts";
 

@@ -1,9 +1,9 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import gateCommand from "../../src/commands/comparison/gate.ts";
 import { invoke } from "../../src/commands/define.ts";
-import gateCommand from "../../src/commands/gate.ts";
 import { execute } from "../../src/comparison/execute.ts";
-import { readPlan } from "../../src/comparison/plan.ts";
+import { readPlan } from "../../src/comparison/plan/read.ts";
 import { formatWithheld } from "../../src/evidence/manifest.ts";
 import { writeFiles } from "./files.ts";
 import { testHost } from "./host.ts";

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, renameSync } from "node:fs";
 import { basename, join } from "node:path";
 import { generateIdentity, identityToRecipient } from "age-encryption";
 import { walkTree } from "../../src/core/tree.ts";
-import { parseLedger } from "../../src/lockbox/ledger.ts";
+import { parseLedger } from "../../src/lockbox/ledger/entries.ts";
 import { call } from "./commands.ts";
 import { readJson, readText, tempFolder, writeFiles } from "./files.ts";
 import { testHost } from "./host.ts";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import scoreCommand from "../../src/commands/score.ts";
+import scoreCommand from "../../src/commands/comparison/score.ts";
 import { readText, tempFolder } from "./files.ts";
 import { testHost } from "./host.ts";
 

@@ -6,7 +6,7 @@ import type { Host } from "../../core/host.ts";
 import { MAX_RECORD_BYTES } from "../../core/limits.ts";
 import { Failure, fail, type Problem, publish } from "../../core/problems.ts";
 import { quote } from "../../core/text.ts";
-import { kill } from "../../sandbox/processes.ts";
+import { kill } from "../../isolation/processes.ts";
 import { problem } from "../codes.ts";
 import { type Change, entriesOf } from "../drafts/content.ts";
 import { type Draft, exactRevision } from "../drafts/drafts.ts";

@@ -1,9 +1,9 @@
 import type * as z from "zod";
-import execute from "../../commands/execute.ts";
-import { readPlan } from "../../comparison/plan.ts";
+import execute from "../../commands/comparison/execute.ts";
+import { readPlan } from "../../comparison/plan/read.ts";
 import type { Digest } from "../../core/digest.ts";
 import { Failure, failIfAny } from "../../core/problems.ts";
-import { problemsOfChecks } from "../../scoring/checks.ts";
+import { problemsOfChecks } from "../../gate/checks.ts";
 import type { Step } from "./define.ts";
 import { callAndUpload, evidenceInputs, runArtifactName } from "./evidence.ts";
 import { gateInputs, runGate } from "./gating.ts";

@@ -1,6 +1,6 @@
 import { evaluatorJobs, toolsOf } from "../../comparison/jobs.ts";
 import { hostPath, runtimeLocations } from "../../comparison/needs.ts";
-import type { PlanDocument } from "../../comparison/plan.ts";
+import type { PlanDocument } from "../../comparison/plan/read.ts";
 import { isWithin } from "../../core/paths.ts";
 import type { Repository } from "./repository.ts";
 

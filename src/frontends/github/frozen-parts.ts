@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Plan } from "../../comparison/schema.ts";
+import type { Plan } from "../../comparison/plan/schema.ts";
 import { fail } from "../../core/problems.ts";
 import { quote } from "../../core/text.ts";
 import { artifactNames, downloadArtifact } from "./artifacts.ts";

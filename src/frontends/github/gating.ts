@@ -1,13 +1,13 @@
 import * as z from "zod";
+import gateCommand, { requireReportFolder, writeReports } from "../../commands/comparison/gate.ts";
 import { defineCommand } from "../../commands/define.ts";
-import gateCommand, { requireReportFolder, writeReports } from "../../commands/gate.ts";
-import { gate, type Verdict } from "../../comparison/gate.ts";
-import type { PlanDocument } from "../../comparison/plan.ts";
+import type { PlanDocument } from "../../comparison/plan/read.ts";
 import { basisOf } from "../../comparison/policy.ts";
 import type { Digest } from "../../core/digest.ts";
 import { listFolder } from "../../core/tree.ts";
+import { problemsOfChecks } from "../../gate/checks.ts";
+import { gate, type Verdict } from "../../gate/gate.ts";
 import { gateReport } from "../../report/gate.ts";
-import { problemsOfChecks } from "../../scoring/checks.ts";
 import { differences } from "../../scoring/scores.ts";
 import { uploadFiles } from "./artifacts.ts";
 import { findBaseline } from "./baseline.ts";

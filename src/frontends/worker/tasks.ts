@@ -23,6 +23,6 @@ export const TASKS: Record<string, () => Promise<Task<never, unknown>>> = {
 
   // The lockbox
   "records-hash": async () => (await import("../../lockbox/variants.ts")).recordsHashTask,
-  encrypt: async () => (await import("../../lockbox/age-files.ts")).encryptTask,
-  decrypt: async () => (await import("../../lockbox/age-files.ts")).decryptTask,
+  encrypt: async () => (await import("../../lockbox/sealing/age-files.ts")).encryptTask,
+  decrypt: async () => (await import("../../lockbox/sealing/age-files.ts")).decryptTask,
 };

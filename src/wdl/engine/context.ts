@@ -2,7 +2,7 @@ import type { Host } from "../../core/host.ts";
 import type { Problem } from "../../core/problems.ts";
 import type { EvidenceFolder } from "../../evidence/folder.ts";
 import type { Disclosure } from "../../evidence/manifest.ts";
-import type { Sandbox } from "../../sandbox/spec.ts";
+import type { Sandbox } from "../../isolation/spec.ts";
 import type { Budgets } from "../settings.ts";
 import type { WdlSource } from "../source.ts";
 import type { Controllers } from "./controllers.ts";

@@ -1,6 +1,6 @@
 import type { Problem } from "../../core/problems.ts";
 import { own, quote } from "../../core/text.ts";
-import { PINNED_IMAGE } from "../../sandbox/image-names.ts";
+import { PINNED_IMAGE } from "../../isolation/image-names.ts";
 import { problem } from "../codes.ts";
 import type { TaskImage } from "../describe.ts";
 import type { Settings } from "../settings.ts";

@@ -6,7 +6,7 @@ import { isWithin } from "../../core/paths.ts";
 import { Failure, fail, failIfAny, type Problem } from "../../core/problems.ts";
 import { compareText, formatCount, plural } from "../../core/text.ts";
 import { removeTree } from "../../core/tree.ts";
-import { problem as sandboxProblem } from "../../sandbox/codes.ts";
+import { problem as sandboxProblem } from "../../isolation/codes.ts";
 import { problem } from "../codes.ts";
 import { type Finding, Loading } from "../loading.ts";
 import { fromBridge, mapJson } from "../values.ts";

@@ -1,9 +1,9 @@
 import * as fs from "node:fs";
 import type { Problem } from "../../core/problems.ts";
 import { formatBytes, own } from "../../core/text.ts";
-import { tailOf } from "../../sandbox/capture.ts";
-import { problem as sandboxProblem } from "../../sandbox/codes.ts";
-import type { Step, StepResult } from "../../sandbox/spec.ts";
+import { tailOf } from "../../isolation/capture.ts";
+import { problem as sandboxProblem } from "../../isolation/codes.ts";
+import type { Step, StepResult } from "../../isolation/spec.ts";
 import type { TaskRequest } from "./runtime.ts";
 
 /** The sandbox's verdict, in WDL's terms. */

@@ -2,7 +2,7 @@ import * as fs from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { isWithin } from "../../core/paths.ts";
 import { removeTree } from "../../core/tree.ts";
-import { liveTree } from "../../sandbox/live-tree.ts";
+import { liveTree } from "../../isolation/live-tree.ts";
 
 /** An input of a task: where it lies on the host, and where in the work folder the task finds it. */
 export interface PlacedInput {

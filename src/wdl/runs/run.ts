@@ -9,7 +9,7 @@ import type { Problem } from "../../core/problems.ts";
 import { removeTree } from "../../core/tree.ts";
 import { EvidenceFolder } from "../../evidence/folder.ts";
 import { WORK } from "../../evidence/names.ts";
-import type { IsolationRecord } from "../../sandbox/spec.ts";
+import type { IsolationRecord } from "../../isolation/spec.ts";
 import { withMiniwdl } from "../bridge/miniwdl.ts";
 import { BUNDLE_MANIFEST } from "../bundles/manifest.ts";
 import { type Engine, inputsFolder, openEngine } from "../engine/engine.ts";

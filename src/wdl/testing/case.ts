@@ -4,7 +4,7 @@ import { problemsOf } from "../../core/errors.ts";
 import type { Host } from "../../core/host.ts";
 import { failIfAny, markPublic, type Problem } from "../../core/problems.ts";
 import type { EvidenceFolder } from "../../evidence/folder.ts";
-import { tailOf } from "../../sandbox/capture.ts";
+import { tailOf } from "../../isolation/capture.ts";
 import { problem } from "../codes.ts";
 import type { RunRequest } from "../engine/context.ts";
 import { type Engine, inputsFolder } from "../engine/engine.ts";

@@ -4,7 +4,7 @@ import { GiB, MiB } from "../../core/limits.ts";
 import { failIfAny, gather, type Problem } from "../../core/problems.ts";
 import { formatBytes, quote } from "../../core/text.ts";
 import { VERSION } from "../../core/version.ts";
-import type { SandboxRequest } from "../../sandbox/spec.ts";
+import type { SandboxRequest } from "../../isolation/spec.ts";
 import type { Runner } from "../bridge/installation.ts";
 import type { Miniwdl } from "../bridge/miniwdl.ts";
 import { problem } from "../codes.ts";

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { countSchema, digestSchema, problemSchema } from "../../core/schemas.ts";
-import { isolationSchema } from "../../sandbox/spec.ts";
+import { isolationSchema } from "../../isolation/spec.ts";
 import { runnerSchema } from "../bridge/identity.ts";
 import { artifactSchema, taskRecordSchema } from "../engine/records.ts";
 import { assertionSchema } from "../fixtures/schema.ts";

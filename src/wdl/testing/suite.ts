@@ -7,7 +7,7 @@ import { failIfAny, gather, type Problem } from "../../core/problems.ts";
 import { plural } from "../../core/text.ts";
 import { EvidenceFolder } from "../../evidence/folder.ts";
 import type { Evidence } from "../../evidence/verify.ts";
-import type { IsolationRecord } from "../../sandbox/spec.ts";
+import type { IsolationRecord } from "../../isolation/spec.ts";
 import { problem } from "../codes.ts";
 import { type Engine, openEngine } from "../engine/engine.ts";
 import { verifyFixtureFiles } from "../fixtures/files.ts";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import * as z from "zod";
-import { siteFiles } from "../../../authoring/center/publish.ts";
-import center from "../../../commands/center.ts";
+import center from "../../../commands/site/center.ts";
+import { siteFiles } from "../../../site/content/publish.ts";
 import { uploadFiles } from "../artifacts.ts";
 import { defineAction } from "../define.ts";
 import { evidenceInputs } from "../evidence.ts";

@@ -1,4 +1,4 @@
-import dryRun from "../../../commands/dry-run.ts";
+import dryRun from "../../../commands/comparison/dry-run.ts";
 import { defineAction } from "../define.ts";
 import { callAndUpload, evidenceInputs, evidenceOutputs, runArtifactName } from "../evidence.ts";
 import { refuseDisclosure } from "../review.ts";

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import evaluate from "../../../commands/evaluate.ts";
-import { readPlan } from "../../../comparison/plan.ts";
+import evaluate from "../../../commands/lockbox/evaluate.ts";
+import { readPlan } from "../../../comparison/plan/read.ts";
 import type { Host } from "../../../core/host.ts";
 import { fail } from "../../../core/problems.ts";
 import { removeAbandonedPlaintext } from "../../../lockbox/private-folder.ts";

@@ -1,4 +1,4 @@
-import execute from "../../../commands/execute.ts";
+import execute from "../../../commands/comparison/execute.ts";
 import { defineAction } from "../define.ts";
 import { callAndUpload, evidenceInputs, evidenceOutputs, runArtifactName } from "../evidence.ts";
 import { refuseDisclosure } from "../review.ts";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import wdlTest from "../../../commands/wdl-test.ts";
+import wdlTest from "../../../commands/wdl/test.ts";
 import { defineAction } from "../define.ts";
 import { callAndUpload, evidenceInputs, evidenceOutputs } from "../evidence.ts";
 import { expandPatterns } from "../patterns.ts";

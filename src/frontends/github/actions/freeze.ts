@@ -1,8 +1,8 @@
-import freeze from "../../../commands/freeze.ts";
-import { readPlan } from "../../../comparison/plan.ts";
+import freeze from "../../../commands/lockbox/freeze.ts";
+import { readPlan } from "../../../comparison/plan/read.ts";
 import { failIfAny } from "../../../core/problems.ts";
+import { problemsOfChecks } from "../../../gate/checks.ts";
 import { removeAbandonedPlaintext } from "../../../lockbox/private-folder.ts";
-import { problemsOfChecks } from "../../../scoring/checks.ts";
 import { defineAction } from "../define.ts";
 import { callAndUpload, evidenceInputs, evidenceOutputs } from "../evidence.ts";
 import { partName } from "../frozen-parts.ts";

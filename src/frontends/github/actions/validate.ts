@@ -1,4 +1,4 @@
-import validate from "../../../commands/validate.ts";
+import validate from "../../../commands/comparison/validate.ts";
 import { defineAction } from "../define.ts";
 import { expandPatterns } from "../patterns.ts";
 

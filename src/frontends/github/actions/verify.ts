@@ -1,4 +1,4 @@
-import verify from "../../../commands/verify.ts";
+import verify from "../../../commands/evidence/verify.ts";
 import { defineAction } from "../define.ts";
 import { evidenceFolder, sourceInputs } from "../evidence.ts";
 

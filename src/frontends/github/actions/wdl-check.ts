@@ -1,5 +1,5 @@
 import * as z from "zod";
-import wdlCheck from "../../../commands/wdl-check.ts";
+import wdlCheck from "../../../commands/wdl/check.ts";
 import { defineAction } from "../define.ts";
 import { expandPatterns } from "../patterns.ts";
 

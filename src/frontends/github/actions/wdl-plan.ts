@@ -1,4 +1,4 @@
-import plan from "../../../commands/wdl-plan.ts";
+import plan from "../../../commands/wdl/plan.ts";
 import { defineAction } from "../define.ts";
 
 export default defineAction({

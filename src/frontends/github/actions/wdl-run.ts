@@ -1,4 +1,4 @@
-import run from "../../../commands/wdl-run.ts";
+import run from "../../../commands/wdl/run.ts";
 import { defineAction } from "../define.ts";
 import { callAndUpload, evidenceInputs, evidenceOutputs } from "../evidence.ts";
 

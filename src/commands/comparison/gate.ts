@@ -1,0 +1,75 @@
+import { join } from "node:path";
+import * as z from "zod";
+import { readPlan } from "../../comparison/plan/read.ts";
+import { problem } from "../../core/codes.ts";
+import { formatDocument } from "../../core/document.ts";
+import { writeNew } from "../../core/files.ts";
+import { canonicalPath, isWithin } from "../../core/paths.ts";
+import { fail } from "../../core/problems.ts";
+import { digestSchema } from "../../core/schemas.ts";
+import { requireEmptyFolder } from "../../core/tree.ts";
+import { problemsOfChecks } from "../../gate/checks.ts";
+import { gate, type Verdict, verdictSchema } from "../../gate/gate.ts";
+import { gateReport, gateSuites } from "../../report/gate.ts";
+import { renderHtml } from "../../report/html.ts";
+import { renderJunit } from "../../report/junit.ts";
+import { renderMarkdown } from "../../report/markdown.ts";
+import { defineCommand, described } from "../define.ts";
+import { pathSchema } from "../options.ts";
+
+/** A report inside an evidence folder would make it fail verification, and an old one could pass for this run's. */
+export function requireReportFolder(out: string, evidence: readonly (string | undefined)[]): void {
+  if (evidence.some((folder) => folder !== undefined && isWithin(canonicalPath(folder), canonicalPath(out))))
+    fail(problem("usage", "Reports go outside the evidence folder.", { file: out, hint: "Name a folder beside it." }));
+  requireEmptyFolder(out);
+}
+
+export function writeReports(out: string, verdict: Verdict): void {
+  const [report, problems] = [gateReport(verdict), problemsOfChecks(verdict.checks)];
+  writeNew(join(out, "report.html"), renderHtml(report, problems));
+  writeNew(join(out, "summary.md"), renderMarkdown(report, problems));
+  writeNew(join(out, "junit.xml"), renderJunit("benchlock gate", gateSuites(verdict)));
+  writeNew(join(out, "verdict.json"), formatDocument(verdict));
+}
+
+export default defineCommand({
+  summary: "Verify a run's evidence and hold its scores against the plan's thresholds",
+  positional: ["dir"],
+  input: z.strictObject({
+    dir: described(pathSchema, "DIR", "The evidence folder."),
+    baseline: described(
+      pathSchema.optional(),
+      "DIR",
+      "An earlier run's evidence, for `max_drop` and the variants lost.",
+    ),
+    policy: described(pathSchema.optional(), "PLAN", "Judge by this plan's gate, not by that of the plan that ran."),
+    ignore_own_gate: z
+      .boolean()
+      .default(false)
+      .describe("With `--policy`: do not fail a run because its own plan's gate is looser."),
+    expect: described(digestSchema.optional(), "DIGEST", "The manifest digest that the run printed."),
+    out: described(
+      pathSchema.optional(),
+      "DIR",
+      "A new folder for the verdict and its HTML, Markdown and JUnit reports.",
+    ),
+    name_variants: z.boolean().default(false).describe("Name variants although the data is not public. Refused in CI."),
+  }),
+  output: verdictSchema,
+  async run({ dir, baseline, policy, ignore_own_gate, expect, out, name_variants }, host) {
+    if (name_variants && host.ci)
+      fail(problem("usage", "CI logs are shared, so only public data's variants are named there."));
+    if (out) requireReportFolder(out, [dir, baseline]);
+    const verdict = await gate(host, dir, {
+      baseline,
+      expect,
+      policy: policy ? readPlan(policy) : undefined,
+      samePlan: true,
+      sameGate: !ignore_own_gate,
+      nameVariants: name_variants,
+    });
+    if (out) writeReports(out, verdict);
+    return { ...verdict, problems: problemsOfChecks(verdict.checks) };
+  },
+  view: gateReport,
+});

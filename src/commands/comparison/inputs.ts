@@ -1,0 +1,74 @@
+import * as z from "zod";
+import { toolsOf } from "../../comparison/jobs.ts";
+import { callerScope, hostPath, needsOf, scopeAtHand, slotsOf } from "../../comparison/needs.ts";
+import { readPlan } from "../../comparison/plan/read.ts";
+import { isSlot } from "../../comparison/plan/tool-schema.ts";
+import { plural } from "../../core/text.ts";
+import { inert } from "../../report/terminal.ts";
+import { defineCommand, described } from "../define.ts";
+import { planArgument, siteOptions } from "./options.ts";
+
+export default defineCommand({
+  summary: "List the files that a run needs, one a line, for staging them",
+  positional: ["plan"],
+  input: z.strictObject({
+    plan: planArgument,
+    only: described(
+      z.string().optional(),
+      "ID",
+      "List only what this comparator needs, which never includes the truth.",
+    ),
+    root: siteOptions.root,
+  }),
+  output: z.object({
+    files: z.array(
+      z.object({
+        path: z.string().describe("As the plan has it."),
+        root: z.string().optional(),
+        local_path: z
+          .string()
+          .optional()
+          .describe("Where it must lie on this machine. Absent while its root is not set."),
+        sha256: z.string().optional(),
+        kind: z.string(),
+        input: z.string().optional(),
+      }),
+    ),
+    images: z.array(z.string()),
+    slots: z.array(z.string()),
+  }),
+  run({ plan: file, only, root }) {
+    const document = readPlan(file, { draft: true });
+    const plan = document.value;
+    const scope = only === undefined ? scopeAtHand(document) : callerScope(plan, only);
+    const files = needsOf(plan, scope).flatMap((need) => {
+      if (isSlot(need.file)) return [];
+      const { path, sha256, root: name = need.root } = need.file;
+      return [
+        {
+          path,
+          root: name,
+          local_path: hostPath(file, { root, slot: {} }, need),
+          sha256,
+          kind: need.kind,
+          input: need.input,
+        },
+      ];
+    });
+    return {
+      files: [...new Map(files.map((it) => [`${it.root}/${it.path}`, it])).values()],
+      images: [
+        ...new Set(
+          scope.jobs.flatMap(toolsOf).flatMap(({ tool }) => (typeof tool.image === "string" ? [tool.image] : [])),
+        ),
+      ],
+      slots: slotsOf(plan, scope),
+    };
+  },
+  view: ({ files }) => ({
+    outcome: "neutral",
+    title: `The run needs ${plural(files.length, "file")}`,
+    blocks: [],
+    plain: inert(files.map(({ path, root }) => `${root ? `${root}:` : ""}${path}\n`).join("")),
+  }),
+});

@@ -1,0 +1,56 @@
+import * as z from "zod";
+import { LAYOUT } from "../../comparison/layout.ts";
+import { journalSchema } from "../../comparison/record.ts";
+import type { RunResult } from "../../comparison/run.ts";
+import { digestSchema } from "../../core/schemas.ts";
+import { readEvidenceFile } from "../../evidence/verify.ts";
+import { isolationSchema } from "../../isolation/spec.ts";
+import { rowSchema } from "../../scoring/rows.ts";
+import type { Scores } from "../../scoring/scores.ts";
+import { described, type Outcome } from "../define.ts";
+import { outOption, pathSchema, sandboxOptions, signKeyOption } from "../options.ts";
+
+export const planArgument = described(pathSchema, "PLAN", "The plan file.");
+
+const pairs = z.record(z.string(), z.string()).default({});
+
+export const siteOptions = {
+  root: described(pairs, "NAME=DIR", "Where a root that the plan names lies on this machine."),
+  slot: described(pairs, "NAME=VALUE", "Fills a slot with an image digest or ID, an executable or a callset."),
+};
+
+/** What every command that reads a plan's files and leaves evidence takes. */
+export const runInput = {
+  plan: planArgument,
+  out: outOption,
+  ...siteOptions,
+  ...sandboxOptions,
+  sign_key: signKeyOption,
+};
+
+export const runOutputSchema = z.object({
+  status: z.string(),
+  run_id: z.string(),
+  plan_digest: digestSchema,
+  manifest_digest: digestSchema,
+  out: z.string(),
+  declared_execution_contract_pass: z.boolean(),
+  scientific_pass_fail: z.literal("NOT_COMPUTED"),
+  scientific_independence_established: z.literal(false),
+  os_sandbox_established: z.boolean(),
+  clinical_validation_established: z.literal(false),
+  isolation: isolationSchema.nullable(),
+  ...journalSchema.shape,
+  rows: z.array(rowSchema).optional().describe("The scores, where the evaluator gives any."),
+  genotypes_compared: z.boolean().optional(),
+});
+
+export type RunOutput = z.output<typeof runOutputSchema>;
+
+/** A command's output repeats the manifest's main fields. */
+export function runOutput({ evidence, problems, warnings }: RunResult, out: string): Outcome<RunOutput> {
+  const scores = problems.length === 0 ? readEvidenceFile(evidence, LAYOUT.scores) : undefined;
+  const { rows, genotypes_compared }: Partial<Scores> = scores ? JSON.parse(scores.toString()) : {};
+  const fields = { ...evidence.manifest, manifest_digest: evidence.digest, out, rows, genotypes_compared };
+  return { ...runOutputSchema.parse(fields, { jitless: true }), problems, warnings };
+}

@@ -1,0 +1,46 @@
+import * as z from "zod";
+import { act, type Done } from "../../authoring/missions/act.ts";
+import { standingOf, standingSchema } from "../../authoring/missions/report.ts";
+import { type Action, type Mission, stopProblems } from "../../authoring/missions/state.ts";
+import type { Store } from "../../authoring/store.ts";
+import type { Host } from "../../core/host.ts";
+import type { Problem } from "../../core/problems.ts";
+import { type Block, facts } from "../../report/model.ts";
+import { described } from "../define.ts";
+import { draftFacts, draftSchema, summaryOf } from "./options.ts";
+
+export const missionOption = described(
+  z.string().min(1).optional(),
+  "ID",
+  "The mission that covers this action, and is charged for it.",
+);
+
+export const actedSchema = draftSchema.extend({ mission: standingSchema.optional() });
+
+type Acted = z.output<typeof actedSchema>;
+
+/** Does something to a draft, as a mission's action when one is named. `stops` say why that mission has now stopped. */
+export async function draftAction<Result extends Done>(
+  { store, host }: { store: Store; host: Host },
+  kind: Action["kind"],
+  input: { mission?: string; draft_id?: string },
+  work: (signal: AbortSignal, mission?: Mission) => Result | Promise<Result>,
+): Promise<{ done: Result; output: Acted; stops: Problem[] }> {
+  if (input.mission === undefined) {
+    const done = await work(host.signal);
+    return { done, output: summaryOf(done.draft), stops: [] };
+  }
+  const step = { store, mission: input.mission, signal: host.signal, byAgent: host.agent !== undefined };
+  const done = await act(step, kind, input.draft_id, work);
+  return {
+    done,
+    output: { ...summaryOf(done.draft), mission: standingOf(done.mission) },
+    stops: stopProblems(done.mission),
+  };
+}
+
+export function actedBlocks({ mission, ...draft }: Acted): Block[] {
+  const left = mission?.status === "active" ? mission.remaining : undefined;
+  const standing = facts({ Mission: mission?.status, "Actions left": left?.actions, "Failures left": left?.failures });
+  return [...draftFacts(draft), ...(mission ? [standing] : [])];
+}

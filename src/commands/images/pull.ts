@@ -1,0 +1,51 @@
+import * as z from "zod";
+import { fail } from "../../core/problems.ts";
+import { own, plural } from "../../core/text.ts";
+import { fetchImage, withEngine } from "../../isolation/registry.ts";
+import { entriesNamed } from "../../wdl/bundles/allowlist.ts";
+import { exactNameSchema } from "../../wdl/bundles/manifest.ts";
+import { notAllowlisted } from "../../wdl/runs/authority.ts";
+import { loadSettings } from "../../wdl/settings.ts";
+import { defineCommand, described } from "../define.ts";
+import { pathSchema } from "../options.ts";
+import { forEachImage, type ImageUse, imageSourceSchema, readImageSources } from "./sources.ts";
+
+function allowedUses(bundle: string, config?: string): ImageUse[] {
+  const settings = loadSettings(config);
+  const entry = entriesNamed(settings, bundle)[0] ?? fail(notAllowlisted(bundle));
+  return entry.images.map((name) => ({ name, image: own(settings.images, name) ?? name, place: {}, pin() {} }));
+}
+
+export default defineCommand({
+  summary: "Fetch the images of plans, fixtures and allowlisted bundles by digest, since runs never pull",
+  positional: ["sources"],
+  input: imageSourceSchema.extend({
+    sources: described(
+      z.array(pathSchema).min(1),
+      "SOURCE...",
+      "A plan, a fixture, a folder to search for fixtures, or an allowlisted bundle's `id@version`.",
+    ),
+  }),
+  output: z.object({ images: z.array(z.object({ image: z.string(), pulled: z.boolean() })) }),
+  async run(input, host) {
+    const bundles = input.sources.filter((source) => exactNameSchema.safeParse(source).success);
+    const files = await readImageSources(host, {
+      ...input,
+      sources: input.sources.filter((it) => !bundles.includes(it)),
+    });
+    const uses = [
+      ...files.flatMap((source) => source.uses),
+      ...bundles.flatMap((name) => allowedUses(name, input.config)),
+    ];
+    if (uses.length === 0) return { images: [] };
+    const fetched = await withEngine(host, input.isolation, (engine) =>
+      forEachImage(uses, "image", (image) => fetchImage(host, engine, image)),
+    );
+    return { images: [...fetched].map(([image, pulled]) => ({ image, pulled })) };
+  },
+  view: ({ images }) => ({
+    outcome: "pass",
+    title: `This machine has ${plural(images.length, "image")} that the sources name`,
+    blocks: [{ kind: "list", title: "Pulled", items: images.filter(({ pulled }) => pulled).map(({ image }) => image) }],
+  }),
+});

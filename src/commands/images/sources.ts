@@ -1,0 +1,106 @@
+import { existsSync, statSync } from "node:fs";
+import * as z from "zod";
+import { allJobs, toolsOf } from "../../comparison/jobs.ts";
+import { readPlan } from "../../comparison/plan/read.ts";
+import { formatDocument, readDocument, rewriteDocument } from "../../core/document.ts";
+import { writeNew } from "../../core/files.ts";
+import type { Host } from "../../core/host.ts";
+import { Failure, gather, markPublic, type Place } from "../../core/problems.ts";
+import { own } from "../../core/text.ts";
+import { ENGINES } from "../../isolation/engine/connect.ts";
+import { FIXTURE_SCHEMA } from "../../wdl/fixtures/schema.ts";
+import { imageMapSchema, SETTINGS_FILE } from "../../wdl/settings.ts";
+import { described } from "../define.ts";
+import { pathSchema } from "../options.ts";
+import { loadingOptions, loadingSettings, selectionOptions } from "../wdl/options.ts";
+
+export const imageSourceSchema = z.strictObject({
+  sources: described(z.array(pathSchema).min(1), "PATH...", "A plan, a fixture, or a folder to search for fixtures."),
+  images: described(pathSchema.optional(), "FILE", "The fixtures' map of images, in place of the one in the settings."),
+  isolation: z
+    .enum(["auto", ...ENGINES])
+    .default("auto")
+    .describe("The engine. `auto` tries Docker, then Podman."),
+  ...selectionOptions,
+  ...loadingOptions,
+});
+type Input = z.output<typeof imageSourceSchema>;
+
+/** One naming of an image. */
+export interface ImageUse {
+  /** As the plan or the task has it. */
+  name: string;
+  /** What would run: the name, or what it is mapped to. */
+  image: string;
+  place: Place;
+  pin(image: string): void;
+}
+
+/** A file that pins images. */
+export interface ImageSource {
+  uses: ImageUse[];
+  save(): void;
+}
+
+export async function readImageSources(host: Host, input: Input): Promise<ImageSource[]> {
+  const isFixture = (path: string) =>
+    statSync(path).isDirectory() || readDocument(path, z.looseObject({})).value.schema === FIXTURE_SCHEMA;
+  const fixtures = input.sources.filter(isFixture);
+  const plans = input.sources.filter((path) => !fixtures.includes(path));
+  return gather([...plans.map(planSource), ...(fixtures.length > 0 ? [fixtureSource(host, fixtures, input)] : [])]);
+}
+
+/** Does `work` once for each distinct image, and reports every failure at its first use. */
+export async function forEachImage<Result>(
+  uses: readonly ImageUse[],
+  key: "name" | "image",
+  work: (image: string) => Promise<Result>,
+): Promise<Map<string, Result>> {
+  const distinct = uses.filter((use) => uses.find((it) => it[key] === use[key]) === use);
+  const attempt = async (use: ImageUse) => {
+    try {
+      return [use[key], await work(use[key])] as const;
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      throw new Failure(markPublic(error.problems.map((problem) => ({ ...use.place, ...problem }))));
+    }
+  };
+  return new Map(await gather(distinct.map(attempt)));
+}
+
+async function planSource(file: string): Promise<ImageSource> {
+  const plan = readPlan(file, { draft: true });
+  const uses = allJobs(plan.value)
+    .flatMap(toolsOf)
+    .flatMap(({ tool, at }) => {
+      const { image } = tool;
+      const pin = (pinned: string) => void Object.assign(tool, { image: pinned });
+      return typeof image === "string" ? [{ name: image, image, place: plan.locate([...at, "image"]), pin }] : [];
+    });
+  return { uses, save: () => rewriteDocument(plan, plan.value) };
+}
+
+async function fixtureSource(host: Host, paths: string[], input: Input): Promise<ImageSource> {
+  const { fixtureImages } = await import("../../wdl/fixtures/images.ts");
+  const settings = loadingSettings(input);
+  const file = input.images ?? settings.file ?? SETTINGS_FILE;
+  const document = existsSync(file) ? readDocument(file, input.images ? imageMapSchema : z.looseObject({})) : undefined;
+  const map = new Map(
+    Object.entries(input.images ? ((document?.value ?? {}) as Record<string, string>) : settings.images),
+  );
+  const names = await fixtureImages(host, settings, paths, input);
+  return {
+    uses: names.map((name) => ({
+      name,
+      image: map.get(name) ?? own(settings.images, name) ?? name,
+      place: {},
+      pin: (pinned) => void map.set(name, pinned),
+    })),
+    save() {
+      const images = Object.fromEntries(map);
+      const value = input.images ? images : { ...document?.value, images };
+      if (document) rewriteDocument(document, value);
+      else writeNew(file, formatDocument(value));
+    },
+  };
+}

@@ -1,0 +1,67 @@
+import * as z from "zod";
+import { countSchema, digestSchema } from "../../core/schemas.ts";
+import { plural } from "../../core/text.ts";
+import { facts } from "../../report/model.ts";
+import { runnerSchema } from "../../wdl/bridge/identity.ts";
+import { checkMany } from "../../wdl/check-many.ts";
+import { distinct } from "../../wdl/loading.ts";
+import { defineCommand, described } from "../define.ts";
+import { pathSchema } from "../options.ts";
+import { loadingOptions, loadingSettings } from "./options.ts";
+
+export default defineCommand({
+  summary: "Parse, type-check and lint WDL with miniwdl; nothing runs",
+  positional: ["sources"],
+  input: z.strictObject({
+    sources: described(
+      z.array(pathSchema).min(1),
+      "SOURCE...",
+      "A `.wdl` file, a folder of them, a bundle's folder or `id@version`.",
+    ),
+    strict: z.boolean().default(false).describe("Fail on lint too."),
+    suppress: described(z.array(z.string()).default([]), "RULE", "Lint to leave out, such as `UnknownRuntimeKey`."),
+    ...loadingOptions,
+  }),
+  output: z.object({
+    runner: runnerSchema,
+    sources: z.array(
+      z.object({
+        source: z.string(),
+        ok: z.boolean(),
+        errors: countSchema,
+        lint: countSchema,
+        digest: digestSchema.optional().describe("Over the source and its imports."),
+      }),
+    ),
+  }),
+  async run(input, host) {
+    const { runner, checked } = await checkMany(host, loadingSettings(input), input.sources);
+    const suppressed = input.suppress.flatMap((rules) => rules.split(","));
+    const results = checked.map((it) => ({ ...it, lint: it.lint.filter(({ rule }) => !suppressed.includes(rule)) }));
+    const lint = distinct(results.flatMap((it) => it.lint));
+    return {
+      runner,
+      sources: results.map(({ source, problems, lint, digest }) => ({
+        source,
+        ok: problems.length === 0 && !(input.strict && lint.length > 0),
+        errors: problems.length,
+        lint: lint.length,
+        digest,
+      })),
+      problems: [...distinct(results.flatMap((it) => it.problems)), ...(input.strict ? lint : [])],
+      warnings: input.strict ? [] : lint,
+    };
+  },
+  view({ sources, runner, warnings = [] }) {
+    const failed = sources.filter(({ ok }) => !ok);
+    const all = plural(sources.length, "WDL source");
+    return {
+      outcome: failed.length > 0 ? "fail" : "pass",
+      title: failed.length > 0 ? `${failed.length} of ${all} failed the check` : `${all} passed the check`,
+      blocks: [
+        { kind: "list", title: "Failed", items: failed.map(({ source }) => source) },
+        facts({ "Lint warnings": warnings.length, miniwdl: runner.miniwdl }),
+      ],
+    };
+  },
+});

@@ -1,0 +1,18 @@
+import { formatPath, type JsonPath } from "../../../core/json.ts";
+import type { Problem } from "../../../core/problems.ts";
+import { own, quote, some } from "../../../core/text.ts";
+import { problem } from "../../codes.ts";
+import type { Plan } from "../schema.ts";
+
+/** A broken rule, and the value in the plan that breaks it. */
+export type Finding = readonly [at: JsonPath, problem: Problem];
+
+export function inputFindings(plan: Plan, ids: readonly string[], at: JsonPath): Finding[] {
+  const hint = `\`inputs\` has ${some(Object.keys(plan.inputs), 10) || "nothing"}.`;
+  return ids
+    .filter((id) => !own(plan.inputs, id))
+    .map((id) => [
+      at,
+      problem("plan_input_unknown", `${formatPath(at)} names ${quote(id)}, which is not an input.`, { hint }),
+    ]);
+}

@@ -1,0 +1,69 @@
+import { quote, some } from "../../../core/text.ts";
+import { fractionBins, sizeBins, UNKNOWN_FRACTION, ZYGOSITY_BINS } from "../../../scoring/bins.ts";
+import { MATCHER_TRAITS } from "../../../scoring/matchers/traits.ts";
+import { matcherOf } from "../../../scoring/options.ts";
+import type { Threshold } from "../../../scoring/thresholds.ts";
+import { problem } from "../../codes.ts";
+import { evaluatorJobs, strataOf } from "../../jobs.ts";
+import type { Plan } from "../schema.ts";
+import { roleFindings } from "./commands.ts";
+import { type Finding, inputFindings } from "./finding.ts";
+
+/** The evaluation and the gate name only what the plan declares, and ask only for what the evaluator can give. */
+export function gateFindings(plan: Plan): Finding[] {
+  const { evaluation, gate } = plan;
+  const findings = [
+    ...strataOf(plan).flatMap(([name, id]) => inputFindings(plan, [id], ["evaluation", "strata", name])),
+    ...(["must_detect", "baseline"] as const).flatMap((field) =>
+      inputFindings(plan, gate?.[field] ? [gate[field]] : [], ["gate", field]),
+    ),
+    ...evaluatorJobs(plan).flatMap((job) =>
+      job.command.scores ? roleFindings(job, job.command.scores.output, [...job.at, "scores"]) : [],
+    ),
+  ];
+  if ("builtin" in evaluation && evaluation.af_bins && !evaluation.af_field)
+    findings.push([["evaluation", "af_bins"], problem("gate_form", "`af_bins` needs an `af_field`.")]);
+  if ("builtin" in evaluation && evaluation.any_alt && matcherOf(evaluation) !== "allele")
+    findings.push([["evaluation", "any_alt"], problem("gate_form", '`any_alt` needs `"builtin": "allele-match"`.')]);
+  if (!("builtin" in evaluation) && gate?.must_detect)
+    findings.push([
+      ["gate", "must_detect"],
+      problem("gate_form", "`must_detect` needs the built-in evaluator's outcome of each allele."),
+    ]);
+  return findings;
+}
+
+/** What is sure to fail the gate. The run is still sound, and another policy may judge it. */
+export function gateWarnings(plan: Plan): Finding[] {
+  const { evaluation, gate } = plan;
+  if (!gate) return [];
+  const warn = (at: Finding[0], why: string): Finding => [
+    at,
+    problem("gate_cannot_pass", `The gate cannot pass: ${why}.`),
+  ];
+  if (!("builtin" in evaluation || evaluation.scores))
+    return [
+      warn(["evaluation"], 'the evaluation declares no `scores`, such as {"format": "hap.py", "output": "summary"}'),
+    ];
+  if (gate.thresholds.length === 0) return [warn(["gate", "thresholds"], "it has no threshold")];
+  return gate.thresholds.flatMap((threshold, index) => {
+    const why = whyUnmeasured(plan, threshold);
+    return why ? [warn(["gate", "thresholds", index], why)] : [];
+  });
+}
+
+function whyUnmeasured(plan: Plan, { callset, type, metric, stratum = "all" }: Threshold): string | undefined {
+  const { evaluation, comparators } = plan;
+  if (callset && !comparators.some(({ id }) => id === callset)) return `no comparator is named ${quote(callset)}`;
+  if (!("builtin" in evaluation)) {
+    const totalOnly = evaluation.scores?.format === "vcfeval" && (type !== "all" || stratum !== "all");
+    return totalOnly ? 'vcfeval\'s summary has only the type and stratum "all"' : undefined;
+  }
+  const [sizes, fractions] = [sizeBins(evaluation).names, fractionBins(evaluation).names];
+  const zygosities = MATCHER_TRAITS[matcherOf(evaluation)].countsRecords ? ZYGOSITY_BINS : [];
+  const strata = ["all", ...sizes, ...zygosities, ...fractions, ...strataOf(plan).map(([name]) => name)];
+  if (!strata.includes(stratum) && !(evaluation.af_field && stratum === UNKNOWN_FRACTION))
+    return `no stratum is named ${quote(stratum)}; there are ${some(strata, 20)}`;
+  if (sizes.includes(stratum) && type !== "indel") return 'size bins have only the type "indel"';
+  return stratum.startsWith("af:") && metric !== "recall" ? "allele-fraction bins have only recall" : undefined;
+}

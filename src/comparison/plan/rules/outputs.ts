@@ -1,0 +1,49 @@
+import { parentsOf } from "../../../core/paths.ts";
+import { quote } from "../../../core/text.ts";
+import { problem } from "../../codes.ts";
+import { callerJob, evaluatorJobs, forComparator, outputsFor } from "../../jobs.ts";
+import { RESERVED_PATHS } from "../../layout.ts";
+import type { Plan } from "../schema.ts";
+import type { Finding } from "./finding.ts";
+
+/** Evidence must also unpack on disks that ignore case and normalise accents. */
+const fold = (path: string): string => path.normalize().toLowerCase();
+
+/** Every output of every comparator has a path of its own. */
+export function outputFindings(plan: Plan): Finding[] {
+  const files = new Set(RESERVED_PATHS.map(fold));
+  const folders = new Set([...files].flatMap(parentsOf));
+  const findings = new Map<string, Finding>();
+  const ids = new Map(plan.comparators.map((comparator) => [fold(comparator.id), comparator]));
+  for (const comparator of ids.values()) {
+    const jobs = [...(comparator.mode === "execute" ? [callerJob(plan, comparator)] : []), ...evaluatorJobs(plan)];
+    for (const job of jobs) {
+      for (const [role, path] of outputsFor(job, comparator.id)) {
+        const at = [...job.at, "outputs", role];
+        const key = fold(path);
+        const taken = files.has(key) || folders.has(key) || parentsOf(key).some((parent) => files.has(parent));
+        const finding = templateFindings(path, at)[0] ?? (taken ? clash(path, at) : undefined);
+        if (finding && !findings.has(at.join())) findings.set(at.join(), finding);
+        files.add(key);
+        for (const parent of parentsOf(key)) folders.add(parent);
+      }
+    }
+  }
+  const prefixes = evaluatorJobs(plan).flatMap(({ command: { output_prefix = "" }, at }) =>
+    templateFindings(forComparator(output_prefix, "id"), [...at, "output_prefix"]),
+  );
+  return [...findings.values(), ...prefixes];
+}
+
+function templateFindings(path: string, at: Finding[0]): Finding[] {
+  if (!/\$\{|[*?]/.test(path)) return [];
+  const hint = "Name each file in full. Only ${comparator:id} may stand in an output's path.";
+  return [
+    [at, problem("placeholder_not_allowed", `The output ${quote(path)} holds a placeholder or a wildcard.`, { hint })],
+  ];
+}
+
+function clash(path: string, at: Finding[0]): Finding {
+  const hint = `Put \${comparator:id} in an evaluator's paths, and keep clear of ${RESERVED_PATHS.join(", ")}.`;
+  return [at, problem("output_clash", `The output path ${quote(path)} is already taken.`, { hint })];
+}

@@ -1,0 +1,118 @@
+import * as z from "zod";
+import { digestSchema, FILLED_BY_PIN, mistakes, nameSchema, sha256Schema } from "../../core/schemas.ts";
+import { builtinFields, declaredScoresSchema, gateSchema } from "./scoring-schema.ts";
+import { commandFields, pinnedFileSchema, slotSchema } from "./tool-schema.ts";
+
+export const PLAN_SCHEMAS = ["benchlock.plan.v1", "mutationsieve.external-validation-plan.v1"] as const;
+
+const label = z.string().min(1).max(200);
+const names = z.array(nameSchema).min(1);
+
+const sealableSchema = pinnedFileSchema.extend({
+  sealed: pinnedFileSchema
+    .extend({
+      mac: sha256Schema.describe("Ties the file to the evaluation and the recipients that it was sealed for."),
+    })
+    .optional()
+    .describe("The file's ciphertext. `seal` writes this."),
+});
+
+const lockboxSchema = z.strictObject({
+  recipients: z.array(z.string()).min(1),
+  budget: digestSchema.describe("The ledger entry that holds the truth's budget of openings."),
+  max_callsets: z.int().positive().describe("How many callsets one opening may score."),
+  min_stratum: z.int().positive().describe("A stratum with fewer truth variants is not reported."),
+});
+
+const inputSchema = z.strictObject({
+  ...sealableSchema.shape,
+  sidecars: z.array(sealableSchema).optional().describe("Indexes that tools find beside the file."),
+});
+
+const comparatorFields = {
+  id: nameSchema,
+  declared_engine: label.describe("A label. It proves nothing about the tool."),
+  sample: label.optional().describe("The callset's sample column."),
+};
+
+const precomputedSchema = z.strictObject({
+  ...comparatorFields,
+  mode: z.literal("precomputed"),
+  callset_input: z
+    .union([nameSchema, names, slotSchema])
+    .describe("One input, several that form one callset, or a slot."),
+  producer: z
+    .strictObject({
+      name: label,
+      version: label,
+      command: z.array(z.string()).optional().describe("The argv that made the callset. `pin` hashes it."),
+      command_sha256: sha256Schema.optional(),
+    })
+    .optional()
+    .describe("The operator's word on where the callset came from. Only a slot may go without it."),
+});
+
+const executedSchema = z.strictObject({
+  ...comparatorFields,
+  mode: z.literal("execute"),
+  analysis_inputs: z.array(nameSchema).describe("Exactly the inputs that its argv names."),
+  ...commandFields,
+  callset: names.optional().describe("The output roles that form the callset. The default is `callset`."),
+});
+
+const evaluatorSchema = z.strictObject({
+  declared_evaluator: label,
+  policy: z.strictObject({
+    region_policy: z.literal("shared_effective_bed"),
+    output_interpretation: z.literal("raw_declared_outputs_only"),
+    pass_fail_policy: z.literal("not_computed_by_harness"),
+  }),
+  ...commandFields,
+  output_prefix: commandFields.outputs.valueType.optional().describe("The value of `${evaluation:prefix}`."),
+  scores: declaredScoresSchema.optional(),
+});
+
+const builtinSchema = z.strictObject({
+  ...evaluatorSchema.pick({ declared_evaluator: true, policy: true }).partial().shape,
+  ...builtinFields,
+});
+
+/** It has no defaults and no transforms: a plan's value is the plan as written, which is what its digest covers. */
+export const planSchema = z.strictObject({
+  $schema: z.string().optional(),
+  schema: z.enum(PLAN_SCHEMAS),
+  run_id: nameSchema,
+  assembly: label,
+  data: z.literal("public").optional().describe("Without it, variants and tool output count as patient data."),
+  reference_contigs: z
+    .record(z.string(), z.int().nonnegative())
+    .refine((contigs) => Object.keys(contigs).length > 0, "must not be empty")
+    .register(mistakes, FILLED_BY_PIN),
+  analysis_policy: z.strictObject({
+    truth_access: z.literal("caller_argv_excludes_truth_and_exact_digest_aliases"),
+    independence: z.literal("external_lockbox_and_operator_independence_required_not_enforced"),
+    callability_mode: z.literal("shared_effective_bed_all_callsets"),
+    callset_selection: z.literal("operator_prespecified_not_interpreted_by_harness"),
+  }),
+  inputs: z.record(nameSchema, inputSchema),
+  bindings: z.strictObject({
+    reference_fasta: nameSchema,
+    truth_vcf: z.union([nameSchema, names]),
+    confident_bed: nameSchema,
+    callable_bed: nameSchema,
+    effective_bed: nameSchema,
+    assay_target_bed: nameSchema.nullable().optional(),
+  }),
+  comparators: z.array(z.discriminatedUnion("mode", [precomputedSchema, executedSchema])).min(1),
+  evaluation: z.union([evaluatorSchema, builtinSchema]),
+  gate: gateSchema.optional(),
+  lockbox: lockboxSchema.optional().describe("`seal` writes this. It changes only by sealing again."),
+});
+
+export type Plan = z.output<typeof planSchema>;
+export type Input = z.output<typeof inputSchema>;
+export type Sealable = z.output<typeof sealableSchema>;
+export type Comparator = Plan["comparators"][number];
+export type Caller = z.output<typeof executedSchema>;
+export type Builtin = z.output<typeof builtinSchema>;
+export type Evaluator = z.output<typeof evaluatorSchema>;

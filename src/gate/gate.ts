@@ -1,0 +1,171 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod";
+import { detectionsPath, LAYOUT, outcomesPath } from "../comparison/layout.ts";
+import { hostPath } from "../comparison/needs.ts";
+import { type PlanDocument, parsePlan } from "../comparison/plan/read.ts";
+import { policyOf, withSamples } from "../comparison/policy.ts";
+import { truthCopyChecks } from "../comparison/truth-copies.ts";
+import { type Digest, sha256 } from "../core/digest.ts";
+import { parseDocument } from "../core/document.ts";
+import { decodeText, readBounded } from "../core/files.ts";
+import type { Host } from "../core/host.ts";
+import { MAX_DOCUMENT_BYTES } from "../core/limits.ts";
+import { fail, gather } from "../core/problems.ts";
+import { digestSchema, sha256Schema } from "../core/schemas.ts";
+import { own } from "../core/text.ts";
+import { problem as evidenceProblem } from "../evidence/codes.ts";
+import { type Evidence, readEvidenceFile, verifyEvidence } from "../evidence/verify.ts";
+import { problem } from "../scoring/codes.ts";
+import type { OutcomeTable } from "../scoring/outcomes/read-table.ts";
+import { type Scores, scoresSchema } from "../scoring/scores.ts";
+import { thresholdSchema } from "../scoring/thresholds.ts";
+import { checkSchema } from "./checks.ts";
+import { judge } from "./judge.ts";
+import { departureChecks, looseningChecks } from "./review/departures.ts";
+import { isComparable } from "./threshold-checks.ts";
+import { type Changes, changesSchema, readChanges } from "./variant-changes.ts";
+
+/** A document of its own, outside the evidence that it names. */
+export const verdictSchema = z.object({
+  schema: z.literal("benchlock.verdict.v1"),
+  verdict: z.enum(["PASS", "FAIL"]),
+  left_out: scoresSchema.shape.left_out,
+  run_id: z.string(),
+  manifest_digest: digestSchema,
+  plan_digest: digestSchema,
+  policy_digest: digestSchema.describe("Of the plan whose gate was applied."),
+  baseline_manifest_digest: digestSchema.optional(),
+  baseline_sha256: sha256Schema.optional().describe("Of the pinned baseline."),
+  whole: z.boolean(),
+  thresholds: z.array(thresholdSchema),
+  checks: z.array(checkSchema),
+  notes: z.array(z.string()).optional().describe("What a workflow adds about the policy and the baseline."),
+  changes: z.array(changesSchema),
+  ...scoresSchema.pick({
+    evaluator: true,
+    genotypes_compared: true,
+    curves: true,
+    truth: true,
+    callsets: true,
+    rows: true,
+  }).shape,
+});
+
+export type Verdict = z.output<typeof verdictSchema>;
+
+export interface GateOptions {
+  /** An earlier run's evidence folder. */
+  baseline?: string;
+  /** The default is the plan that ran. */
+  policy?: PlanDocument;
+  /** Also hold the run's inputs and comparators to the policy's. A pull request's review does that by itself. */
+  samePlan?: boolean;
+  /** Also fail a run whose own gate is looser than the policy's. */
+  sameGate?: boolean;
+  expect?: Digest;
+  /** Name variants although their data is not public. */
+  nameVariants?: boolean;
+}
+
+interface ScoredRun {
+  evidence: Evidence;
+  plan: PlanDocument;
+  scores: Scores;
+}
+
+/** Verifies a run's evidence, and a baseline's, and judges the scores. Evidence that does not verify has no verdict. */
+export async function gate(host: Host, dir: string, options: GateOptions = {}): Promise<Verdict> {
+  const [run, earlier] = await gather([
+    readScoredRun(host, dir, options.expect),
+    options.baseline === undefined ? undefined : readScoredRun(host, options.baseline),
+  ]);
+  const { policy = run.plan } = options;
+  const pinned = pinnedBaseline(policy, run.evidence);
+  const rules = policyOf(policy.value);
+  // A baseline given in the call is held beside a pinned one, and never in its place.
+  const baselines = [
+    ...(pinned ? [{ label: "the pinned baseline", scores: pinned.scores }] : []),
+    ...(earlier ? [{ label: "the baseline run", scores: earlier.scores }] : []),
+  ];
+  const checks = [
+    ...(options.samePlan ? departureChecks(policy.value, run.plan.value) : []),
+    ...(options.sameGate ? looseningChecks(policy.value, run.plan.value) : []),
+    ...truthCopyChecks(run.plan.value, run.evidence.manifest),
+    ...judge(rules, run.scores, baselines),
+  ];
+  const named =
+    options.nameVariants || [run.plan, policy, earlier?.plan ?? policy].every(({ value }) => value.data === "public");
+  const { evaluator, genotypes_compared, truth, left_out, callsets, rows, curves } = run.scores;
+  return {
+    schema: "benchlock.verdict.v1",
+    verdict: checks.every(({ passed }) => passed) ? "PASS" : "FAIL",
+    left_out,
+    run_id: run.plan.value.run_id,
+    manifest_digest: run.evidence.digest,
+    plan_digest: run.plan.digest,
+    policy_digest: policy.digest,
+    baseline_manifest_digest: earlier?.evidence.digest,
+    baseline_sha256: pinned?.sha256,
+    whole: run.evidence.whole,
+    thresholds: [...rules.thresholds],
+    checks,
+    changes: await gather(callsets.map(({ callset }) => changesOf(callset, run, earlier, named))),
+    ...{ evaluator, genotypes_compared, truth, callsets, rows, curves },
+  };
+}
+
+export async function readScoredRun(host: Host, dir: string, digest?: Digest): Promise<ScoredRun> {
+  const evidence = await verifyEvidence(host, dir, { digest });
+  const [planBytes, scoreBytes] = [LAYOUT.plan, LAYOUT.scores].map((path) => readEvidenceFile(evidence, path));
+  if (!planBytes || !scoreBytes) {
+    const hint = "Run `execute` on a plan whose evaluation has a `builtin` matcher, or declares its `scores`.";
+    fail(problem("scores_missing", `The evidence (${evidence.manifest.status}) holds no scores.`, { file: dir, hint }));
+  }
+  const file = join(dir, LAYOUT.plan);
+  const plan = parsePlan(decodeText(planBytes, file), file);
+  if (plan.digest !== evidence.manifest.plan_digest)
+    fail(
+      evidenceProblem("manifest_invalid", "The plan in the evidence is not the one that the manifest names.", { file }),
+    );
+  const scores = parseScores(scoreBytes, join(dir, LAYOUT.scores));
+  return { evidence, plan, scores: { ...scores, callsets: withSamples(plan.value, scores.callsets) } };
+}
+
+function parseScores(bytes: Buffer, file: string): Scores {
+  return parseDocument(decodeText(bytes, file), file, scoresSchema).value;
+}
+
+/** The run kept a copy of its own plan's baseline. Another policy's lies where that plan says. */
+function pinnedBaseline({ file, value: plan }: PlanDocument, evidence: Evidence) {
+  const input = own(plan.inputs, plan.gate?.baseline ?? "");
+  if (!input) return undefined;
+  const kept = readEvidenceFile(evidence, LAYOUT.baseline);
+  const path = hostPath(file, { root: {}, slot: {} }, { file: input }) ?? "";
+  const bytes =
+    kept && sha256(kept) === input.sha256 ? kept : existsSync(path) && readBounded(path, MAX_DOCUMENT_BYTES);
+  if (bytes && sha256(bytes) === input.sha256) return { sha256: input.sha256, scores: parseScores(bytes, path) };
+  const message = "The policy's pinned baseline is neither in the evidence nor beside the policy with its pinned hash.";
+  return fail(problem("gate_baseline_missing", message, { file, hint: `Restore ${input.path}.` }));
+}
+
+async function changesOf(
+  callset: string,
+  run: ScoredRun,
+  earlier: ScoredRun | undefined,
+  named: boolean,
+): Promise<Changes> {
+  const [outcomes, detections] = [outcomesPath, detectionsPath].map((path) => tableAt(run, path(callset)));
+  const comparable = earlier && isComparable(earlier.scores, run.scores, callset);
+  return {
+    callset,
+    ...(outcomes &&
+      (await readChanges(outcomes, comparable ? tableAt(earlier, outcomesPath(callset)) : undefined, named))),
+    not_detected: detections && (await readChanges(detections, undefined, named)).missed,
+  };
+}
+
+function tableAt({ evidence }: ScoredRun, path: string): OutcomeTable | undefined {
+  const listed = evidence.manifest.files.find((it) => it.path === path && (evidence.whole || it.disclosure === "open"));
+  return listed && { path: join(evidence.root, path), sha256: listed.sha256 };
+}

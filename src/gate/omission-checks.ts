@@ -1,0 +1,53 @@
+import type { Problem } from "../core/problems.ts";
+import { formatCount, plural } from "../core/text.ts";
+import { problem } from "../scoring/codes.ts";
+import { type LeftOut, type Scores, unscorableTruth } from "../scoring/scores.ts";
+import { LEFT_OUT_MEASURES, type LeftOutBound } from "../scoring/thresholds.ts";
+import { type Check, check } from "./checks.ts";
+
+type Measure = (typeof LEFT_OUT_MEASURES)[number];
+
+const NOUNS: Record<Measure, string> = { confident_bases: "confident base", truth_variants: "truth variant" };
+
+/** Why the rows of type `all` cannot stand for the whole truth, if they cannot. */
+export function unscorableProblem(scores: Scores): Problem | undefined {
+  const count = unscorableTruth(scores);
+  if (count === 0) return undefined;
+  const why =
+    count === undefined
+      ? "these scores do not say whether the truth has variants that cannot be scored"
+      : `${plural(count, "truth variant")} cannot be scored, as a symbolic allele or a breakend cannot`;
+  const hint = 'Set thresholds on "snv" and "indel", or add "unscorable_truth": "leave_out" to the plan\'s gate.';
+  return problem("gate_unscorable_truth", `A threshold on all variants cannot be judged: ${why}.`, { hint });
+}
+
+/** Recall cannot see what lies outside the effective regions, so narrow callable regions would flatter it. */
+export function leftOutChecks(bound: LeftOutBound, leftOut: LeftOut | undefined): Check[] {
+  return LEFT_OUT_MEASURES.flatMap((measure) => {
+    const most = bound[measure];
+    return most === undefined ? [] : [leftOutCheck(measure, most, leftOut)];
+  });
+}
+
+function leftOutCheck(measure: Measure, most: number, leftOut: LeftOut | undefined): Check {
+  const [noun, value] = [NOUNS[measure], leftOut?.[measure] ?? null];
+  const subject = { name: `Left-out ${noun}s`, requirement: `at most ${formatCount(most)}`, value };
+  if (value !== null) {
+    const message = `The effective regions leave out ${plural(value, noun)}; the most allowed is ${formatCount(most)}.`;
+    const hint = "Widen the callable or target regions. Recall does not count what is missed outside them.";
+    return check(
+      { ...subject, observed: formatCount(value) },
+      value > most && problem("gate_left_out", message, { hint }),
+    );
+  }
+  const unknown = (hint: string) =>
+    problem("gate_left_out_unknown", `The scores do not say how many ${noun}s are left out.`, { hint });
+  const ceiling = leftOut?.truth_variants_at_most;
+  if (ceiling === undefined)
+    return check({ ...subject, observed: "n/a" }, unknown("benchlock counts them only in a truth that is VCF or BCF."));
+  return check(
+    { ...subject, observed: `${formatCount(ceiling)} or fewer` },
+    ceiling > most &&
+      unknown(`A lockbox withholds so small a count. Allow ${formatCount(ceiling)}, or bound \`confident_bases\`.`),
+  );
+}

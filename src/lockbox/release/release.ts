@@ -1,0 +1,100 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod";
+import { manifestFields } from "../../comparison/claims.ts";
+import { strataOf } from "../../comparison/jobs.ts";
+import { LAYOUT } from "../../comparison/layout.ts";
+import type { PlanDocument } from "../../comparison/plan/read.ts";
+import { inputFile } from "../../comparison/preflight.ts";
+import { type Journal, regionsRecordSchema } from "../../comparison/record.ts";
+import type { Run, RunResult } from "../../comparison/run.ts";
+import { formatDocument, readDocument } from "../../core/document.ts";
+import type { Problem } from "../../core/problems.ts";
+import type { EvidenceFolder } from "../../evidence/folder.ts";
+import type { IsolationRecord } from "../../isolation/spec.ts";
+import { matcherOf } from "../../scoring/options.ts";
+import { scoresSchema } from "../../scoring/scores.ts";
+import type { FrozenCallset } from "../frozen.ts";
+import type { Standing } from "../ledger/openings.ts";
+import { lockboxOf } from "../sealing/terms.ts";
+import { releasedScores } from "./released-scores.ts";
+import { truthCells } from "./truth-cells.ts";
+
+/** All that leaves the lockbox of what was learnt from the truth. */
+export const releaseSchema = z.strictObject({
+  regions: regionsRecordSchema.nullable(),
+  scores: scoresSchema.optional(),
+});
+
+export interface Opening {
+  /** As they were before anything was decrypted. */
+  journal: Journal;
+  isolation: IsolationRecord | null;
+  warnings: Problem[];
+  baseline?: Buffer;
+  callsets: readonly FrozenCallset[];
+  standing: Standing;
+  /** The ledger had the answer, and the truth stayed sealed. */
+  reused: boolean;
+  released?: z.output<typeof releaseSchema>;
+}
+
+export interface Evaluation extends RunResult {
+  ledger: Standing & Pick<Opening, "reused">;
+}
+
+export async function releasedFrom(run: Run): Promise<z.output<typeof releaseSchema>> {
+  const { plan, journal } = run;
+  const file = join(run.evidence.root, LAYOUT.scores);
+  const scores = existsSync(file) ? readDocument(file, scoresSchema).value : undefined;
+  const strata = new Map(
+    strataOf(plan.value).map(([name, id]) => [name, inputFile(run, id)?.bed?.regions ?? new Map()]),
+  );
+  // Every callset's table lists the same truth. One stratification overlaps no other, so it needs no cells.
+  const table = strata.size > 1 ? journal.evaluations[0]?.outputs.find(({ role }) => role === "alleles") : undefined;
+  const { evaluation } = plan.value;
+  const cells =
+    table && "builtin" in evaluation
+      ? await truthCells({ ...table, path: join(run.evidence.root, table.path) }, strata, matcherOf(evaluation))
+      : undefined;
+  return {
+    regions: journal.regions,
+    scores: scores && releasedScores(scores, plan.value, strata, cells, lockboxOf(plan).min_stratum),
+  };
+}
+
+/** Writes the evidence from `opening` alone, so that nothing else that the evaluation touched can get into it. */
+export async function publishEvidence(
+  folder: EvidenceFolder,
+  plan: PlanDocument,
+  {
+    journal: before,
+    isolation,
+    warnings,
+    baseline,
+    callsets,
+    standing,
+    reused,
+    released,
+    problems,
+  }: Opening & { problems: readonly Problem[] },
+): Promise<Evaluation> {
+  folder.write(LAYOUT.plan, plan.text, "open");
+  // A recorded result has been through canonical JSON; this gives a new one the same bytes.
+  if (released?.scores) folder.write(LAYOUT.scores, formatDocument(scoresSchema.parse(released.scores)), "open");
+  if (released?.scores && baseline) folder.write(LAYOUT.baseline, baseline, "open");
+  const journal = { ...before, regions: released?.regions ?? null, callsets: callsets.map(({ record }) => record) };
+  const frozen = callsets.map(({ record, part, variants }) => ({
+    id: record.id,
+    manifest_digest: part.digest,
+    variants,
+    os_sandbox_established: part.manifest.os_sandbox_established,
+  }));
+  const ledger = { ...standing, reused };
+  const finished = await folder.finish(problems, ({ length }) => ({
+    ...manifestFields(plan, { mode: "evaluate", succeeded: length === 0, journal, checkpoints: [], isolation }),
+    ledger,
+    frozen,
+  }));
+  return { ...finished, warnings, ledger };
+}

@@ -1,0 +1,25 @@
+import type { Regions } from "../../formats/regions.ts";
+import type { MatcherName } from "../../scoring/options.ts";
+import { eachTruthVariant, type OutcomeTable, placeOfLine } from "../../scoring/outcomes/read-table.ts";
+import type { Cell } from "./overlaps.ts";
+
+export type TruthCells = Record<"snv" | "indel", Cell[]>;
+
+/** Groups the truth variants of an evaluation by their type, and by the stratifications that they lie in. */
+export async function truthCells(
+  table: OutcomeTable,
+  strata: ReadonlyMap<string, Regions>,
+  matcher: MatcherName,
+): Promise<TruthCells> {
+  const cells = { snv: new Map<string, Cell>(), indel: new Map<string, Cell>() };
+  const named = [...strata];
+  await eachTruthVariant(table, (_, block, from, to) => {
+    const { type, liesIn } = placeOfLine(block.toString("utf8", from, to), matcher);
+    const names = named.filter(([, regions]) => liesIn(regions)).map(([name]) => name);
+    const [typed, key] = [cells[type], names.join(" ")];
+    const cell = typed.get(key) ?? { strata: new Set(names), count: 0 };
+    cell.count++;
+    typed.set(key, cell);
+  });
+  return { snv: [...cells.snv.values()], indel: [...cells.indel.values()] };
+}

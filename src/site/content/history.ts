@@ -1,0 +1,106 @@
+import { existsSync, readdirSync } from "node:fs";
+import { basename, join } from "node:path";
+import pLimit from "p-limit";
+import { problem as ownProblem } from "../../authoring/codes.ts";
+import { keptTestsFolder } from "../../authoring/testing.ts";
+import { type Host, withProgress } from "../../core/host.ts";
+import { canonicalPath } from "../../core/paths.ts";
+import { fail, type Problem } from "../../core/problems.ts";
+import { compareText, plural } from "../../core/text.ts";
+import { listFolder } from "../../core/tree.ts";
+import { problem } from "../../evidence/codes.ts";
+import { CHECKSUMS, COMPARISON_MANIFEST, MANIFEST } from "../../evidence/names.ts";
+import { listRuns, openRunsRoot } from "../../wdl/runs/history.ts";
+import { RUN_ID } from "../../wdl/runs/record.ts";
+import type { Settings } from "../../wdl/settings.ts";
+import { type Entry, type EntryOptions, evidenceEntry, runEntry } from "./entries.ts";
+
+/** Enough to keep every core hashing when each folder holds one large file. */
+const AT_ONCE = 16;
+
+type Reader = [folder: string, read: () => Promise<Entry>];
+
+/** The evidence folders at or under a folder. */
+export function findEvidence(folder: string): string[] {
+  const search = (at: string): string[] => {
+    const entries = readdirSync(at, { withFileTypes: true }).sort((a, b) => compareText(a.name, b.name));
+    const has = (wanted: string) => entries.some(({ name }) => name === wanted);
+    // Many other things are called manifest.json.
+    if (has(COMPARISON_MANIFEST) || (has(MANIFEST) && (at === folder || has(CHECKSUMS) || has("plan.json"))))
+      return [canonicalPath(at)];
+    return entries
+      .filter((it) => it.isDirectory() && !/^\.|^node_modules$/.test(it.name))
+      .flatMap(({ name }) => search(join(at, name)));
+  };
+  const found = search(folder);
+  const hint = "Name a folder that was given as --out, or one above it.";
+  return found.length > 0 ? found : fail(problem("manifest_missing", "No evidence lies here.", { file: folder, hint }));
+}
+
+/** The owner's runs and kept tests, then the given evidence: newest first, and each once. */
+export async function readHistory(
+  host: Host,
+  settings: Settings,
+  given: readonly string[],
+  options: EntryOptions,
+): Promise<{ entries: Entry[]; problems: Problem[]; warnings: Problem[] }> {
+  const root = settings.runs_root && existsSync(settings.runs_root) ? openRunsRoot(settings) : undefined;
+  const { runs, problems } = root ? await listRuns(host, root) : { runs: [], problems: [] };
+  const tests = root ? keptTests(keptTestsFolder(root.path, host.owner)) : [];
+  const warnings: Problem[] = [];
+  const label = `Verifying ${plural(runs.length + tests.length + given.length, "folder")}`;
+  const entries = await withProgress(host, label, undefined, (advance) => {
+    const quiet = { ...host, progress: () => ({ advance, done() {} }) };
+    const readers: Reader[] = [
+      ...runs.map((run): Reader => [run.folder, () => runEntry(quiet, run, options)]),
+      ...tests.map((folder): Reader => [folder, () => keptEntry(quiet, folder, options)]),
+      ...given.map((folder, index): Reader => [folder, () => givenEntry(quiet, folder, index, options)]),
+    ];
+    return pLimit(AT_ONCE).map(readers, async ([file, read]) => {
+      const entry = await read();
+      if (entry.verification === "failed")
+        warnings.push(
+          ownProblem(
+            "center_unverified",
+            `This evidence, shown as ${entry.id}, does not verify: ${entry.faults.join(", ")}.`,
+            { file },
+          ),
+        );
+      return entry;
+    });
+  });
+  return {
+    entries: withoutCopies(entries).sort((a, b) => compareText(b.started_at ?? "", a.started_at ?? "")),
+    problems,
+    warnings,
+  };
+}
+
+/** A test that is still going, or was killed, has no manifest and so no result. */
+function keptTests(folder: string): string[] {
+  return listFolder(folder)
+    .filter((name) => RUN_ID.test(name) && existsSync(join(folder, name, MANIFEST)))
+    .map((name) => join(folder, name));
+}
+
+async function keptEntry(host: Host, folder: string, options: EntryOptions): Promise<Entry> {
+  const id = basename(folder);
+  const started_at = id.replace(/^(....)(..)(..)-(..)(..)(..).*/, "$1-$2-$3T$4:$5:$6.000Z");
+  return { ...(await evidenceEntry(host, folder, id, options)), started_at };
+}
+
+/** It goes by its digest, so that its address outlasts a rebuild and tells nothing of its folder. */
+async function givenEntry(host: Host, folder: string, index: number, options: EntryOptions): Promise<Entry> {
+  const entry = await evidenceEntry(host, folder, `unverified-${index + 1}`, options);
+  if (entry.verification === "failed") return entry;
+  return { ...entry, id: `${entry.manifest_digest?.slice(-16)}${entry.verification === "partial" ? "-partial" : ""}` };
+}
+
+/** A damaged copy is kept beside a sound one, so that neither hides the other. */
+function withoutCopies(entries: readonly Entry[]): Entry[] {
+  const seen = new Set<string>();
+  return entries.filter(({ id, manifest_digest = id, verification, inHistory }) => {
+    const before = seen.size;
+    return seen.add(`${manifest_digest} ${verification}`).size > before || inHistory;
+  });
+}

@@ -1,0 +1,77 @@
+import { blockHtml } from "../../report/html.ts";
+import { html } from "../../report/markup.ts";
+import { facts } from "../../report/model.ts";
+import type { ShownBundle } from "../content/collect.ts";
+import type { Entry } from "../content/entries.ts";
+import { recentEntries } from "./entry-list.ts";
+import { badge, findable, finder, heading, type Page, type State, type Step, section, steps } from "./parts.ts";
+import { interfaceOf, workflowSection } from "./workflow.ts";
+
+export function bundlePath({ name, origin }: ShownBundle): string {
+  return `bundles/${origin === "builtin" ? "" : `${origin}@`}${name}.html`;
+}
+
+function statesOf({ allowlisted, origin }: ShownBundle): [State, State] {
+  return [
+    allowlisted ? { label: "Allowlisted", tone: "pass" } : { label: "Not allowlisted", tone: "neutral" },
+    { label: origin === "builtin" ? "Built in" : "Installed", tone: "neutral" },
+  ];
+}
+
+export function catalogPage(bundles: readonly ShownBundle[]): Page {
+  const facetsOf = (bundle: ShownBundle) => statesOf(bundle).map(({ label }) => label);
+  const cards = bundles.map((bundle, index) => {
+    const { id, version, name, description, tags, digest, workflow } = bundle;
+    const calls = workflow.graph?.nodes.flatMap(({ callee }) => callee ?? []) ?? [];
+    return html`<li${findable(index, [name, description, digest, ...tags, ...calls], facetsOf(bundle))}>
+<h2><a href="${bundlePath(bundle)}">${id} <small>${version}</small></a></h2><p class="about">${description}</p>
+<p class="tags">${tags.map((tag) => html`<span>${tag}</span> `)}</p><p class="badges">${statesOf(bundle).map(badge)}</p></li>\n`;
+  });
+  const body = [
+    heading("Catalog", {
+      lead: "Every bundle here matched its digest. Only an allowlisted one may run on real inputs.",
+    }),
+    finder("bundles", bundles.map(facetsOf), html`<ul class="cards">${cards}</ul>`),
+    steps([
+      ["Make a bundle from your own workflow.", ["bundle", "init", "MAIN.wdl", "--out", "BUNDLE"]],
+      ["Add it to the catalog.", ["bundle", "install", "BUNDLE"]],
+    ]),
+  ];
+  return { path: "catalog.html", section: "catalog", title: "Catalog", body };
+}
+
+export function bundlePage(bundle: ShownBundle, entries: readonly Entry[]): Page {
+  const { name, description, digest, tags, license, workflow } = bundle;
+  const body = [
+    heading(name, { states: statesOf(bundle), lead: description }),
+    workflowSection(workflow),
+    steps(stepsFor(bundle)),
+    interfaceOf(workflow),
+    recentEntries("Runs and tests", entries, "../"),
+    section(
+      "Record",
+      blockHtml(
+        facts({
+          Digest: digest,
+          "WDL version": workflow.graph?.wdl_version,
+          Tags: tags.join(", ") || undefined,
+          Licence: license,
+        }),
+      ),
+    ),
+  ];
+  return { path: bundlePath(bundle), section: "catalog", title: name, body };
+}
+
+function stepsFor({ name, allowlisted }: ShownBundle): Step[] {
+  const inputs = [name, "--inputs", "INPUTS.json"];
+  return allowlisted
+    ? [
+        ["Plan a run on your inputs, and get the digest to approve.", ["wdl", "plan", ...inputs]],
+        ["Run what was approved.", ["wdl", "run", ...inputs, "--approve", "DIGEST"]],
+      ]
+    : [
+        ["Test it on fixtures that name this bundle.", ["wdl", "test", "FIXTURES", "--yes", "--out", "EVIDENCE"]],
+        ["Put it on the allowlist, from that evidence.", ["bundle", "promote", name, "--evidence", "EVIDENCE"]],
+      ];
+}

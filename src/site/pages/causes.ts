@@ -1,0 +1,21 @@
+import { problem as core } from "../../core/codes.ts";
+import type { Catalog } from "../../core/problems.ts";
+import { own } from "../../core/text.ts";
+import { problem as evidence } from "../../evidence/codes.ts";
+import { problem as sandbox } from "../../isolation/codes.ts";
+import { type Content, html } from "../../report/markup.ts";
+import { problem as bundles } from "../../wdl/bundles/codes.ts";
+import { problem as wdl } from "../../wdl/codes.ts";
+import { problem as runs } from "../../wdl/runs/codes.ts";
+import { section } from "./parts.ts";
+
+const MEANINGS: Catalog = Object.assign(
+  {},
+  ...[core, evidence, sandbox, bundles, wdl, runs].map(({ catalog }) => catalog),
+);
+
+/** Problems by what their codes mean in general, which names no file. */
+export function causesOf(title: string, codes: readonly string[]): Content {
+  const items = codes.map((code) => html`<li>${own(MEANINGS, code)?.[1]} <code>${code}</code></li>`);
+  return codes.length > 0 && section(title, html`<ul class="problems alert">${items}</ul>`);
+}

@@ -1,0 +1,134 @@
+import type { MissionReport } from "../../authoring/missions/report.ts";
+import { plural } from "../../core/text.ts";
+import { blockHtml } from "../../report/html.ts";
+import { html } from "../../report/markup.ts";
+import { missionView } from "../../report/mission.ts";
+import { pageBlocks } from "../../report/model.ts";
+import type { ShownDraft } from "../content/collect.ts";
+import type { Entry } from "../content/entries.ts";
+import { outcomeOf, recentEntries } from "./entry-list.ts";
+import {
+  badge,
+  cells,
+  empty,
+  findable,
+  finder,
+  heading,
+  type Page,
+  type State,
+  type Step,
+  section,
+  shortDigest,
+  steps,
+  table,
+  time,
+} from "./parts.ts";
+import { diagnosticsOf, interfaceOf, workflowSection } from "./workflow.ts";
+
+export function draftPath({ draft_id }: ShownDraft): string {
+  return `drafts/${draft_id}.html`;
+}
+
+function readyMission({ missions, revision }: ShownDraft): MissionReport | undefined {
+  return missions.find(({ status, draft }) => status === "ready_for_isolated_test" && draft?.revision === revision);
+}
+
+/** Of the newest revision only: an earlier one's test says nothing of it. `tests` are the draft's, newest first. */
+export function draftState(draft: ShownDraft, tests: readonly Entry[]): State {
+  const { diagnostics } = draft.workflow;
+  if (diagnostics?.length) return { label: "Not valid", tone: "fail" };
+  const own = tests.filter(({ test }) => test?.draft?.content_digest === draft.content_digest);
+  // Each set of cases is judged by its last test, so that a pass of some does not hide the failure of others.
+  const last = [...new Map(own.toReversed().map((it) => [it.plan_digest, outcomeOf(it).tone])).values()];
+  if (last.includes("fail")) return { label: "Failed a test", tone: "fail" };
+  if (last.includes("pass")) return { label: "Passed a test", tone: "pass" };
+  if (readyMission(draft)) return { label: "Ready for a test", tone: "warn" };
+  return { label: diagnostics ? "Valid, not run" : "Not checked", tone: "neutral" };
+}
+
+export function draftsPage(drafts: readonly ShownDraft[], stateOf: (draft: ShownDraft) => State): Page {
+  const rows = drafts.map((draft, index) => {
+    const { name, draft_id, content_digest, revision, saved_at } = draft;
+    const state = stateOf(draft);
+    const title = html`<a href="${draftPath(draft)}">${name}</a><small>${draft_id}</small>`;
+    return html`<tr${findable(index, [name, draft_id, content_digest, state.label], [state.label])}>${cells([title, badge(state), plural(revision, "revision"), time(saved_at)])}</tr>\n`;
+  });
+  const list = finder(
+    "drafts",
+    drafts.map((it) => [stateOf(it).label]),
+    table("Drafts", ["Draft", "State", "History", "Saved"], rows),
+  );
+  const none = empty("There is no draft yet.", [
+    ["Start one from a folder of WDL.", ["draft", "create", "--from", "FOLDER"]],
+  ]);
+  const body = [
+    heading("Drafts", { lead: "WDL that is being written. No draft can run on real inputs." }),
+    drafts.length > 0 ? list : none,
+  ];
+  return { path: "drafts.html", section: "drafts", title: "Drafts", body };
+}
+
+export function draftPage(draft: ShownDraft, tests: readonly Entry[]): Page {
+  const { name, draft_id, revision, workflow, missions, revisions } = draft;
+  const state = draftState(draft, tests);
+  const history = revisions.map(
+    (it) =>
+      html`<tr>${cells([`Revision ${it.revision}`, html`<code>${shortDigest(it.content_digest)}</code>`, it.mission_id ? "in a mission" : "directly", time(it.saved_at)])}</tr>`,
+  );
+  const body = [
+    heading(name, { states: [state], lead: `Revision ${revision} of ${draft_id}.` }),
+    diagnosticsOf(workflow),
+    workflowSection(workflow),
+    steps(stepsFor(draft, state)),
+    interfaceOf(workflow),
+    recentEntries("Tests", tests, "../"),
+    missions.length > 0 && section("Missions", missions.map(missionDetails)),
+    section("Revisions", table("Revisions", ["Revision", "Content digest", "Made", "Saved"], history)),
+  ];
+  return { path: draftPath(draft), section: "drafts", title: name, body };
+}
+
+/** The view has no repair command, whose arguments are host paths. */
+function missionDetails(mission: MissionReport, index: number) {
+  const report = missionView(mission);
+  return html`<details class="mission"${index === 0 && html` open`}><summary>${report.title}</summary>${pageBlocks(report).map(blockHtml)}</details>`;
+}
+
+function stepsFor(draft: ShownDraft, { tone }: State): Step[] {
+  const { draft_id, revision, content_digest, workflow } = draft;
+  const mission = readyMission(draft)?.mission_id;
+  const update: Step = [
+    "Store your own correction.",
+    [
+      "draft",
+      "update",
+      draft_id,
+      "--from",
+      "FOLDER",
+      "--expect-revision",
+      String(revision),
+      "--expect-digest",
+      content_digest,
+    ],
+  ];
+  const exported: Step = [
+    "Export it as a bundle, which can be tested and promoted.",
+    ["draft", "export", draft_id, "--revision", String(revision), "--out", "BUNDLE"],
+  ];
+  if (!workflow.diagnostics) return [["Check it.", ["draft", "validate", draft_id]]];
+  if (workflow.diagnostics.length > 0)
+    return [
+      update,
+      [
+        "Or plan a mission in which your repair command corrects it.",
+        ["mission", "plan", "--draft", draft_id, "--", "REPAIR"],
+      ],
+    ];
+  if (tone === "fail") return [update];
+  if (tone === "pass" || !mission) return [exported];
+  const test = ["draft", "test", "FIXTURES", "--mission", mission];
+  return [
+    ["Plan a test of this revision, and get the digest to approve.", [...test, "--plan"]],
+    ["Run what was approved.", [...test, "--approve", "DIGEST"]],
+  ];
+}

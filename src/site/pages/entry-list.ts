@@ -1,0 +1,106 @@
+import { plural } from "../../core/text.ts";
+import { type Content, type Html, html } from "../../report/markup.ts";
+import type { Entry } from "../content/entries.ts";
+import {
+  badge,
+  cells,
+  empty,
+  findable,
+  finder,
+  heading,
+  type Page,
+  type State,
+  section,
+  table,
+  time,
+} from "./parts.ts";
+
+export const VERIFICATION: Record<Entry["verification"], State> = {
+  verified: { label: "Verified", tone: "pass" },
+  partial: { label: "Partial copy", tone: "warn" },
+  failed: { label: "Does not verify", tone: "fail" },
+  unchecked: { label: "Not checked", tone: "warn" },
+  absent: { label: "No evidence", tone: "neutral" },
+};
+
+const RECENT = 10;
+
+export function isRun({ kind }: Entry): boolean {
+  return kind === "wdl-run";
+}
+
+export function entryPath(entry: Entry): string {
+  return `${isRun(entry) ? "runs" : "tests"}/${entry.id}.html`;
+}
+
+/** Green takes a success and evidence that was checked. Evidence that does not verify shows no outcome at all. */
+export function outcomeOf({ kind, status, succeeded, verification }: Entry): State {
+  if (verification === "failed") return { label: "Unknown", tone: "neutral" };
+  // A comparison that ran to its end has passed nothing: only a gate judges it.
+  if (!kind.startsWith("wdl-"))
+    return succeeded ? { label: "Finished", tone: "neutral" } : { label: "Failed", tone: "fail" };
+  const label = status.charAt(0).toUpperCase() + status.slice(1);
+  if (succeeded) return { label, tone: verification === "unchecked" ? "neutral" : "pass" };
+  return { label, tone: /failed|interrupted/.test(status) ? "fail" : "neutral" };
+}
+
+function facetsOf(entry: Entry): string[] {
+  const doubt =
+    entry.verification === "verified" || entry.verification === "absent"
+      ? []
+      : [VERIFICATION[entry.verification].label];
+  return entry.verification === "failed" ? doubt : [outcomeOf(entry).label, ...doubt];
+}
+
+function row(entry: Entry, root: string, attributes?: Html): Html {
+  const name = html`<a href="${root}${entryPath(entry)}">${entry.subject}</a><small>${isRun(entry) ? "run" : entry.kind.replace("wdl-", "")} ${entry.id}</small>`;
+  return html`<tr${attributes}>${cells([name, badge(outcomeOf(entry)), badge(VERIFICATION[entry.verification]), time(entry.started_at)])}</tr>\n`;
+}
+
+const COLUMNS = ["What", "Outcome", "Evidence", "Started"];
+
+/** The newest few, for a page whose way to the site's root is `root`. */
+export function recentEntries(title: string, entries: readonly Entry[], root: string): Content {
+  const rest =
+    entries.length > RECENT &&
+    html`<p class="caption">The newest ${RECENT} of ${plural(entries.length, "entry", "entries")}.</p>`;
+  const rows = entries.slice(0, RECENT).map((entry) => row(entry, root));
+  return entries.length > 0 && section(title, [table(title, COLUMNS, rows), rest]);
+}
+
+const LISTS = {
+  runs: {
+    title: "Runs",
+    lead: "Approved runs of allowlisted bundles on real inputs.",
+    none: empty("There has been no run yet.", [
+      ["Plan a run, and get the digest to approve.", ["wdl", "plan", "BUNDLE", "--inputs", "INPUTS.json"]],
+    ]),
+  },
+  tests: {
+    title: "Tests",
+    lead: "Fixture tests, and any comparisons whose evidence was given.",
+    none: empty("No test has been kept yet.", [
+      ["Run fixtures, and keep the evidence.", ["wdl", "test", "FIXTURES", "--yes", "--out", "EVIDENCE"]],
+      ["Build this site with that evidence.", ["center", "--out", "SITE", "--evidence", "EVIDENCE"]],
+    ]),
+  },
+};
+
+export function entryListPage(name: keyof typeof LISTS, entries: readonly Entry[]): Page {
+  const { title, lead, none } = LISTS[name];
+  const rows = entries.map((it, index) => {
+    const words = [
+      it.id,
+      it.subject,
+      it.kind,
+      it.started_at?.slice(0, 10),
+      it.plan_digest,
+      it.manifest_digest,
+      ...it.causes,
+      ...facetsOf(it),
+    ];
+    return row(it, "", findable(index, words, facetsOf(it)));
+  });
+  const list = entries.length > 0 ? finder(name, entries.map(facetsOf), table(title, COLUMNS, rows)) : none;
+  return { path: `${name}.html`, section: name, title, body: [heading(title, { lead }), list] };
+}

@@ -1,0 +1,138 @@
+import { formatBytes, plural } from "../../core/text.ts";
+import { describeIsolation } from "../../report/comparison.ts";
+import { blockHtml } from "../../report/html.ts";
+import { html } from "../../report/markup.ts";
+import { type Block, facts, pageBlocks } from "../../report/model.ts";
+import { resultBlocks } from "../../report/run.ts";
+import { suiteReport } from "../../report/wdl-tests.ts";
+import type { Entry } from "../content/entries.ts";
+import { causesOf } from "./causes.ts";
+import { entryPath, isRun, outcomeOf, VERIFICATION } from "./entry-list.ts";
+import { heading, type Page, type Step, section, steps } from "./parts.ts";
+
+/** The pages that an entry can lead to, by a bundle's digest or a draft's ID. */
+export type Subjects = ReadonlyMap<string, { name: string; path: string; allowlisted?: boolean }>;
+
+const MEANINGS: Record<Entry["verification"], string> = {
+  verified: "When this site was built, every file of the evidence had the hash that its manifest gives.",
+  partial: "The files of this copy were intact. Restricted files were withheld from it, and so were not checked.",
+  failed: "The evidence has been changed or damaged, or is not signed as demanded. Nothing that it says is shown.",
+  unchecked: "This site was built without hashing the evidence, so this is only what its manifest claims.",
+  absent: "There is no finished evidence.",
+};
+
+export function entryPage(entry: Entry, subjects: Subjects): Page {
+  const { subject, verification, causes, faults, test, run, kind } = entry;
+  const related = [...new Set([...entry.bundles, test?.draft?.draft_id ?? ""])].flatMap(
+    (key) => subjects.get(key) ?? [],
+  );
+  const title = `${{ "wdl-run": "Run of ", "wdl-test": test ? "Test of " : "" }[kind as string] ?? ""}${subject}`;
+  const blocks = [...(test ? testBlocks(test) : []), ...(run ? runBlocks(run) : [])];
+  const body = [
+    heading(title, { states: [outcomeOf(entry), VERIFICATION[verification]], lead: MEANINGS[verification] }),
+    related.length > 0 &&
+      html`<p class="related">${related.map(({ name, path }) => html`<a href="../${path}">${name}</a>`)}</p>`,
+    !kind.startsWith("wdl-") && html`<p class="empty">Scores and callsets are never shown here.</p>`,
+    causesOf("Why it does not verify", faults),
+    causesOf("Why it did not succeed", causes),
+    pageBlocks({ outcome: "neutral", title, blocks }).map(blockHtml),
+    section("Record", blockHtml(recordOf(entry))),
+    steps(stepsFor(entry, subjects)),
+  ];
+  return { path: entryPath(entry), section: isRun(entry) ? "runs" : "tests", title, body };
+}
+
+function recordOf({ id, inHistory, started_at, finished_at, plan_digest, manifest_digest, run, test }: Entry): Block {
+  const isolation = run?.isolation ?? test?.suite.isolation;
+  return facts({
+    Run: inHistory ? id : undefined,
+    Started: started_at?.slice(0, 19).replace("T", " "),
+    Took: started_at && finished_at && `${((Date.parse(finished_at) - Date.parse(started_at)) / 1000).toFixed(1)} s`,
+    Outputs: run?.outputs && `${plural(run.outputs.files, "file")}, ${formatBytes(run.outputs.bytes)}`,
+    "Draft revision": test?.draft && `${test.draft.revision}, ${test.draft.content_digest}`,
+    Sandbox: isolation && (isolation.established ? describeIsolation(isolation) : "none"),
+    "Plan digest": plan_digest,
+    "Manifest digest": manifest_digest,
+  });
+}
+
+function runBlocks({ tasks, result }: NonNullable<Entry["run"]>): Block[] {
+  return [
+    {
+      kind: "table",
+      title: "Tasks",
+      columns: [
+        { label: "Call" },
+        { label: "Ended with" },
+        { label: "Seconds", numeric: true },
+        { label: "CPUs", numeric: true },
+        { label: "Memory limit", numeric: true },
+      ],
+      rows: tasks.map((it) => [
+        it.call,
+        it.problem ?? `exit code ${it.exit_code}`,
+        it.seconds.toFixed(1),
+        String(it.cpus),
+        formatBytes(it.memory_bytes),
+      ]),
+      outcomes: tasks.map(({ problem }) => (problem ? "fail" : "neutral")),
+    },
+    ...resultBlocks(result),
+  ];
+}
+
+/** Fixtures are public, so a test's own messages may be shown. */
+function testBlocks({ suite }: NonNullable<Entry["test"]>): Block[] {
+  const [cases, ...notes] = suiteReport(suite, { plan_digest: "" }).blocks.filter(({ kind }) => kind !== "facts");
+  const failures = suite.cases.flatMap(({ problems }) => problems.filter(({ code }) => code !== "assertion_failed"));
+  const verdicts = suite.cases.flatMap(({ name, assertions }) => assertions.map((it) => ({ name, ...it })));
+  return [
+    { ...cases, title: "Cases" } as Block,
+    ...failures.map(({ message }): Block => ({ kind: "code", text: message })),
+    ...notes,
+    {
+      kind: "table",
+      title: "Assertions",
+      columns: ["Result", "Case", "Check", "Expected", "Observed"].map((label) => ({ label })),
+      rows: verdicts.map(({ passed, name, assertion, observed }) => {
+        const { kind, output = "", ...expected } = assertion as typeof assertion & { output?: string };
+        return [
+          passed ? "passed" : "failed",
+          name,
+          `${kind} ${output}`,
+          brief(expected),
+          passed ? "" : brief(observed),
+        ];
+      }),
+      outcomes: verdicts.map(({ passed }) => (passed ? "pass" : "fail")),
+    },
+  ];
+}
+
+/** An assertion's fields, or its one field's value alone. */
+function brief(fields: unknown): string {
+  const values = typeof fields === "object" && fields ? Object.values(fields) : [];
+  const text = JSON.stringify(values.length === 1 ? values[0] : fields) ?? "";
+  return text.length > 120 ? `${text.slice(0, 120)}…` : text;
+}
+
+function stepsFor(entry: Entry, subjects: Subjects): Step[] {
+  const { id, inHistory, status, manifest_digest, succeeded, test, verification } = entry;
+  const list: Step[] = [];
+  if (inHistory) list.push(["See its outputs and where its evidence lies.", ["runs", "show", id]]);
+  if (status === "running") list.push(["Stop it.", ["runs", "cancel", id]]);
+  if (verification === "failed" && !inHistory)
+    list.push(["See what is wrong with the folder.", ["verify", "EVIDENCE"]]);
+  else if (manifest_digest)
+    list.push(["Check the evidence yourself.", ["verify", "EVIDENCE", "--expect", manifest_digest]]);
+  if (!succeeded || !test) return list;
+  for (const bundle of [...new Set(entry.bundles)].flatMap((digest) => subjects.get(digest) ?? []))
+    if (!bundle.allowlisted)
+      list.push([`Allow ${bundle.name} to run.`, ["bundle", "promote", bundle.name, "--evidence", "EVIDENCE"]]);
+  if (test.draft)
+    list.push([
+      "Export the revision as a bundle.",
+      ["draft", "export", test.draft.draft_id, "--revision", String(test.draft.revision), "--out", "BUNDLE"],
+    ]);
+  return list;
+}
