@@ -2,7 +2,7 @@ import * as z from "zod";
 
 /** Each published schema's name, and the module and export that it comes from. */
 export const SCHEMAS = {
-  plan: ["comparison/schema", "planSchema"],
+  plan: ["comparison/plan/schema", "planSchema"],
   manifest: ["evidence/manifest", "manifestSchema"],
   settings: ["wdl/settings", "settingsSchema"],
   bundle: ["wdl/bundles/manifest", "bundleManifestSchema"],
