@@ -1,6 +1,7 @@
 import { constants, copyFileSync } from "node:fs";
 import { basename } from "node:path";
 import { quote } from "../core/text.ts";
+import { sidecarNames } from "../files/sidecars.ts";
 import { problem } from "./codes.ts";
 import { callerJob, callsetInputs, callsetRoles } from "./jobs.ts";
 import { LAYOUT } from "./layout.ts";
@@ -10,7 +11,6 @@ import { isSlot } from "./plan/tool-schema.ts";
 import type { CallsetRecord } from "./record.ts";
 import { keepOutputs, type Run } from "./run.ts";
 import { runJob } from "./run-job.ts";
-import { sidecarNames } from "./sidecars.ts";
 import { copiedTruth } from "./truth-copies.ts";
 
 /** The first phase. Callers run one at a time, since a real one takes the whole machine. */

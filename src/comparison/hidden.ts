@@ -2,13 +2,13 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { hashFiles } from "../core/hash-files.ts";
 import { withProgress } from "../core/host.ts";
+import { sidecarNames } from "../files/sidecars.ts";
 import { hostRoot } from "../isolation/mounts.ts";
 import { folderSearchTask, inodeOf } from "./folder-search.ts";
 import { toolsOf, truthSideHashes, truthSideInputs } from "./jobs.ts";
 import { hostPath, imageOf, inputNeeds } from "./needs.ts";
 import type { Workbench } from "./run.ts";
 import { runtimeMounts } from "./runtime.ts";
-import { sidecarNames } from "./sidecars.ts";
 
 export interface Search {
   /** Also search the system's folders, which takes about half a second for each 100,000 files in them. */

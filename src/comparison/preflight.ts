@@ -1,5 +1,6 @@
 import { failIfAny, gather, type Problem } from "../core/problems.ts";
 import { formatCount, own, quote, some } from "../core/text.ts";
+import { unpinnedSidecars } from "../files/sidecars.ts";
 import type { Bed } from "../formats/bed.ts";
 import { contigProblems, proofProblems } from "../formats/bed-proof.ts";
 import { countBases, countIntervals } from "../formats/regions.ts";
@@ -12,7 +13,6 @@ import type { Input, Plan } from "./plan/schema.ts";
 import { isSlot } from "./plan/tool-schema.ts";
 import type { Journal } from "./record.ts";
 import type { Run } from "./run.ts";
-import { unpinnedSidecars } from "./sidecars.ts";
 
 export function formatOf(plan: Plan, { kind, input = "" }: Need): Format | undefined {
   if (kind !== "input") return undefined;

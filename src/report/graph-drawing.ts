@@ -1,4 +1,4 @@
-import type { Graph, GraphEdge, GraphNode } from "../wdl/graph/schema.ts";
+import type { Graph, GraphEdge, GraphNode } from "../wdl/source/graph/schema.ts";
 
 /** What is drawn of a graph. Containment shows as nesting, so it needs no arrow. */
 export interface Drawing {

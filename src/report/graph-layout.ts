@@ -1,5 +1,5 @@
 import { Graph as Dagre, layout } from "@dagrejs/dagre";
-import type { GraphEdge, GraphNode } from "../wdl/graph/schema.ts";
+import type { GraphEdge, GraphNode } from "../wdl/source/graph/schema.ts";
 import { type Drawing, isSection, labelOf } from "./graph-drawing.ts";
 
 export interface Point {

@@ -1,4 +1,4 @@
-import type { Graph, GraphNode } from "../wdl/graph/schema.ts";
+import type { Graph, GraphNode } from "../wdl/source/graph/schema.ts";
 import { COLOURS, callsOnly, type Drawing, drawingOf, INK, isSection, labelOf } from "./graph-drawing.ts";
 
 /** Mermaid draws nothing beyond these. */

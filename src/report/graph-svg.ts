@@ -1,4 +1,4 @@
-import type { Graph, GraphNode } from "../wdl/graph/schema.ts";
+import type { Graph, GraphNode } from "../wdl/source/graph/schema.ts";
 import { COLOURS, drawingOf, INK, labelOf } from "./graph-drawing.ts";
 import { ARROWHEAD, type Box, FONT_SIZES, type Layout, layOut, type Point } from "./graph-layout.ts";
 import { escapeMarkup } from "./markup.ts";

@@ -1,6 +1,6 @@
 import { formatBytes, formatCount } from "../core/text.ts";
-import type { Graph } from "../wdl/graph/schema.ts";
 import type { RunPlan } from "../wdl/runs/plan-schema.ts";
+import type { Graph } from "../wdl/source/graph/schema.ts";
 import { renderMermaid } from "./graph-mermaid.ts";
 import { type Block, facts } from "./model.ts";
 

@@ -1,7 +1,7 @@
 import { type Problem, publish } from "../core/problems.ts";
 import { plural } from "../core/text.ts";
-import type { CaseResult } from "../wdl/testing/case.ts";
-import type { CaseRecord, Suite, TestPlan } from "../wdl/testing/schema.ts";
+import type { CaseResult } from "../wdl/fixtures/testing/case.ts";
+import type { CaseRecord, Suite, TestPlan } from "../wdl/fixtures/testing/schema.ts";
 import { describeIsolation } from "./comparison.ts";
 import type { TestCase, TestSuite } from "./junit.ts";
 import { facts, type Report } from "./model.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { afterAll, beforeAll } from "vitest";
-import { withMiniwdl } from "../../src/wdl/bridge/miniwdl.ts";
+import { withMiniwdl } from "../../src/wdl/source/bridge/miniwdl.ts";
 import { call } from "./commands.ts";
 import { tempFolder, writeFiles } from "./files.ts";
 import { testHost } from "./host.ts";

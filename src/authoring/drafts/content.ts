@@ -11,7 +11,7 @@ import {
   MAX_BUNDLE_FILE_BYTES,
   MAX_BUNDLE_FILES,
 } from "../../wdl/bundles/manifest.ts";
-import { memorySource, type WdlSource } from "../../wdl/source.ts";
+import { memorySource, type WdlSource } from "../../wdl/source/source.ts";
 import { problem } from "../codes.ts";
 
 /** What a draft keeps of the manifest, when it starts from a bundle. */

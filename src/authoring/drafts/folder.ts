@@ -6,7 +6,7 @@ import { decodeText } from "../../core/files.ts";
 import { fail, gather } from "../../core/problems.ts";
 import { isBundleFolder, readBundleFile } from "../../wdl/bundles/folder.ts";
 import { BUNDLE_MANIFEST, bundleManifestSchema } from "../../wdl/bundles/manifest.ts";
-import { findFiles } from "../../wdl/find-files.ts";
+import { findFiles } from "../../wdl/source/find-files.ts";
 import { type Change, isWdl, metadataSchema } from "./content.ts";
 
 /**

@@ -1,9 +1,9 @@
 import { type Digest, digestOf } from "../../core/digest.ts";
 import type { Problem } from "../../core/problems.ts";
-import type { Miniwdl } from "../../wdl/bridge/miniwdl.ts";
-import { checkSource } from "../../wdl/check.ts";
-import { graphSource } from "../../wdl/graph/build.ts";
-import { distinct } from "../../wdl/loading.ts";
+import type { Miniwdl } from "../../wdl/source/bridge/miniwdl.ts";
+import { checkSource } from "../../wdl/source/check.ts";
+import { graphSource } from "../../wdl/source/graph/build.ts";
+import { distinct } from "../../wdl/source/loading.ts";
 import { problem } from "../codes.ts";
 import { type Content, isWdl, sourceOf } from "./content.ts";
 

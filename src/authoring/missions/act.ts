@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { problemsOf } from "../../core/errors.ts";
 import { Failure, fail, type Problem, publish } from "../../core/problems.ts";
-import type { RunnerIdentity } from "../../wdl/bridge/identity.ts";
-import type { Miniwdl } from "../../wdl/bridge/miniwdl.ts";
 import { problem as wdlProblem } from "../../wdl/codes.ts";
+import type { RunnerIdentity } from "../../wdl/source/bridge/identity.ts";
+import type { Miniwdl } from "../../wdl/source/bridge/miniwdl.ts";
 import { type Draft, exactRevision } from "../drafts/drafts.ts";
 import { fingerprintOf, type Validation, validateContent } from "../drafts/validate.ts";
 import type { Store } from "../store.ts";

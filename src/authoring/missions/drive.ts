@@ -1,8 +1,8 @@
 import { problemsOf } from "../../core/errors.ts";
 import type { Host } from "../../core/host.ts";
 import { failIfAny, type Problem } from "../../core/problems.ts";
-import type { Miniwdl } from "../../wdl/bridge/miniwdl.ts";
-import { distinct } from "../../wdl/loading.ts";
+import type { Miniwdl } from "../../wdl/source/bridge/miniwdl.ts";
+import { distinct } from "../../wdl/source/loading.ts";
 import type { Change } from "../drafts/content.ts";
 import { createDraft, type ExactRevision, readDraft, updateDraft } from "../drafts/drafts.ts";
 import type { Store } from "../store.ts";

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { digestSchema } from "../../core/schemas.ts";
-import { runnerSchema } from "../../wdl/bridge/identity.ts";
+import { runnerSchema } from "../../wdl/source/bridge/identity.ts";
 import { revisionSchema } from "../drafts/drafts.ts";
 
 /** All that a mission's approval ever covers. */

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { sourceOf } from "../../authoring/drafts/content.ts";
 import { exactRevision, revisionSchema } from "../../authoring/drafts/drafts.ts";
-import { withMiniwdl } from "../../wdl/bridge/miniwdl.ts";
-import { graphSource } from "../../wdl/graph/build.ts";
+import { withMiniwdl } from "../../wdl/source/bridge/miniwdl.ts";
+import { graphSource } from "../../wdl/source/graph/build.ts";
 import { defineCommand } from "../define.ts";
 import { deliver, drawingOptions, drawnSchema, graphView } from "../wdl/graph-output.ts";
 import { chosenRevision, openStore, revisionOptions, storeOptions } from "./options.ts";

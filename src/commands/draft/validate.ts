@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { validateWith } from "../../authoring/missions/act.ts";
 import { digestSchema } from "../../core/schemas.ts";
-import { runnerSchema } from "../../wdl/bridge/identity.ts";
-import { withMiniwdl } from "../../wdl/bridge/miniwdl.ts";
+import { runnerSchema } from "../../wdl/source/bridge/identity.ts";
+import { withMiniwdl } from "../../wdl/source/bridge/miniwdl.ts";
 import { defineCommand } from "../define.ts";
 import { actedBlocks, actedSchema, draftAction, missionOption } from "./action.ts";
 import { chosenRevision, openStore, revisionOptions, storeOptions } from "./options.ts";

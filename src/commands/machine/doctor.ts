@@ -10,7 +10,7 @@ import { examine } from "../../isolation/examine.ts";
 import { REMEDIES } from "../../isolation/profile.ts";
 import { isolationSchema } from "../../isolation/spec.ts";
 import { facts } from "../../report/model.ts";
-import { withMiniwdl } from "../../wdl/bridge/miniwdl.ts";
+import { withMiniwdl } from "../../wdl/source/bridge/miniwdl.ts";
 import { defineCommand } from "../define.ts";
 import { sandboxOptions } from "../options.ts";
 

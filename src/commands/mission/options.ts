@@ -5,7 +5,7 @@ import type { Terms } from "../../authoring/missions/plan.ts";
 import type { Store } from "../../authoring/store.ts";
 import { problem } from "../../core/codes.ts";
 import { fail } from "../../core/problems.ts";
-import type { Miniwdl } from "../../wdl/bridge/miniwdl.ts";
+import type { Miniwdl } from "../../wdl/source/bridge/miniwdl.ts";
 import { described } from "../define.ts";
 import { changeFrom, contentOptions } from "../draft/options.ts";
 

@@ -4,7 +4,7 @@ import { missionPlanSchema } from "../../authoring/missions/plan.ts";
 import { digestSchema } from "../../core/schemas.ts";
 import { termsBlock } from "../../report/mission.ts";
 import { facts } from "../../report/model.ts";
-import { withMiniwdl } from "../../wdl/bridge/miniwdl.ts";
+import { withMiniwdl } from "../../wdl/source/bridge/miniwdl.ts";
 import { defineCommand } from "../define.ts";
 import { openStore, storeOptions } from "../draft/options.ts";
 import { readTerms, repairOptions, termsOptions } from "./options.ts";

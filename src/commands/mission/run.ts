@@ -4,7 +4,7 @@ import { planMission, startMission } from "../../authoring/missions/missions.ts"
 import { missionReport, missionReportSchema } from "../../authoring/missions/report.ts";
 import { digestSchema } from "../../core/schemas.ts";
 import { missionView } from "../../report/mission.ts";
-import { withMiniwdl } from "../../wdl/bridge/miniwdl.ts";
+import { withMiniwdl } from "../../wdl/source/bridge/miniwdl.ts";
 import { defineCommand, described } from "../define.ts";
 import { nameOption, openStore, storeOptions } from "../draft/options.ts";
 import { readTerms, repairOptions, termsOptions } from "./options.ts";

@@ -3,7 +3,7 @@ import { startMission } from "../../authoring/missions/missions.ts";
 import { missionReport, missionReportSchema } from "../../authoring/missions/report.ts";
 import { digestSchema } from "../../core/schemas.ts";
 import { missionView } from "../../report/mission.ts";
-import { withMiniwdl } from "../../wdl/bridge/miniwdl.ts";
+import { withMiniwdl } from "../../wdl/source/bridge/miniwdl.ts";
 import { defineCommand, described } from "../define.ts";
 import { openStore, storeOptions } from "../draft/options.ts";
 import { readTerms, termsOptions } from "./options.ts";

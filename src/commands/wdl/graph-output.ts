@@ -7,7 +7,7 @@ import { fail } from "../../core/problems.ts";
 import { plural } from "../../core/text.ts";
 import { renderMermaid } from "../../report/graph-mermaid.ts";
 import { facts, type Report } from "../../report/model.ts";
-import { type Graph, graphSchema } from "../../wdl/graph/schema.ts";
+import { type Graph, graphSchema } from "../../wdl/source/graph/schema.ts";
 import { described } from "../define.ts";
 import { pathSchema } from "../options.ts";
 

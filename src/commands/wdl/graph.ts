@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { withMiniwdl } from "../../wdl/bridge/miniwdl.ts";
-import { graphSource } from "../../wdl/graph/build.ts";
-import { resolveSource } from "../../wdl/source.ts";
+import { withMiniwdl } from "../../wdl/source/bridge/miniwdl.ts";
+import { graphSource } from "../../wdl/source/graph/build.ts";
+import { resolveSource } from "../../wdl/source/source.ts";
 import { defineCommand, described } from "../define.ts";
 import { pathSchema } from "../options.ts";
 import { deliver, drawingOptions, drawnSchema, graphView } from "./graph-output.ts";

@@ -7,8 +7,8 @@ import { canonicalPath, isWithin } from "../../core/paths.ts";
 import { fail } from "../../core/problems.ts";
 import { quote } from "../../core/text.ts";
 import { BUNDLE_NAME } from "../../wdl/bundles/manifest.ts";
-import { findFiles } from "../../wdl/find-files.ts";
 import type { Settings } from "../../wdl/settings.ts";
+import { findFiles } from "../../wdl/source/find-files.ts";
 
 /** A parser quotes what it cannot read, so it is given no other kind of file. */
 const SHARED_FILE = /\.wdl$|(?:^|[/\\.])fixture\.json$|(?:^|[/\\])bundle\.json$/i;

@@ -19,7 +19,7 @@ export const TASKS: Record<string, () => Promise<Task<never, unknown>>> = {
   "folder-search": async () => (await import("../../comparison/folder-search.ts")).folderSearchTask,
 
   // WDL tests
-  content: async () => (await import("../../wdl/testing/content.ts")).contentTask,
+  content: async () => (await import("../../wdl/fixtures/assertions/content.ts")).contentTask,
 
   // The lockbox
   "records-hash": async () => (await import("../../lockbox/variants.ts")).recordsHashTask,

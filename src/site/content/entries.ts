@@ -9,10 +9,10 @@ import type { Manifest } from "../../evidence/manifest.ts";
 import { type Evidence, evidenceProblems, readEvidence, readEvidenceFile } from "../../evidence/verify.ts";
 import { type IsolationRecord, isolationSchema } from "../../isolation/spec.ts";
 import { type TaskRecord, taskRecordSchema } from "../../wdl/engine/records.ts";
+import { type Suite, suiteSchema, type TestPlan, testPlanSchema } from "../../wdl/fixtures/testing/schema.ts";
 import type { Run } from "../../wdl/runs/history.ts";
 import { EVIDENCE } from "../../wdl/runs/record.ts";
 import { type Result, readResult } from "../../wdl/runs/result.ts";
-import { type Suite, suiteSchema, type TestPlan, testPlanSchema } from "../../wdl/testing/schema.ts";
 
 /** A run, a test or other evidence, cut down to what may be published. No page is ever given a manifest. */
 export interface Entry {

@@ -3,7 +3,7 @@ import { callsOnly, drawingOf } from "../../report/graph-drawing.ts";
 import { renderSvg } from "../../report/graph-svg.ts";
 import { blockHtml } from "../../report/html.ts";
 import { type Content, Html, html } from "../../report/markup.ts";
-import type { Graph, GraphNode } from "../../wdl/graph/schema.ts";
+import type { Graph, GraphNode } from "../../wdl/source/graph/schema.ts";
 import type { Workflow } from "../content/collect.ts";
 import { highlight } from "./highlight.ts";
 import { section } from "./parts.ts";

@@ -3,7 +3,7 @@ import { problemsOf } from "../../core/errors.ts";
 import { isWithin } from "../../core/paths.ts";
 import { failIfAny, type Problem } from "../../core/problems.ts";
 import { own, quote } from "../../core/text.ts";
-import { type DiskOptions, diskSource, type SourceFile, type WdlSource } from "../source.ts";
+import { type DiskOptions, diskSource, type SourceFile, type WdlSource } from "../source/source.ts";
 import { type Bundle, makeBundle } from "./bundle.ts";
 import { problem } from "./codes.ts";
 import { type Import, importsOf } from "./imports.ts";

@@ -4,7 +4,7 @@ import type { EvidenceFolder } from "../../evidence/folder.ts";
 import type { Disclosure } from "../../evidence/manifest.ts";
 import type { Sandbox } from "../../isolation/spec.ts";
 import type { Budgets } from "../settings.ts";
-import type { WdlSource } from "../source.ts";
+import type { WdlSource } from "../source/source.ts";
 import type { Controllers } from "./controllers.ts";
 import type { BoundImages } from "./images.ts";
 import type { Artifact, TaskRecord } from "./records.ts";

@@ -5,10 +5,10 @@ import { isWithin } from "../../core/paths.ts";
 import { Failure } from "../../core/problems.ts";
 import { DEFAULT_LIMITS } from "../../isolation/defaults.ts";
 import type { Limits, Mount, Sandbox, StepResult } from "../../isolation/spec.ts";
-import { Channel, overLimit } from "../bridge/channel.ts";
-import type { Runner } from "../bridge/installation.ts";
-import { BRIDGE_ADDRESS_SPACE } from "../bridge/interpreter.ts";
 import { problem } from "../codes.ts";
+import { Channel, overLimit } from "../source/bridge/channel.ts";
+import type { Runner } from "../source/bridge/installation.ts";
+import { BRIDGE_ADDRESS_SPACE } from "../source/bridge/interpreter.ts";
 
 /** Under the run's private folder. A controller reads both, and writes only to a folder of its own. */
 export const INPUTS = "inputs";

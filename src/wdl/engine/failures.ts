@@ -1,7 +1,7 @@
 import type { Place, Problem } from "../../core/problems.ts";
-import { overLimit } from "../bridge/channel.ts";
 import { problem } from "../codes.ts";
-import type { Finding } from "../loading.ts";
+import { overLimit } from "../source/bridge/channel.ts";
+import type { Finding } from "../source/loading.ts";
 
 /** Why miniwdl gave up a run in which no task failed. Its own words may quote data, so they are the excerpt. */
 export function evaluationProblem({ kind, message }: Finding, place: Place): Problem {

@@ -2,8 +2,8 @@ import type { Problem } from "../../core/problems.ts";
 import { own, quote } from "../../core/text.ts";
 import { PINNED_IMAGE } from "../../isolation/image-names.ts";
 import { problem } from "../codes.ts";
-import type { TaskImage } from "../describe.ts";
 import type { Settings } from "../settings.ts";
+import type { TaskImage } from "../source/describe.ts";
 
 /** The only images that a run may start. It holds no machine fact, and belongs in the plan. */
 export interface BoundImages {

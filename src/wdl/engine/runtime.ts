@@ -1,7 +1,7 @@
 import type { Problem } from "../../core/problems.ts";
 import { problem } from "../codes.ts";
-import type { Position } from "../loading.ts";
 import type { Budgets } from "../settings.ts";
+import type { Position } from "../source/loading.ts";
 import { type BoundImages, imageFor } from "./images.ts";
 
 /** A task that is ready to run, as `bridge_container.py` asks for it. Its paths are as the controller sees them. */

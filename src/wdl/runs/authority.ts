@@ -4,9 +4,9 @@ import { fail, failIfAny, type Problem } from "../../core/problems.ts";
 import { own, quote } from "../../core/text.ts";
 import { allowlistEntry, entriesNamed } from "../bundles/allowlist.ts";
 import type { Bundle } from "../bundles/bundle.ts";
-import type { TaskImage } from "../describe.ts";
 import { type BoundImages, bindImages, type ImageSettings, namedImages } from "../engine/images.ts";
 import type { AllowlistEntry, Settings } from "../settings.ts";
+import type { TaskImage } from "../source/describe.ts";
 import { problem } from "./codes.ts";
 
 /** The input roots with their links resolved, once the settings are shown to switch execution on. */

@@ -5,9 +5,9 @@ import { type FileIdentity, openRegular } from "../../core/files.ts";
 import { formatPath, type JsonPath } from "../../core/json.ts";
 import { canonicalPath, isWithin } from "../../core/paths.ts";
 import { fail, type Problem } from "../../core/problems.ts";
-import { quoteUrl } from "../urls.ts";
+import { type BoundInput, type InputsDocument, mapPaths } from "../source/inputs.ts";
+import { quoteUrl } from "../source/urls.ts";
 import { problem } from "./codes.ts";
-import { type BoundInput, type InputsDocument, mapPaths } from "./inputs.ts";
 
 export interface InputFile {
   /** The first input that names it, as in `reads[0]`. */

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { countSchema, digestSchema, sha256Schema } from "../../core/schemas.ts";
-import { runnerSchema } from "../bridge/identity.ts";
 import { budgetsSchema } from "../settings.ts";
+import { runnerSchema } from "../source/bridge/identity.ts";
 
 export const BINDINGS = ["content", "stat"] as const;
 

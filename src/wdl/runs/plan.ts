@@ -5,20 +5,20 @@ import { fail, failIfAny, gather, type Problem } from "../../core/problems.ts";
 import { compareText, formatBytes, quote, some } from "../../core/text.ts";
 import { VERSION } from "../../core/version.ts";
 import type { SandboxRequest } from "../../isolation/spec.ts";
-import type { Runner } from "../bridge/installation.ts";
-import type { Miniwdl } from "../bridge/miniwdl.ts";
 import type { Bundle } from "../bundles/bundle.ts";
 import { resolveBundle } from "../bundles/resolve.ts";
-import { type Description, describeSource } from "../describe.ts";
 import type { BoundImages } from "../engine/images.ts";
 import type { PrivateRoot } from "../private-root.ts";
 import type { Budgets, Settings } from "../settings.ts";
-import { bundleSource } from "../source.ts";
+import type { Runner } from "../source/bridge/installation.ts";
+import type { Miniwdl } from "../source/bridge/miniwdl.ts";
+import { type Description, describeSource } from "../source/describe.ts";
+import { type BoundInput, bindInputs, type InputsDocument, listMaps, readInputs } from "../source/inputs.ts";
+import { bundleSource } from "../source/source.ts";
 import { allowedImages, requireAllowlisted, requireExecutionOn } from "./authority.ts";
 import { problem } from "./codes.ts";
 import { openRunsRoot } from "./history.ts";
 import { type InputFile, locateInputs } from "./input-files.ts";
-import { type BoundInput, bindInputs, type InputsDocument, listMaps, readInputs } from "./inputs.ts";
 import type { RunPlan } from "./plan-schema.ts";
 
 /** Wide enough for whole genomes: they stop a runaway, and a site that wants less says so. */

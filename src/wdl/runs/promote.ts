@@ -6,8 +6,8 @@ import { compareText } from "../../core/text.ts";
 import type { Evidence } from "../../evidence/verify.ts";
 import { entriesNamed } from "../bundles/allowlist.ts";
 import type { Bundle } from "../bundles/bundle.ts";
+import { suiteSchema } from "../fixtures/testing/schema.ts";
 import { type AllowlistEntry, settingsSchema } from "../settings.ts";
-import { suiteSchema } from "../testing/schema.ts";
 import { problem } from "./codes.ts";
 
 /** The entry that verified evidence earns a bundle. It lists the images that the passing tests really ran. */

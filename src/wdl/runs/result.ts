@@ -10,7 +10,7 @@ import { type Evidence, readEvidenceFile } from "../../evidence/verify.ts";
 import type { Bundle } from "../bundles/bundle.ts";
 import type { RunResult } from "../engine/context.ts";
 import { artifactSchema } from "../engine/records.ts";
-import { inWrittenOrder } from "../values.ts";
+import { inWrittenOrder } from "../source/values.ts";
 import { problem } from "./codes.ts";
 import { summarise, summarySchema } from "./summaries.ts";
 

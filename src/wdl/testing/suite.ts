@@ -9,13 +9,13 @@ import { EvidenceFolder } from "../../evidence/folder.ts";
 import type { Evidence } from "../../evidence/verify.ts";
 import type { IsolationRecord } from "../../isolation/spec.ts";
 import { problem } from "../codes.ts";
-import { type Engine, openEngine } from "../engine/engine.ts";
+import { type Engine, openEngine } from "../engine/executor.ts";
 import { verifyFixtureFiles } from "../fixtures/files.ts";
 import type { NamedFixture } from "../fixtures/select.ts";
+import { type CaseResult, runCase, stageOf } from "../fixtures/testing/case.ts";
+import type { PlannedTests, TestOptions } from "../fixtures/testing/plan.ts";
+import type { Suite } from "../fixtures/testing/schema.ts";
 import type { Settings } from "../settings.ts";
-import { type CaseResult, runCase, stageOf } from "./case.ts";
-import type { PlannedTests, TestOptions } from "./plan.ts";
-import type { Suite } from "./schema.ts";
 
 export interface SuiteOptions extends TestOptions {
   /** The evidence folder. */

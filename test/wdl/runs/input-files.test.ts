@@ -2,7 +2,7 @@ import { realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { locateInputs } from "../../../src/wdl/runs/input-files.ts";
-import { readInputs } from "../../../src/wdl/runs/inputs.ts";
+import { readInputs } from "../../../src/wdl/source/inputs.ts";
 import { tempFolder } from "../../support/files.ts";
 
 const FILE = { kind: "File" };

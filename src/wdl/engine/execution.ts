@@ -1,0 +1,144 @@
+import { setMaxListeners } from "node:events";
+import { chmodSync, mkdtempSync, realpathSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import { problemsOf } from "../../core/errors.ts";
+import { isWithin } from "../../core/paths.ts";
+import { Failure, fail, failIfAny, type Problem } from "../../core/problems.ts";
+import { compareText, formatCount, plural } from "../../core/text.ts";
+import { removeTree } from "../../core/tree.ts";
+import { problem as sandboxProblem } from "../../isolation/codes.ts";
+import { problem } from "../codes.ts";
+import { type Finding, Loading } from "../source/loading.ts";
+import { fromBridge, mapJson } from "../source/values.ts";
+import { Collector } from "./collect.ts";
+import type { Context, Run, RunRequest, RunResult } from "./context.ts";
+import { type Controller, CPU_SECONDS, TASKS } from "./controllers.ts";
+import { evaluationProblem } from "./failures.ts";
+import type { TaskRecord } from "./records.ts";
+import type { TaskRequest } from "./runtime.ts";
+import { runTask, seenFolder } from "./task.ts";
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+interface Reply {
+  errors: Finding[];
+  outputs?: object;
+  /** With the folder of the innermost task or workflow that it ended. */
+  failure?: Finding & { folder: string | null };
+}
+
+/** One workflow from start to end. Its first problem stops every task, and is the one reported. */
+export class WorkflowRun {
+  readonly #run: Run;
+  readonly #controller: Controller;
+  readonly #loading: Loading;
+  readonly #halt = new AbortController();
+  readonly #records: TaskRecord[] = [];
+  /** By the folder that miniwdl keeps for each. */
+  readonly #calls = new Map<string, string>();
+  readonly #tasks: Promise<unknown>[] = [];
+  #problems: readonly Problem[] = [];
+  #failedIn?: string;
+  #reserved = 0;
+
+  constructor(context: Context, controller: Controller, request: RunRequest) {
+    const tasks = mkdtempSync(join(context.evidence.work, TASKS, "run-"));
+    chmodSync(tasks, 0o755);
+    setMaxListeners(0, this.#halt.signal);
+    const folders = { tasks, miniwdl: join(controller.folder, basename(tasks)) };
+    const confined = (seen: string) => {
+      const path = realpathSync.native(context.controllers.onHost(seen));
+      if ([request.inputFolder, tasks, folders.miniwdl].some((folder) => isWithin(folder, path))) return path;
+      return fail(problem("wdl_host_file", "miniwdl named a file outside the run."));
+    };
+    this.#run = { ...context, request, folders, confined, signal: this.#halt.signal };
+    this.#controller = controller;
+    this.#loading = new Loading(request.source);
+  }
+
+  async result(): Promise<RunResult> {
+    const started = performance.now();
+    const timer = setTimeout(
+      () => this.#timeOut(),
+      Math.min(LONGEST_TIMER_MS, 1000 * this.#run.request.budgets.wall_seconds),
+    );
+    const collector = new Collector(this.#run);
+    let produced: Pick<RunResult, "outputs" | "artifacts"> = { outputs: {}, artifacts: [] };
+    try {
+      const outputs = await this.#evaluate(collector).finally(() => clearTimeout(timer));
+      if (this.#problems.length === 0) produced = { outputs, artifacts: await collector.collect() };
+    } catch (error) {
+      this.#stop(problemsOf(error));
+    }
+    await Promise.all(this.#tasks);
+    if (!this.#controller.channel.usable) await this.#controller.stop(undefined);
+    for (const folder of Object.values(this.#run.folders)) removeTree(folder);
+    return {
+      ...produced,
+      problems: [...this.#problems],
+      failedIn: this.#failedIn,
+      tasks: this.#records.sort((a, b) => compareText(a.call, b.call)),
+      seconds: Math.round(performance.now() - started) / 1000,
+    };
+  }
+
+  async #evaluate({ keep }: Collector): Promise<Record<string, unknown>> {
+    const { request, controllers, folders, machine } = this.#run;
+    const seen = (text: string) => (text.startsWith(`${request.inputFolder}/`) ? controllers.seen(text) : text);
+    const args = {
+      ...this.#loading.request,
+      task: request.task ?? null,
+      // A map's keys can be files too.
+      inputs: mapJson(request.inputs, (it) => (typeof it === "string" ? seen(it) : undefined), seen),
+      folder: controllers.seen(folders.miniwdl),
+      threads: Math.min(64, 4 * machine.cpus),
+      cpu_seconds: CPU_SECONDS,
+      task_limits: {
+        cpu: Math.min(machine.cpus, request.budgets.cpus),
+        mem_bytes: Math.min(machine.memory_bytes, request.budgets.memory_bytes),
+      },
+    };
+    const reserve = () => ({ number: ++this.#reserved, seen_as: seenFolder(this.#run, this.#reserved) });
+    const task = (asked: TaskRequest) => {
+      const answer = this.#task(asked).catch((error) => this.#stop(problemsOf(error)));
+      this.#tasks.push(answer);
+      return answer;
+    };
+    const answers = { read: this.#loading.read, reserve, task, keep };
+    const { errors, failure, outputs } = await this.#controller.channel.request<Reply>("run.run", args, answers);
+    failIfAny(this.#loading.problems(errors));
+    if (failure?.folder && this.#problems.length === 0) this.#failedIn = this.#calls.get(resolve(failure.folder));
+    if (failure) fail(evaluationProblem(failure, this.#loading.place(failure.at)));
+    if (!outputs) fail(problem("miniwdl_crashed", "miniwdl gave neither outputs nor a reason."));
+    return fromBridge(outputs) as Record<string, unknown>;
+  }
+
+  /** Answers with the task's folder as the controller sees it, or with nothing when the run must end. */
+  async #task(task: TaskRequest): Promise<{ folder: string; exit_code: number | null } | undefined> {
+    const { request, controllers, signal } = this.#run;
+    if (signal.aborted) return undefined;
+    if (this.#tasks.length >= request.budgets.tasks) {
+      const message = `The workflow starts more than ${formatCount(request.budgets.tasks)} tasks.`;
+      fail(problem("task_limit", message, { hint: "If it needs more, raise the budget `tasks`." }));
+    }
+    const outcome = await runTask(this.#run, task);
+    if (outcome) {
+      this.#records.push(outcome.record);
+      this.#calls.set(resolve(task.folder), outcome.record.call);
+    }
+    if (outcome?.problem) fail({ ...outcome.problem, ...this.#loading.place(task.at) });
+    return outcome && { folder: controllers.seen(outcome.folder), exit_code: outcome.record.exit_code };
+  }
+
+  #timeOut(): void {
+    const message = `The workflow ran past its limit of ${plural(this.#run.request.budgets.wall_seconds, "second")}.`;
+    this.#stop([sandboxProblem("timeout", message, { hint: "If it needs more, raise the budget `wall_seconds`." })]);
+    // The controller itself may be what is taking the time.
+    void this.#controller.stop(new Failure(this.#problems));
+  }
+
+  #stop(problems: readonly Problem[]): void {
+    if (this.#problems.length === 0) this.#problems = problems;
+    this.#halt.abort();
+  }
+}

@@ -1,0 +1,66 @@
+import { chmodSync, mkdirSync } from "node:fs";
+import { availableParallelism, totalmem } from "node:os";
+import { join } from "node:path";
+import { problemsOf } from "../../core/errors.ts";
+import type { Host } from "../../core/host.ts";
+import type { EvidenceFolder } from "../../evidence/folder.ts";
+import { openSandbox } from "../../isolation/open.ts";
+import type { IsolationRecord, SandboxRequest } from "../../isolation/spec.ts";
+import type { Runner } from "../source/bridge/installation.ts";
+import type { Context, RunRequest, RunResult } from "./context.ts";
+import { Controllers, INPUTS, TASKS } from "./controllers.ts";
+import { WorkflowRun } from "./execution.ts";
+import { Scheduler } from "./scheduler.ts";
+
+export interface EngineRequest extends Omit<SandboxRequest, "workFolder">, Pick<Context, "backing" | "disclosure"> {
+  runner: Runner;
+  /** Of the first run's source, where that is known: its grammar is then built ahead of time. */
+  wdlVersion?: string;
+}
+
+/** Runs WDL in the sandbox, into one evidence folder. Fixture tests and approved runs are two policies over it. */
+export interface Engine {
+  /** Waits for the sandbox's probes, and throws when one failed. */
+  proof(): Promise<IsolationRecord>;
+  /** Never throws. Runs may go side by side, and share the machine. */
+  run(request: RunRequest): Promise<RunResult>;
+  /** Call it after the last run, and before the evidence is finished. */
+  close(): Promise<void>;
+}
+
+/** Where the caller puts its snapshots of input files, readable by all. */
+export function inputsFolder(evidence: EvidenceFolder): string {
+  return sharedFolder(evidence, INPUTS);
+}
+
+export async function openEngine(host: Host, evidence: EvidenceFolder, request: EngineRequest): Promise<Engine> {
+  const { runner, backing, disclosure, wdlVersion = null, ...sandboxRequest } = request;
+  for (const name of [INPUTS, TASKS]) sharedFolder(evidence, name);
+  const sandbox = await openSandbox(host, { ...sandboxRequest, workFolder: evidence.work });
+  const controllers = new Controllers(sandbox, runner, evidence.work);
+  controllers.warmUp(wdlVersion);
+  const machine = { cpus: availableParallelism(), memory_bytes: totalmem() };
+  // A task small enough to work in memory spends much of its time waiting for its container.
+  const scheduler = new Scheduler({ ...machine, cpus: machine.cpus * (backing === "memory" ? 2 : 1) });
+  const context = { host, evidence, sandbox, controllers, scheduler, machine, backing, disclosure };
+  return {
+    proof: () => sandbox.proof(),
+    async run(run) {
+      try {
+        host.signal.throwIfAborted();
+        const controller = await controllers.take();
+        return await new WorkflowRun(context, controller, run).result().finally(() => controllers.giveBack(controller));
+      } catch (error) {
+        return { problems: [...problemsOf(error)], outputs: {}, artifacts: [], tasks: [], seconds: 0 };
+      }
+    },
+    close: () => sandbox.close(),
+  };
+}
+
+/** Open to the sandbox's user, inside the private folder. */
+function sharedFolder({ work }: EvidenceFolder, name: string): string {
+  mkdirSync(join(work, name), { recursive: true });
+  chmodSync(join(work, name), 0o755);
+  return join(work, name);
+}

@@ -1,0 +1,97 @@
+import type { Digest } from "../../core/digest.ts";
+import { fail, failIfAny, type Place } from "../../core/problems.ts";
+import { quote, some } from "../../core/text.ts";
+import { problem } from "../codes.ts";
+import type { Miniwdl } from "./bridge/miniwdl.ts";
+import { type Finding, Loading, type Position } from "./loading.ts";
+import type { SourceFile, WdlSource } from "./source.ts";
+
+/** A WDL type, taken apart. A pair's members are `left` and `right`. */
+export type Shape = { optional: boolean } & (
+  | { kind: "Boolean" | "Int" | "Float" | "String" | "File" | "Directory" | "Any" | "Object" }
+  | { kind: "Array"; nonempty: boolean; item: Shape }
+  | { kind: "Map"; key: Shape; item: Shape }
+  | { kind: "Pair" | "Struct"; members: Record<string, Shape> }
+);
+
+export interface Declared {
+  /** Without the workflow's name. An input that a call leaves open is `call.input`. */
+  name: string;
+  type: string;
+  shape: Shape;
+}
+
+export interface DeclaredInput extends Declared {
+  required: boolean;
+  /** As WDL. */
+  default: string | null;
+  description: string | null;
+}
+
+/** miniwdl's verdict on one of the given inputs: the declared input that it sets, or what is wrong with it. */
+export interface GivenInput {
+  key: string;
+  name?: string;
+  error?: string;
+  /** Every `File` and `Directory` in its value. */
+  paths: { path: string; folder: boolean }[];
+}
+
+export interface TaskImage {
+  task: string;
+  /** False when the image depends on a file, a call's output or an input that was not given. */
+  known: boolean;
+  /** Null when it is unknown, or when the task names none. */
+  image: string | null;
+}
+
+/** A URL that a task's declaration would hold as a `File` or `Directory`. */
+export interface TaskUrl {
+  task: string;
+  name: string;
+  url: string;
+  place: Place;
+}
+
+export interface Description {
+  kind: "workflow" | "task";
+  name: string;
+  wdl_version: string;
+  description: string | null;
+  inputs: DeclaredInput[];
+  outputs: Declared[];
+  given: GivenInput[];
+  /** Of the tasks that can run with the given inputs. */
+  images: TaskImage[];
+  /** As far as they can be told before a run. */
+  urls: TaskUrl[];
+  /** The entry and its imports. */
+  files: SourceFile[];
+  digest: Digest;
+}
+
+type Described = Omit<Description, "files" | "digest" | "urls"> & {
+  urls: (Omit<TaskUrl, "place"> & { at: Position })[];
+};
+
+/** The named task, else the workflow, else the only task. Throws when the source is not valid. */
+export async function describeSource(
+  miniwdl: Miniwdl,
+  source: WdlSource,
+  { task, inputs = {} }: { task?: string; inputs?: Record<string, unknown> } = {},
+): Promise<Description> {
+  const loading = new Loading(source);
+  const { errors, tasks, target } = await miniwdl.request<{
+    errors: Finding[];
+    tasks: string[];
+    target: Described | null;
+  }>("interface.describe", { ...loading.request, task: task ?? null, inputs }, { read: loading.read });
+  failIfAny(loading.problems(errors));
+  if (target) {
+    const urls = target.urls.map(({ at, ...it }) => ({ ...it, place: loading.place(at) }));
+    return { ...target, urls, files: [...loading.files.values()], digest: loading.digest };
+  }
+  const message = task ? `There is no task ${quote(task)}.` : "There is no workflow to run.";
+  const hint = tasks.length > 0 ? `Name one of the tasks: ${some(tasks, 12)}.` : undefined;
+  return fail(problem("wdl_target_missing", message, { ...loading.place(null), hint }));
+}
