@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { hashFiles } from "../core/hash-files.ts";
 import { withProgress } from "../core/host.ts";
 import { sidecarNames } from "../files/sidecars.ts";
-import { hostRoot } from "../isolation/mounts.ts";
+import { hostRoot } from "../isolation/layout/mounts.ts";
 import { folderSearchTask, inodeOf } from "./folder-search.ts";
 import { toolsOf, truthSideHashes, truthSideInputs } from "./jobs.ts";
 import { hostPath, imageOf, inputNeeds } from "./needs.ts";

@@ -68,7 +68,7 @@ export async function sandboxFor(
   const { host, plan, scope, site, work } = bench;
   if (scope.jobs.length === 0) return undefined;
   const images = new Set(scope.jobs.flatMap(toolsOf).flatMap(({ tool }) => imageOf(tool, site) ?? []));
-  const { openSandbox } = await import("../isolation/open.ts");
+  const { openSandbox } = await import("../execution/sandbox.ts");
   return openSandbox(host, { isolation, profile, workFolder: work, planDigest: plan.digest, images: [...images] });
 }
 

@@ -2,12 +2,12 @@ import { execa } from "execa";
 import { type Host, withProgress } from "../core/host.ts";
 import { fail } from "../core/problems.ts";
 import { quote } from "../core/text.ts";
-import { firstAvailable } from "./choose.ts";
+import { RunRecord } from "../execution/cleanup-record.ts";
 import { problem } from "./codes.ts";
+import { firstAvailable } from "./drivers/index.ts";
 import { connectEngine, ENGINES, type Engine, type EngineName } from "./engine/connect.ts";
 import { findImage, requireImage } from "./engine/images.ts";
 import { isLocked, isPinned, qualified, tagOf, withoutTag } from "./image-names.ts";
-import { RunRecord } from "./run-record.ts";
 
 /** A client's credential helpers may need any variable, but none of the runner's own. */
 const RUNNER_VARIABLES = /^(INPUT|ACTIONS|STATE)_/;

@@ -4,7 +4,7 @@ import { basename, join } from "node:path";
 import { errorCode } from "../core/errors.ts";
 import type { Host } from "../core/host.ts";
 import { listFolder, removeTree } from "../core/tree.ts";
-import { describeOwner, ownerIsGone } from "./owner.ts";
+import { describeOwner, ownerIsGone } from "../execution/owner.ts";
 
 const PREFIX = "benchlock-private-";
 const OWNER = "owner";
@@ -50,7 +50,7 @@ export async function removeAbandonedPlaintext(host: Host): Promise<string[]> {
   const names = listFolder(parent).filter((name) => name.startsWith(PREFIX));
   const abandoned = names.flatMap((name) => unlessRemoved(() => abandonedAt(host, join(parent, name))) ?? []);
   for (const found of abandoned) {
-    const { removeLeftovers } = await import("../isolation/leftovers.ts");
+    const { removeLeftovers } = await import("../execution/leftovers.ts");
     // Its tools are stopped first, so that none writes more. What cannot be stopped stays on record for `cleanup`.
     await Promise.allSettled([removeLeftovers(host, { token: found.token })]);
     unlessRemoved(() => remove(found));

@@ -2,7 +2,7 @@
 import { text } from "node:stream/consumers";
 import { getEachMessage, sendMessage } from "execa";
 import { problemsOf } from "../../build/core/errors.js";
-import { openSandbox } from "../../build/isolation/open.js";
+import { openSandbox } from "../../build/execution/sandbox.js";
 
 const { installRoot, token, request } = JSON.parse(process.argv[2]);
 let onOutput = () => {};

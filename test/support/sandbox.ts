@@ -1,8 +1,8 @@
 import { mkdirSync, mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
+import { openSandbox } from "../../src/execution/sandbox.ts";
 import { DEFAULT_LIMITS } from "../../src/isolation/defaults.ts";
-import { openSandbox } from "../../src/isolation/open.ts";
 import { readText, tempFolder } from "./files.ts";
 import { testHost } from "./host.ts";
 

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { countSchema } from "../../core/schemas.ts";
-import { removeLeftovers } from "../../isolation/leftovers.ts";
+import { removeLeftovers } from "../../execution/leftovers.ts";
 import { removeAbandonedPlaintext } from "../../lockbox/private-folder.ts";
 import { facts } from "../../report/model.ts";
 import { defineCommand } from "../define.ts";

@@ -29,7 +29,7 @@ export async function post(installation: Installation): Promise<void> {
   const host = { ...actionHost(installation).host, token };
   const reporter = new Reporter();
   await reporter.showingErrors(host, async () => {
-    const { removeLeftovers } = await import("../../isolation/leftovers.ts");
+    const { removeLeftovers } = await import("../../execution/leftovers.ts");
     failIfAny((await removeLeftovers(host, { token })).problems);
   });
   await reporter.showingErrors(host, async () => {

@@ -2,6 +2,7 @@ import type { Host } from "../../core/host.ts";
 import type { Problem } from "../../core/problems.ts";
 import type { EvidenceFolder } from "../../evidence/folder.ts";
 import type { Disclosure } from "../../evidence/manifest.ts";
+import type { Scheduler } from "../../execution/scheduler.ts";
 import type { Sandbox } from "../../isolation/spec.ts";
 import type { Budgets } from "../settings.ts";
 import type { WdlSource } from "../source/source.ts";
@@ -9,7 +10,6 @@ import type { Controllers } from "./controllers.ts";
 import type { BoundImages } from "./images.ts";
 import type { Artifact, TaskRecord } from "./records.ts";
 import type { Resources } from "./runtime.ts";
-import type { Scheduler } from "./scheduler.ts";
 
 export interface RunRequest {
   source: WdlSource;

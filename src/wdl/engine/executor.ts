@@ -4,13 +4,13 @@ import { join } from "node:path";
 import { problemsOf } from "../../core/errors.ts";
 import type { Host } from "../../core/host.ts";
 import type { EvidenceFolder } from "../../evidence/folder.ts";
-import { openSandbox } from "../../isolation/open.ts";
+import { openSandbox } from "../../execution/sandbox.ts";
+import { Scheduler } from "../../execution/scheduler.ts";
 import type { IsolationRecord, SandboxRequest } from "../../isolation/spec.ts";
 import type { Runner } from "../source/bridge/installation.ts";
 import type { Context, RunRequest, RunResult } from "./context.ts";
 import { Controllers, INPUTS, TASKS } from "./controllers.ts";
 import { WorkflowRun } from "./execution.ts";
-import { Scheduler } from "./scheduler.ts";
 
 export interface EngineRequest extends Omit<SandboxRequest, "workFolder">, Pick<Context, "backing" | "disclosure"> {
   runner: Runner;

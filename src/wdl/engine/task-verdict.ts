@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import type { Problem } from "../../core/problems.ts";
 import { formatBytes, own } from "../../core/text.ts";
-import { tailOf } from "../../isolation/capture.ts";
+import { tailOf } from "../../execution/supervisor/capture.ts";
 import { problem as sandboxProblem } from "../../isolation/codes.ts";
 import type { Step, StepResult } from "../../isolation/spec.ts";
 import type { TaskRequest } from "./runtime.ts";

@@ -4,7 +4,7 @@ import type { Host } from "../../core/host.ts";
 import { failIfAny, type Problem } from "../../core/problems.ts";
 import { removeTree } from "../../core/tree.ts";
 import { WORK } from "../../evidence/names.ts";
-import { removeLeftovers } from "../../isolation/leftovers.ts";
+import { removeLeftovers } from "../../execution/leftovers.ts";
 import type { PrivateRoot } from "../private-root.ts";
 import { problem } from "./codes.ts";
 import { EVIDENCE, type RunRecord, readRecord, writeRecord } from "./record.ts";

@@ -6,7 +6,7 @@ import type { Host } from "../../core/host.ts";
 import { MiB } from "../../core/limits.ts";
 import { failIfAny, type Problem } from "../../core/problems.ts";
 import { removeTree, requireFreeSpace } from "../../core/tree.ts";
-import { openSandbox } from "../../isolation/open.ts";
+import { openSandbox } from "../../execution/sandbox.ts";
 import { type IsolationRecord, isolationSchema } from "../../isolation/spec.ts";
 import { ancestorProblems, onlyOwnerWrites } from "../private-root.ts";
 import { problem } from "./codes.ts";

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { removeLeftovers } from "../../../src/isolation/leftovers.ts";
+import { removeLeftovers } from "../../../src/execution/leftovers.ts";
 import { problem } from "../../../src/wdl/runs/codes.ts";
 import { SILENCE_MS, thisProcess } from "../../../src/wdl/runs/liveness.ts";
 import { newRunId, writeRecord } from "../../../src/wdl/runs/record.ts";

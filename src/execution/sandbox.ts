@@ -5,17 +5,17 @@ import type { Host } from "../core/host.ts";
 import { canonicalPath } from "../core/paths.ts";
 import { fail } from "../core/problems.ts";
 import { removeTree, requireFreeSpace } from "../core/tree.ts";
-import { chooseDriver } from "./choose.ts";
-import { problem } from "./codes.ts";
-import { BASE, DISK_RESERVE } from "./defaults.ts";
-import { type Driver, isRoot, toolUser } from "./driver.ts";
-import { confinedLayout, openLayout, type Site } from "./layout.ts";
-import { Lender } from "./lending.ts";
-import { writeSharedFiles } from "./mounts.ts";
-import { Proof } from "./proof.ts";
-import { RunRecord } from "./run-record.ts";
-import type { Sandbox, SandboxRequest, Step, StepResult } from "./spec.ts";
-import { supervise } from "./supervise.ts";
+import { problem } from "../isolation/codes.ts";
+import { BASE, DISK_RESERVE } from "../isolation/defaults.ts";
+import { type Driver, isRoot, toolUser } from "../isolation/driver.ts";
+import { chooseDriver } from "../isolation/drivers/index.ts";
+import { Lender } from "../isolation/layout/file-ownership.ts";
+import { confinedLayout, openLayout, type Site } from "../isolation/layout/layout.ts";
+import { writeSharedFiles } from "../isolation/layout/mounts.ts";
+import { Proof } from "../isolation/probes/proof.ts";
+import type { Sandbox, SandboxRequest, Step, StepResult } from "../isolation/spec.ts";
+import { RunRecord } from "./cleanup-record.ts";
+import { supervise } from "./supervisor/supervise.ts";
 
 /** Chooses a driver and starts its probes. Whoever opens a sandbox closes it, whatever happens. */
 export async function openSandbox(host: Host, request: SandboxRequest): Promise<Sandbox> {

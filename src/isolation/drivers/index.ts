@@ -1,13 +1,13 @@
-import type { Host } from "../core/host.ts";
-import { Failure, fail, type Problem } from "../core/problems.ts";
-import { processIdentity } from "../core/process-identity.ts";
-import { problem } from "./codes.ts";
-import { type Control, type Driver, isRoot } from "./driver.ts";
-import { openContainers } from "./drivers/containers.ts";
-import { connectEngine, ENGINES } from "./engine/connect.ts";
-import { requireStrict } from "./profile.ts";
-import type { RunRecord } from "./run-record.ts";
-import type { DriverName, SandboxRequest } from "./spec.ts";
+import type { Host } from "../../core/host.ts";
+import { Failure, fail, type Problem } from "../../core/problems.ts";
+import { processIdentity } from "../../core/process-identity.ts";
+import type { RunRecord } from "../../execution/cleanup-record.ts";
+import { problem } from "../codes.ts";
+import { type Control, type Driver, isRoot } from "../driver.ts";
+import { connectEngine, ENGINES } from "../engine/connect.ts";
+import { openContainers } from "../engine/driver.ts";
+import { requireStrict } from "../profile.ts";
+import type { DriverName, SandboxRequest } from "../spec.ts";
 
 /** The first driver that works and meets the profile. It is never `none` unless that was asked for by name. */
 export async function chooseDriver(host: Host, request: SandboxRequest, record: RunRecord): Promise<Driver> {
@@ -63,9 +63,9 @@ async function openDriver(
   record: RunRecord,
 ): Promise<Driver> {
   // Loaded late: they bring in execa, which a run on Docker never needs.
-  if (name === "bubblewrap") return (await import("./drivers/bubblewrap.ts")).openBubblewrap(host);
+  if (name === "bubblewrap") return (await import("./bubblewrap.ts")).openBubblewrap(host);
   if (name === "none")
-    return (await import("./drivers/none.ts")).openNone((pid) => record.addLeader(processIdentity(pid) ?? ""));
+    return (await import("./none.ts")).openNone((pid) => record.addLeader(processIdentity(pid) ?? ""));
   const engine = await connectEngine(host, name, record.folder);
   try {
     record.add({ engine: name, socket: name === "docker" ? engine.api.socket : undefined });

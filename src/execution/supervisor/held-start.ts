@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import type { Job, Running } from "./driver.ts";
+import type { Job, Running } from "../../isolation/driver.ts";
 
 /**
  * Makes a job say that its sandbox stands, and then wait for a line before its tool starts. The shell reads only this

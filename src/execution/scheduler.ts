@@ -1,4 +1,4 @@
-import type { Resources } from "./runtime.ts";
+import type { Resources } from "../wdl/engine/runtime.ts";
 
 /** Starts work in the order that it arrives, whenever what it reserves fits. Work that never could fit runs alone. */
 export class Scheduler {

@@ -6,11 +6,11 @@ import { Failure, type Problem } from "../core/problems.ts";
 import { livingPid } from "../core/process-identity.ts";
 import { plural } from "../core/text.ts";
 import { removeTree } from "../core/tree.ts";
-import { problem } from "./codes.ts";
-import { connectDocker, connectEngine, connectPodman, ENGINES, type Engine } from "./engine/connect.ts";
-import { isAbandoned, type Labels, removeLabelled } from "./engine/labels.ts";
-import { endProcessesUnder, kill, settles } from "./processes.ts";
-import { RunRecord } from "./run-record.ts";
+import { problem } from "../isolation/codes.ts";
+import { connectDocker, connectEngine, connectPodman, ENGINES, type Engine } from "../isolation/engine/connect.ts";
+import { isAbandoned, type Labels, removeLabelled } from "../isolation/engine/labels.ts";
+import { endProcessesUnder, kill, settles } from "../isolation/processes.ts";
+import { RunRecord } from "./cleanup-record.ts";
 
 export interface Leftovers {
   containers: number;

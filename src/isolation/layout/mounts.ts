@@ -1,12 +1,12 @@
 import * as fs from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { problem } from "../core/codes.ts";
-import { canonicalPath, isWithin } from "../core/paths.ts";
-import { fail } from "../core/problems.ts";
-import { listFolder } from "../core/tree.ts";
-import { SYSTEM_FOLDERS, SYSTEM_SETTINGS } from "./defaults.ts";
-import type { JobMount, User } from "./driver.ts";
-import type { Mount } from "./spec.ts";
+import { problem } from "../../core/codes.ts";
+import { canonicalPath, isWithin } from "../../core/paths.ts";
+import { fail } from "../../core/problems.ts";
+import { listFolder } from "../../core/tree.ts";
+import { SYSTEM_FOLDERS, SYSTEM_SETTINGS } from "../defaults.ts";
+import type { JobMount, User } from "../driver.ts";
+import type { Mount } from "../spec.ts";
 
 /** The host's system folders as a tool's root. A folder that is a link into another stays a link. */
 export function hostRoot(): { mounts: Mount[]; links: Record<string, string> } {

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { removeLeftovers } from "../../src/isolation/leftovers.ts";
-import { RunRecord } from "../../src/isolation/run-record.ts";
+import { RunRecord } from "../../src/execution/cleanup-record.ts";
+import { removeLeftovers } from "../../src/execution/leftovers.ts";
 import { tempFolder } from "../support/files.ts";
 import { testHost } from "../support/host.ts";
 

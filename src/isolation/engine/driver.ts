@@ -8,14 +8,14 @@ import { isWithin } from "../../core/paths.ts";
 import { fail, gather } from "../../core/problems.ts";
 import { problem } from "../codes.ts";
 import { CONFINEMENT, type Driver, type Exit, type Job, type Running } from "../driver.ts";
-import { complaintOf, type Reply } from "../engine/api.ts";
-import { type Engine, LIBPOD } from "../engine/connect.ts";
-import { type Container, createContainer, describeContainer } from "../engine/container.ts";
-import { emptyImage, type Image, requireImage } from "../engine/images.ts";
-import { differences, type Inspection, variables } from "../engine/inspection.ts";
-import { type Labels, removeContainer, removeLabelled } from "../engine/labels.ts";
-import { demultiplex } from "../engine/streams.ts";
-import { inMountOrder } from "../mounts.ts";
+import { inMountOrder } from "../layout/mounts.ts";
+import { complaintOf, type Reply } from "./api.ts";
+import { type Engine, LIBPOD } from "./connect.ts";
+import { type Container, createContainer, describeContainer } from "./container.ts";
+import { emptyImage, type Image, requireImage } from "./images.ts";
+import { differences, type Inspection, variables } from "./inspection.ts";
+import { type Labels, removeContainer, removeLabelled } from "./labels.ts";
+import { demultiplex } from "./streams.ts";
 
 const KILL_PATIENCE_MS = 20_000;
 

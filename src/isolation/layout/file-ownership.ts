@@ -1,11 +1,11 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
-import { type Host, withProgress } from "../core/host.ts";
-import { isWithin } from "../core/paths.ts";
-import { requireFreeSpace } from "../core/tree.ts";
-import { isRoot, type User } from "./driver.ts";
-import { bytesUnder, copyTree, liveTree } from "./live-tree.ts";
-import type { Mount } from "./spec.ts";
+import { type Host, withProgress } from "../../core/host.ts";
+import { isWithin } from "../../core/paths.ts";
+import { requireFreeSpace } from "../../core/tree.ts";
+import { isRoot, type User } from "../driver.ts";
+import { bytesUnder, copyTree, liveTree } from "../live-tree.ts";
+import type { Mount } from "../spec.ts";
 
 const ROOT: User = { uid: 0, gid: 0 };
 

@@ -1,16 +1,16 @@
 import * as fs from "node:fs";
 import { availableParallelism, totalmem } from "node:os";
 import { dirname, isAbsolute, join, resolve } from "node:path";
-import { MiB } from "../core/limits.ts";
-import { isWithin } from "../core/paths.ts";
-import { fail } from "../core/problems.ts";
-import { quote } from "../core/text.ts";
-import { problem } from "./codes.ts";
-import { BASE, FIXED_ENVIRONMENT } from "./defaults.ts";
-import type { Job, JobMount } from "./driver.ts";
-import type { Lender } from "./lending.ts";
+import { MiB } from "../../core/limits.ts";
+import { isWithin } from "../../core/paths.ts";
+import { fail } from "../../core/problems.ts";
+import { quote } from "../../core/text.ts";
+import { problem } from "../codes.ts";
+import { BASE, FIXED_ENVIRONMENT } from "../defaults.ts";
+import type { Job, JobMount } from "../driver.ts";
+import type { Mount, Step, WritableMount } from "../spec.ts";
+import type { Lender } from "./file-ownership.ts";
 import { covers, hostRoot, inMountOrder, makeMountPoints } from "./mounts.ts";
-import type { Mount, Step, WritableMount } from "./spec.ts";
 
 /** A tmpfs is this much larger than its bound, so that passing the bound can be told from reaching it. */
 const TMPFS_SLACK = MiB;

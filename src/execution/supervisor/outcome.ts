@@ -1,11 +1,11 @@
 import { constants } from "node:os";
-import { problem as coreProblem } from "../core/codes.ts";
-import type { Problem } from "../core/problems.ts";
-import { formatBytes, formatCount, plural } from "../core/text.ts";
-import { problem } from "./codes.ts";
-import type { Exit, Job } from "./driver.ts";
-import type { Area } from "./layout.ts";
-import type { Limits } from "./spec.ts";
+import { problem as coreProblem } from "../../core/codes.ts";
+import type { Problem } from "../../core/problems.ts";
+import { formatBytes, formatCount, plural } from "../../core/text.ts";
+import { problem } from "../../isolation/codes.ts";
+import type { Exit, Job } from "../../isolation/driver.ts";
+import type { Area } from "../../isolation/layout/layout.ts";
+import type { Limits } from "../../isolation/spec.ts";
 
 /** How runtimes say that they were refused a process or a thread. */
 const REFUSED_A_PROCESS =

@@ -2,7 +2,7 @@ import { closeSync, mkdirSync, openSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { StringDecoder } from "node:string_decoder";
 import { stripVTControlCharacters } from "node:util";
-import { KiB } from "../core/limits.ts";
+import { KiB } from "../../core/limits.ts";
 
 const TAIL_BYTES = 2 * KiB;
 const TAIL_LINES = 15;

@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import * as z from "zod";
 import type { Host } from "../core/host.ts";
 import { listFolder, removeTree } from "../core/tree.ts";
-import { type Labels, labelsFor } from "./engine/labels.ts";
+import { type Labels, labelsFor } from "../isolation/engine/labels.ts";
 
 const PREFIX = "benchlock-run-";
 const RECORD = "run.json";

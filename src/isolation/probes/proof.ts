@@ -1,13 +1,13 @@
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
-import type { Host } from "../core/host.ts";
-import { controlsOf } from "./choose.ts";
-import { CONTROLS, type Control, type Driver } from "./driver.ts";
-import { isConfirmed } from "./probes/confirm.ts";
-import { type Probe, probesNotRun } from "./probes/judge.ts";
-import { probeController, requirePassed, runProbes } from "./probes/run.ts";
-import { requireStrict } from "./profile.ts";
-import type { IsolationRecord, Step, StepResult } from "./spec.ts";
+import type { Host } from "../../core/host.ts";
+import { CONTROLS, type Control, type Driver } from "../driver.ts";
+import { controlsOf } from "../drivers/index.ts";
+import { requireStrict } from "../profile.ts";
+import type { IsolationRecord, Step, StepResult } from "../spec.ts";
+import { isConfirmed } from "./confirm.ts";
+import { type Probe, probesNotRun } from "./judge.ts";
+import { probeController, requirePassed, runProbes } from "./run.ts";
 
 /** One sandbox's probes, and the record of them that goes into the evidence. */
 export class Proof {

@@ -1,12 +1,12 @@
 import * as fs from "node:fs";
 import { join, relative } from "node:path";
-import { isWithin } from "../core/paths.ts";
-import { fail } from "../core/problems.ts";
-import { listFolder, removeTree } from "../core/tree.ts";
-import { problem } from "./codes.ts";
-import type { User } from "./driver.ts";
-import type { Area, Layout } from "./layout.ts";
-import { copyTree, reopen } from "./live-tree.ts";
+import { isWithin } from "../../core/paths.ts";
+import { fail } from "../../core/problems.ts";
+import { listFolder, removeTree } from "../../core/tree.ts";
+import { problem } from "../../isolation/codes.ts";
+import type { User } from "../../isolation/driver.ts";
+import type { Area, Layout } from "../../isolation/layout/layout.ts";
+import { copyTree, reopen } from "../../isolation/live-tree.ts";
 
 const TMPFS_MAGIC = 0x01021994;
 

@@ -4,8 +4,8 @@ import { join } from "node:path";
 import type { Host } from "../core/host.ts";
 import { Failure, type Problem } from "../core/problems.ts";
 import { removeTree } from "../core/tree.ts";
-import { openSandbox } from "./open.ts";
-import type { DriverName, IsolationRecord, SandboxRequest } from "./spec.ts";
+import type { DriverName, IsolationRecord, SandboxRequest } from "../isolation/spec.ts";
+import { openSandbox } from "./sandbox.ts";
 
 export interface Examination {
   driver: DriverName;
