@@ -1,7 +1,7 @@
-import { constants, copyFileSync } from "node:fs";
+import { realpathSync } from "node:fs";
 import { basename } from "node:path";
 import { quote } from "../core/text.ts";
-import { sidecarNames } from "../files/sidecars.ts";
+import { sidecarsOf } from "../files/sidecars.ts";
 import { problem } from "./codes.ts";
 import { callerJob, callsetInputs, callsetRoles } from "./jobs.ts";
 import { LAYOUT } from "./layout.ts";
@@ -44,14 +44,15 @@ async function runCaller(run: Run, caller: Caller, record: CallsetRecord): Promi
 async function keepSlot(run: Run, { path, real }: ReadFile, record: CallsetRecord): Promise<void> {
   const name = basename(path);
   const callset = `${LAYOUT.slotCallsets}/${record.id}/callset${/(\.[a-z]{1,5})?(\.b?gz)?$/.exec(name)?.[0]}`;
-  const indexes = sidecarNames(path).flatMap((index) => (index.startsWith(name) ? [index.slice(name.length)] : []));
-  const keep = (role: string, source: string, kept: string): [string, string] => {
-    copyFileSync(source, run.evidence.place(kept), constants.COPYFILE_EXCL);
-    return [role, kept];
-  };
+  const indexes = sidecarsOf(path).filter((index) => index.startsWith(path));
   record.outputs = await keepOutputs(run, [
-    keep("callset", real, callset),
-    ...indexes.map((ending) => keep("index", path + ending, callset + ending)),
+    { role: "callset", source: real, path: callset, by: "copy" },
+    ...indexes.map((index) => ({
+      role: "index",
+      source: realpathSync(index),
+      path: callset + index.slice(path.length),
+      by: "copy" as const,
+    })),
   ]);
   record.files = [callset];
 }

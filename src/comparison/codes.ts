@@ -28,7 +28,6 @@ export const problem = defineProblems({
   slot_invalid: ["usage", "An image slot was filled with a tag, not a digest or an image ID."],
   input_missing: ["check", "A pinned file or a runtime folder is not there."],
   hash_mismatch: ["check", "A file's bytes differ from its pin."],
-  lfs_pointer: ["check", "A Git LFS pointer stands where data should be."],
   not_executable: ["check", "A tool's executable lacks the execute permission."],
   contigs_mismatch: ["check", "`reference_contigs` differs from the reference FASTA."],
   version_mismatch: ["check", "A tool's version output differs from `expected_version`."],

@@ -1,8 +1,7 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
-import { dirname, join } from "node:path";
 import { hashFiles } from "../core/hash-files.ts";
 import { withProgress } from "../core/host.ts";
-import { sidecarNames } from "../files/sidecars.ts";
+import { sidecarsOf } from "../files/sidecars.ts";
 import { hostRoot } from "../isolation/layout/mounts.ts";
 import { folderSearchTask, inodeOf } from "./folder-search.ts";
 import { toolsOf, truthSideHashes, truthSideInputs } from "./jobs.ts";
@@ -60,6 +59,6 @@ function inputPaths({ plan, site }: Workbench, ids: readonly string[]): string[]
     .flatMap((need) => hostPath(plan.file, site, need) ?? [])
     .filter((path) => existsSync(path))
     .flatMap((path) => [path, realpathSync.native(path)]);
-  const indexes = paths.flatMap((path) => sidecarNames(path).map((name) => join(dirname(path), name)));
+  const indexes = paths.flatMap((path) => sidecarsOf(path));
   return [...new Set([...paths, ...indexes].map((path) => realpathSync.native(path)))];
 }

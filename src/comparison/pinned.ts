@@ -1,11 +1,10 @@
 import { accessSync, constants, realpathSync, statSync } from "node:fs";
 import { errorCode } from "../core/errors.ts";
-import { readBounded } from "../core/files.ts";
 import { type Hashed, hashTask } from "../core/hashing.ts";
 import { type Host, withProgress } from "../core/host.ts";
-import { KiB } from "../core/limits.ts";
 import { failIfAny, gather, type Problem } from "../core/problems.ts";
 import { quote } from "../core/text.ts";
+import { lfsProblems } from "../files/lfs.ts";
 import { type Bed, scanBed } from "../formats/bed.ts";
 import { type Fasta, scanFasta } from "../formats/fasta.ts";
 import { problem } from "./codes.ts";
@@ -107,24 +106,13 @@ export function pinProblems(plan: PlanDocument, needs: readonly Need[], files: R
     if (!read || isSlot(need.file)) return [];
     const place = plan.locate([...need.at, "sha256"]);
     const name = `${need.label}${need.kind === "sidecar" ? "" : ` (${quote(need.file.path)})`}`;
-    if (isLfsPointer(read)) {
-      const hint = "Run `git lfs pull`, or check out with `lfs: true`.";
-      return [
-        problem("lfs_pointer", `${name} is a Git LFS pointer, so it does not have the data's hash.`, {
-          ...place,
-          hint,
-        }),
-      ];
-    }
+    const pointer = lfsProblems(name, read.real, read.hashed.size, place);
+    if (pointer.length > 0) return pointer;
     if (read.hashed.sha256 === need.file.sha256) return [];
     const message = `${name} has the hash ${read.hashed.sha256}, and the plan pins ${need.file.sha256}.`;
     const hint = "Restore the file or, if the change is meant, run `benchlock pin --update`.";
     return [problem("hash_mismatch", message, { ...place, hint })];
   });
-}
-
-export function isLfsPointer({ real, hashed }: Pick<ReadFile, "real" | "hashed">): boolean {
-  return hashed.size < KiB && /^version https:\/\/git-lfs\.\S+\r?\noid sha256:/.test(readBounded(real, KiB).toString());
 }
 
 /** The parse problems of files that are the pinned ones. A wrong file's would only distract. */

@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, lstatSync, renameSync } from "node:fs";
+import { chmodSync, existsSync, lstatSync } from "node:fs";
 import { basename, join, posix } from "node:path";
 import { hashFiles } from "../core/hash-files.ts";
 import type { Hashed } from "../core/hashing.ts";
@@ -65,12 +65,15 @@ export async function runJob(run: Run, job: Job, subject: Subject): Promise<void
     const message = `The outputs of ${name} are ${formatBytes(size)}; the limit is ${formatBytes(stage.limits.output_bytes)}.`;
     fail(sandboxProblem("output_overflow", message, { ...place, hint: "Raise `limits.output_bytes`." }));
   }
-  for (const path of outputs.values()) {
-    // No set-user-ID bit survives, and no mode that would keep a reader out.
-    chmodSync(join(stage.out, path), 0o644);
-    renameSync(join(stage.out, path), run.evidence.place(path));
-  }
-  subject.record.outputs = await keepOutputs(run, [...outputs]);
+  const written = [...outputs].map(([role, path]) => ({
+    role,
+    path,
+    source: join(stage.out, path),
+    by: "move" as const,
+  }));
+  // No set-user-ID bit survives, and no mode that would keep a reader out.
+  for (const { source } of written) chmodSync(source, 0o644);
+  subject.record.outputs = await keepOutputs(run, written);
   stage.remove();
 }
 

@@ -1,7 +1,5 @@
 import { join } from "node:path";
 import { problemsOf } from "../core/errors.ts";
-import { hashFiles } from "../core/hash-files.ts";
-import type { Hashed } from "../core/hashing.ts";
 import type { Host } from "../core/host.ts";
 import { markPublic, type Problem } from "../core/problems.ts";
 import { quote } from "../core/text.ts";
@@ -9,6 +7,7 @@ import { Checkpoints } from "../evidence/checkpoints.ts";
 import { EvidenceFolder } from "../evidence/folder.ts";
 import type { Disclosure } from "../evidence/manifest.ts";
 import type { Evidence } from "../evidence/verify.ts";
+import { collectOutputs, type Output } from "../files/collect.ts";
 import type { IsolationRecord, Sandbox, SandboxRequest } from "../isolation/spec.ts";
 import { type Mode, manifestFields } from "./claims.ts";
 import { toolsOf } from "./jobs.ts";
@@ -116,18 +115,12 @@ export function checkpoint({ checkpoints, sandbox }: Run, after: string): Promis
   return checkpoints.check(after, sandbox?.driver === "none" ? "sha256" : "stat");
 }
 
-/** Lists outputs that are in place in the evidence, and protects them from later steps. */
-export async function keepOutputs(run: Run, outputs: [role: string, path: string][]): Promise<JobRecord["outputs"]> {
+/** Takes outputs into the evidence, and protects them from later steps. */
+export async function keepOutputs(run: Run, outputs: (Output & { role: string })[]): Promise<JobRecord["outputs"]> {
   const { root } = run.evidence;
-  const hashes = await hashFiles(
-    run.host,
-    "Hashing outputs",
-    outputs.map(([, path]) => ({ path: join(root, path), noFollow: true })),
-  );
-  return outputs.map(([role, path], index) => {
-    const hashed = hashes[index] as Hashed;
-    run.evidence.record(path, hashed, run.disclosure);
-    run.checkpoints.protect([{ label: `The output ${quote(path)}`, path: join(root, path), ...hashed }]);
-    return { role, path, sha256: hashed.sha256, size: hashed.size };
+  return (await collectOutputs(run.host, root, outputs)).map(({ role, path, sha256, size, identity }) => {
+    run.evidence.record(path, { sha256, size }, run.disclosure);
+    run.checkpoints.protect([{ label: `The output ${quote(path)}`, path: join(root, path), sha256, identity }]);
+    return { role, path, sha256, size };
   });
 }

@@ -1,4 +1,3 @@
-import { renameSync } from "node:fs";
 import { join } from "node:path";
 import { formatDocument, readDocument } from "../core/document.ts";
 import { readBounded } from "../core/files.ts";
@@ -120,10 +119,9 @@ async function matchCallsets(
       ["annotated", annotated, annotatedPath(id)],
       ["must_detect", detections, detectionsPath(id)],
     ] as const;
-    const outputs = written.flatMap(([role, file, path]): [role: string, path: string][] => {
-      if (file) renameSync(file, run.evidence.place(path));
-      return file ? [[role, path]] : [];
-    });
+    const outputs = written.flatMap(([role, source, path]) =>
+      source ? [{ role, source, path, by: "move" as const }] : [],
+    );
     (run.journal.evaluations.find((it) => it.id === id) as JobRecord).outputs = await keepOutputs(run, outputs);
   }
   return scored;

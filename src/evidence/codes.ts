@@ -13,10 +13,5 @@ export const problem = defineProblems({
   signature_invalid: ["check", "The signature is damaged, or is of another manifest."],
   signature_other_key: ["check", "The evidence was signed with a key other than the given one."],
   run_failed: ["check", "The evidence is intact, and records a run that failed."],
-  output_missing: ["check", "A tool did not write a declared output."],
-  output_undeclared: ["check", "A tool wrote an entry that the plan does not declare."],
-  output_symlink: ["check", "An output is a symbolic link."],
-  output_hard_link: ["check", "An output has a second hard link."],
-  output_special: ["check", "An output is a folder, pipe, socket or device."],
   protected_file_changed: ["check", "An input, tool or earlier output changed during the run."],
 });

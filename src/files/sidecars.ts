@@ -1,6 +1,5 @@
 import { statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import type { Input } from "../comparison/plan/schema.ts";
 
 const APPENDED = [".bai", ".crai", ".csi", ".tbi", ".idx", ".fai", ".gzi"];
 const REPLACING: [RegExp, string][] = [
@@ -8,19 +7,24 @@ const REPLACING: [RegExp, string][] = [
   [/\.cram$/, ".crai"],
   [/\.(fa|fna|fasta)(\.b?gz)?$/, ".dict"],
 ];
+const ENDINGS = new RegExp(`(\\.(bam|cram|fa|fna|fasta|b?gz|dict)|\\${APPENDED.join("|\\")})+$`);
 
-/** The names of the indexes that lie beside a file. */
-export function sidecarNames(path: string): string[] {
-  const name = basename(path);
+/** The indexes that lie beside the file at `onHost`, each spelled the way that `path` spells the file. */
+export function sidecarsOf(path: string, onHost = path): string[] {
+  const name = basename(onHost);
   const replaced = REPLACING.flatMap(([ending, suffix]) => (ending.test(name) ? [name.replace(ending, suffix)] : []));
-  return [...APPENDED.map((suffix) => name + suffix), ...replaced].filter((candidate) =>
-    statSync(join(dirname(path), candidate), { throwIfNoEntry: false })?.isFile(),
-  );
+  return [...APPENDED.map((suffix) => name + suffix), ...replaced]
+    .filter((sidecar) => statSync(join(dirname(onHost), sidecar), { throwIfNoEntry: false })?.isFile())
+    .map((sidecar) => path.slice(0, -basename(path).length) + sidecar);
 }
 
-/** The indexes beside an input that it does not list, as paths for the plan. */
-export function unpinnedSidecars(input: Input, path: string): string[] {
-  const pinned = (input.sidecars ?? []).map((sidecar) => basename(sidecar.path));
-  const folder = input.path.slice(0, -basename(input.path).length);
-  return sidecarNames(path).flatMap((name) => (pinned.includes(name) ? [] : [folder + name]));
+/** The indexes beside a pinned file that it does not list. */
+export function unpinnedSidecars(file: { path: string; sidecars?: { path: string }[] }, onHost: string): string[] {
+  const pinned = (file.sidecars ?? []).map(({ path }) => basename(path));
+  return sidecarsOf(file.path, onHost).filter((path) => !pinned.includes(basename(path)));
+}
+
+/** What a file's name has in common with those of its indexes: `a` for `a.bam`, `a.bai` and `a.bam.bai`. */
+export function indexedStem(name: string): string {
+  return name.replace(ENDINGS, "");
 }

@@ -1,10 +1,11 @@
 import * as fs from "node:fs";
 import { join, posix } from "node:path";
-import { hashFiles } from "../../core/hash-files.ts";
 import { isWithin } from "../../core/paths.ts";
 import { fail, failIfAny, type Problem } from "../../core/problems.ts";
 import { formatBytes, formatCount } from "../../core/text.ts";
 import { listFolder } from "../../core/tree.ts";
+import { collectOutputs } from "../../files/collect.ts";
+import { indexedStem } from "../../files/sidecars.ts";
 import { problem } from "../codes.ts";
 import type { Budgets } from "../settings.ts";
 import type { Run } from "./context.ts";
@@ -59,19 +60,15 @@ export class Collector {
     const { host, evidence, request, disclosure } = this.#run;
     const files = this.#declared.flatMap((declared) => expand(declared, declared.source));
     failIfAny(budgetProblems(files, request.budgets));
-    // A link costs nothing, and is the file's only name once the private folder is gone. A second use needs a copy.
-    const linked = new Set<bigint>();
-    const requests = files.map(({ source, path, stats }) => {
-      const place = evidence.place(path);
-      if (linked.has(stats.ino)) return { path: source, copyTo: place, noFollow: true };
-      linked.add(stats.ino);
-      fs.linkSync(source, place);
-      return { path: place, noFollow: true };
-    });
+    // Evidence holds no two names of one file, so a second use needs a copy.
+    const first = new Map(files.toReversed().map((file) => [file.stats.ino, file]));
+    const outputs = files.map((file) => ({
+      ...file,
+      by: first.get(file.stats.ino) === file ? ("link" as const) : ("copy" as const),
+    }));
     try {
-      const hashes = await hashFiles(host, "Hashing outputs", requests);
-      return files.map(({ output, path }, index) => {
-        const { size, sha256 } = evidence.record(path, hashes[index] as (typeof hashes)[number], disclosure);
+      return (await collectOutputs(host, evidence.root, outputs)).map(({ output, path, size, sha256 }) => {
+        evidence.record(path, { size, sha256 }, disclosure);
         return { output, path, size, sha256 };
       });
     } catch (error) {
@@ -93,11 +90,6 @@ function expand(entry: Omit<Found, "stats">, root: string): Found[] {
   }
   const message = `The output ${entry.output} holds something that is not a file of its own.`;
   return fail(problem("output_escapes", message, { hint: "Have the task copy what its links lead to." }));
-}
-
-/** What a file's name has in common with those of its indexes: `a` for `a.bam`, `a.bai` and `a.bam.bai`. */
-function indexedStem(name: string): string {
-  return name.replace(/(\.(bam|cram|fa|fna|fasta|b?gz|bai|crai|csi|tbi|idx|fai|gzi|dict))+$/, "");
 }
 
 /** `SHA256SUMS` has one line for each name. */

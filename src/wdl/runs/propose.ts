@@ -12,7 +12,7 @@ import { fingerprintOf, rememberFingerprint } from "./fingerprint.ts";
 import { inspectMachine, machineSchema } from "./machine.ts";
 import { admit, planOf, type RunRequest, survey } from "./plan.ts";
 import { runPlanSchema } from "./plan-schema.ts";
-import { hashInputs } from "./snapshot.ts";
+import { snapshotInputs } from "./snapshot.ts";
 
 export const proposalSchema = z.object({
   plan_digest: digestSchema.describe("Over `plan`. A run needs it as its approval."),
@@ -38,7 +38,7 @@ export async function propose(
   );
   const [{ machine, warnings }, hashes] = await gather([
     inspectMachine(host, found),
-    request.bind === "stat" ? undefined : hashInputs(host, found.files),
+    request.bind === "stat" ? undefined : snapshotInputs(host, found.files),
   ]);
   const plan = planOf(found, hashes);
   const proposal = { plan_digest: digestOf(plan), fingerprint: fingerprintOf(plan), plan, machine, graph };
