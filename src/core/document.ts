@@ -21,7 +21,7 @@ export interface Document<Value> {
 export interface DocumentOptions<Value> extends OpenOptions {
   maxBytes?: number;
   /** Lets pins be absent or malformed, for the commands that fill them in. The value is then the one as written. */
-  draft?: boolean;
+  unpinned?: boolean;
   /**
    * Rules beyond the schema. They run on the value as written even when the schema found mistakes, so that every
    * problem is reported at once; `sound` tells which parts have the promised types.
@@ -42,10 +42,10 @@ export function parseDocument<Value>(
   text: string,
   file: string,
   schema: z.ZodType<Value>,
-  { rules, draft }: DocumentOptions<Value> = {},
+  { rules, unpinned }: DocumentOptions<Value> = {},
 ): Document<Value> {
   const json = parseJson(text, file);
-  const { value, problems, misshapen } = checkSchema(json, schema, draft);
+  const { value, problems, misshapen } = checkSchema(json, schema, unpinned);
   const sound = (...path: JsonPath) =>
     !misshapen.some((bad) => bad.slice(0, path.length).every((key, index) => key === path[index]));
   const isObject = !misshapen.some((bad) => bad.length === 0);

@@ -10,19 +10,19 @@ type Issue = z.core.$ZodIssue;
 export interface SchemaVerdict<Value> {
   value: Value | undefined;
   problems: Problem[];
-  /** Paths whose value has the wrong type or is absent: code that trusts the schema must not read them. Pins are never among them, since drafts lack those anyway. */
+  /** Paths whose value has the wrong type or is absent: code that trusts the schema must not read them. Pins are never among them, since unpinned documents lack those anyway. */
   misshapen: JsonPath[];
 }
 
 /** Holds parsed JSON against a schema, and words each mistake with its place and fix. */
-export function checkSchema<Value>(json: ParsedJson, schema: z.ZodType<Value>, draft = false): SchemaVerdict<Value> {
+export function checkSchema<Value>(json: ParsedJson, schema: z.ZodType<Value>, unpinned = false): SchemaVerdict<Value> {
   const parsed = schema.safeParse(json.value, { reportInput: true, jitless: true, error: describeIssue });
   const isFilled = (path: JsonPath) => mistakeAt(schema, path)?.filled;
   const issues = (parsed.error?.issues ?? [])
     .flatMap((issue) => nearestBranch(issue, []))
-    .filter(({ path }) => !(draft && isFilled(path)));
+    .filter(({ path }) => !(unpinned && isFilled(path)));
   return {
-    value: draft ? (json.value as Value) : parsed.data,
+    value: unpinned ? (json.value as Value) : parsed.data,
     problems: issues.flatMap((issue) => toProblems(issue, json, mistakeAt(schema, issue.path))),
     misshapen: issues
       .filter(({ code }) => ["invalid_type", "invalid_union"].includes(code))

@@ -17,7 +17,7 @@ export async function readFolder(folder: string): Promise<Change> {
   if (!statSync(folder).isDirectory())
     fail(problem("usage", "This is a file.", { file: folder, hint: "Name the folder that holds it." }));
   const manifest = isBundleFolder(folder)
-    ? readDocument(join(folder, BUNDLE_MANIFEST), bundleManifestSchema, { draft: true, noFollow: true }).value
+    ? readDocument(join(folder, BUNDLE_MANIFEST), bundleManifestSchema, { unpinned: true, noFollow: true }).value
     : undefined;
   const paths = new Set([
     ...findFiles(folder, isWdl).map((file) => relative(folder, file).replaceAll(sep, "/")),

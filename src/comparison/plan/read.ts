@@ -24,7 +24,7 @@ export function readPlan(file: string, options?: PlanOptions): PlanDocument {
 
 export function parsePlan(text: string, file: string, { draft = false }: PlanOptions = {}): PlanDocument {
   const document = parseDocument(text, file, planSchema, {
-    draft,
+    unpinned: draft,
     rules: (plan, locate, sound) => placed(planFindings(plan, sound, draft), locate),
   });
   return {

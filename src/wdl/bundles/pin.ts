@@ -12,7 +12,7 @@ import { type BundleManifest, bundleManifestSchema } from "./manifest.ts";
 
 /** Lists the entrypoint and its imports, and fills in sizes and hashes, in memory. Returns the places that changed. */
 export function pinBundle(file: string, update: boolean): { document: Document<BundleManifest>; changed: JsonPath[] } {
-  const document = readDocument(file, bundleManifestSchema, { draft: true, noFollow: true });
+  const document = readDocument(file, bundleManifestSchema, { unpinned: true, noFollow: true });
   const manifest = document.value;
   const folder = dirname(file);
   const changed: JsonPath[] = [];

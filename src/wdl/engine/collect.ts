@@ -8,7 +8,7 @@ import { collectOutputs } from "../../files/collect.ts";
 import { indexedStem } from "../../files/sidecars.ts";
 import { problem } from "../codes.ts";
 import type { Budgets } from "../settings.ts";
-import type { Run } from "./context.ts";
+import type { WorkflowContext } from "./context.ts";
 import type { Artifact } from "./records.ts";
 
 interface Found {
@@ -28,14 +28,14 @@ interface Kept {
 
 /** Takes the files of a workflow's declared outputs into the evidence, and nothing else that its tasks left. */
 export class Collector {
-  readonly #run: Run;
+  readonly #context: WorkflowContext;
   readonly #declared: Omit<Found, "stats">[] = [];
   readonly #uses = new Map<string, number>();
   /** For each output's files of one stem, the number of the folder that each origin has. */
   readonly #folders = new Map<string, Map<string, number>>();
 
-  constructor(run: Run) {
-    this.#run = run;
+  constructor(context: WorkflowContext) {
+    this.#context = context;
   }
 
   /**
@@ -51,13 +51,13 @@ export class Collector {
     const count = folders.get(`${use}:${origin}`) ?? folders.size + 1;
     this.#folders.set(family, folders.set(`${use}:${origin}`, count));
     const folder = count === 1 ? output : `${output}.${count}`;
-    const path = posix.join(this.#run.request.under ?? "", "outputs", folder, storable(name));
-    this.#declared.push({ output, source: this.#run.confined(seen), path });
+    const path = posix.join(this.#context.request.under ?? "", "outputs", folder, storable(name));
+    this.#declared.push({ output, source: this.#context.confined(seen), path });
     return path;
   };
 
   async collect(): Promise<Artifact[]> {
-    const { host, evidence, request, disclosure } = this.#run;
+    const { host, evidence, request, disclosure } = this.#context;
     const files = this.#declared.flatMap((declared) => expand(declared, declared.source));
     failIfAny(budgetProblems(files, request.budgets));
     // Evidence holds no two names of one file, so a second use needs a copy.

@@ -11,13 +11,13 @@ import type { BoundImages } from "./images.ts";
 import type { Artifact, TaskRecord } from "./records.ts";
 import type { Resources } from "./runtime.ts";
 
-export interface RunRequest {
+export interface WorkflowRequest {
   source: WdlSource;
   /** Without it, the workflow runs. */
   task?: string;
   /** WDL inputs as JSON. Each file is the absolute host path of a snapshot under `inputFolder`. */
   inputs: Record<string, unknown>;
-  /** This run's snapshots: `inputsFolder(evidence)`, or a folder under it. */
+  /** This workflow's snapshots: `inputsFolder(evidence)`, or a folder under it. */
   inputFolder: string;
   /** Snapshots that are placed beside another, by that one's path, wherever a task is given it. */
   neighbours?: Record<string, string[]>;
@@ -26,11 +26,11 @@ export interface RunRequest {
   copyInputs?: boolean;
   /** For every task, under its own. */
   env?: Record<string, string>;
-  /** The evidence's folder for this run's `outputs/` and `tasks/`. Without it, they lie at the top. */
+  /** The evidence's folder for this workflow's `outputs/` and `tasks/`. Without it, they lie at the top. */
   under?: string;
 }
 
-export interface RunResult {
+export interface WorkflowResult {
   /** Empty when the workflow succeeded. Otherwise the first is the cause. */
   problems: Problem[];
   /** By name, without the workflow's. Each file is its path in the evidence folder. Empty after a failure. */
@@ -38,11 +38,11 @@ export interface RunResult {
   artifacts: Artifact[];
   tasks: TaskRecord[];
   seconds: number;
-  /** The call whose outputs could not be evaluated, where that ended the run. */
+  /** The call whose outputs could not be evaluated, where that ended the workflow. */
   failedIn?: string;
 }
 
-/** What the runs of one engine share. */
+/** What the workflows of one run share. */
 export interface Context {
   host: Host;
   evidence: EvidenceFolder;
@@ -55,12 +55,12 @@ export interface Context {
 }
 
 /** One workflow while it runs. */
-export interface Run extends Context {
-  request: RunRequest;
-  /** On the host: miniwdl's own folder for the run, and the one that holds its tasks' folders. */
+export interface WorkflowContext extends Context {
+  request: WorkflowRequest;
+  /** On the host: miniwdl's own folder for the workflow, and the one that holds its tasks' folders. */
   folders: { miniwdl: string; tasks: string };
   /** Fires at the first problem. */
   signal: AbortSignal;
-  /** The host's path for one that the controller gave, which must lie in this run. */
+  /** The host's path for one that the controller gave, which must lie in this workflow. */
   confined(seen: string): string;
 }

@@ -14,7 +14,7 @@ import { BRIDGE_ADDRESS_SPACE } from "../source/bridge/interpreter.ts";
 export const INPUTS = "inputs";
 export const TASKS = "tasks";
 
-/** Each run has its own clock, and `CPU_SECONDS`; a controller serves many. */
+/** Each workflow has its own clock, and `CPU_SECONDS`; a controller serves many. */
 const LIMITS: Limits = {
   ...DEFAULT_LIMITS,
   wall_seconds: 365 * 24 * 3600,

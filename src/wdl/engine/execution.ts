@@ -11,7 +11,7 @@ import { problem } from "../codes.ts";
 import { type Finding, Loading } from "../source/loading.ts";
 import { fromBridge, mapJson } from "../source/values.ts";
 import { Collector } from "./collect.ts";
-import type { Context, Run, RunRequest, RunResult } from "./context.ts";
+import type { Context, WorkflowContext, WorkflowRequest, WorkflowResult } from "./context.ts";
 import { type Controller, CPU_SECONDS, TASKS } from "./controllers.ts";
 import { evaluationProblem } from "./failures.ts";
 import type { TaskRecord } from "./records.ts";
@@ -28,8 +28,8 @@ interface Reply {
 }
 
 /** One workflow from start to end. Its first problem stops every task, and is the one reported. */
-export class WorkflowRun {
-  readonly #run: Run;
+export class Workflow {
+  readonly #context: WorkflowContext;
   readonly #controller: Controller;
   readonly #loading: Loading;
   readonly #halt = new AbortController();
@@ -41,7 +41,7 @@ export class WorkflowRun {
   #failedIn?: string;
   #reserved = 0;
 
-  constructor(context: Context, controller: Controller, request: RunRequest) {
+  constructor(context: Context, controller: Controller, request: WorkflowRequest) {
     const tasks = mkdtempSync(join(context.evidence.work, TASKS, "run-"));
     chmodSync(tasks, 0o755);
     setMaxListeners(0, this.#halt.signal);
@@ -51,19 +51,19 @@ export class WorkflowRun {
       if ([request.inputFolder, tasks, folders.miniwdl].some((folder) => isWithin(folder, path))) return path;
       return fail(problem("wdl_host_file", "miniwdl named a file outside the run."));
     };
-    this.#run = { ...context, request, folders, confined, signal: this.#halt.signal };
+    this.#context = { ...context, request, folders, confined, signal: this.#halt.signal };
     this.#controller = controller;
     this.#loading = new Loading(request.source);
   }
 
-  async result(): Promise<RunResult> {
+  async result(): Promise<WorkflowResult> {
     const started = performance.now();
     const timer = setTimeout(
       () => this.#timeOut(),
-      Math.min(LONGEST_TIMER_MS, 1000 * this.#run.request.budgets.wall_seconds),
+      Math.min(LONGEST_TIMER_MS, 1000 * this.#context.request.budgets.wall_seconds),
     );
-    const collector = new Collector(this.#run);
-    let produced: Pick<RunResult, "outputs" | "artifacts"> = { outputs: {}, artifacts: [] };
+    const collector = new Collector(this.#context);
+    let produced: Pick<WorkflowResult, "outputs" | "artifacts"> = { outputs: {}, artifacts: [] };
     try {
       const outputs = await this.#evaluate(collector).finally(() => clearTimeout(timer));
       if (this.#problems.length === 0) produced = { outputs, artifacts: await collector.collect() };
@@ -72,7 +72,7 @@ export class WorkflowRun {
     }
     await Promise.all(this.#tasks);
     if (!this.#controller.channel.usable) await this.#controller.stop(undefined);
-    for (const folder of Object.values(this.#run.folders)) removeTree(folder);
+    for (const folder of Object.values(this.#context.folders)) removeTree(folder);
     return {
       ...produced,
       problems: [...this.#problems],
@@ -83,7 +83,7 @@ export class WorkflowRun {
   }
 
   async #evaluate({ keep }: Collector): Promise<Record<string, unknown>> {
-    const { request, controllers, folders, machine } = this.#run;
+    const { request, controllers, folders, machine } = this.#context;
     const seen = (text: string) => (text.startsWith(`${request.inputFolder}/`) ? controllers.seen(text) : text);
     const args = {
       ...this.#loading.request,
@@ -98,7 +98,7 @@ export class WorkflowRun {
         mem_bytes: Math.min(machine.memory_bytes, request.budgets.memory_bytes),
       },
     };
-    const reserve = () => ({ number: ++this.#reserved, seen_as: seenFolder(this.#run, this.#reserved) });
+    const reserve = () => ({ number: ++this.#reserved, seen_as: seenFolder(this.#context, this.#reserved) });
     const task = (asked: TaskRequest) => {
       const answer = this.#task(asked).catch((error) => this.#stop(problemsOf(error)));
       this.#tasks.push(answer);
@@ -113,15 +113,15 @@ export class WorkflowRun {
     return fromBridge(outputs) as Record<string, unknown>;
   }
 
-  /** Answers with the task's folder as the controller sees it, or with nothing when the run must end. */
+  /** Answers with the task's folder as the controller sees it, or with nothing when the workflow must end. */
   async #task(task: TaskRequest): Promise<{ folder: string; exit_code: number | null } | undefined> {
-    const { request, controllers, signal } = this.#run;
+    const { request, controllers, signal } = this.#context;
     if (signal.aborted) return undefined;
     if (this.#tasks.length >= request.budgets.tasks) {
       const message = `The workflow starts more than ${formatCount(request.budgets.tasks)} tasks.`;
       fail(problem("task_limit", message, { hint: "If it needs more, raise the budget `tasks`." }));
     }
-    const outcome = await runTask(this.#run, task);
+    const outcome = await runTask(this.#context, task);
     if (outcome) {
       this.#records.push(outcome.record);
       this.#calls.set(resolve(task.folder), outcome.record.call);
@@ -131,7 +131,7 @@ export class WorkflowRun {
   }
 
   #timeOut(): void {
-    const message = `The workflow ran past its limit of ${plural(this.#run.request.budgets.wall_seconds, "second")}.`;
+    const message = `The workflow ran past its limit of ${plural(this.#context.request.budgets.wall_seconds, "second")}.`;
     this.#stop([sandboxProblem("timeout", message, { hint: "If it needs more, raise the budget `wall_seconds`." })]);
     // The controller itself may be what is taking the time.
     void this.#controller.stop(new Failure(this.#problems));

@@ -8,13 +8,13 @@ import { openSandbox } from "../../execution/sandbox.ts";
 import { Scheduler } from "../../execution/scheduler.ts";
 import type { IsolationRecord, SandboxRequest } from "../../isolation/spec.ts";
 import type { Runner } from "../source/bridge/installation.ts";
-import type { Context, RunRequest, RunResult } from "./context.ts";
+import type { Context, WorkflowRequest, WorkflowResult } from "./context.ts";
 import { Controllers, INPUTS, TASKS } from "./controllers.ts";
-import { WorkflowRun } from "./execution.ts";
+import { Workflow } from "./execution.ts";
 
 export interface EngineRequest extends Omit<SandboxRequest, "workFolder">, Pick<Context, "backing" | "disclosure"> {
   runner: Runner;
-  /** Of the first run's source, where that is known: its grammar is then built ahead of time. */
+  /** Of the first workflow's source, where that is known: its grammar is then built ahead of time. */
   wdlVersion?: string;
 }
 
@@ -22,9 +22,9 @@ export interface EngineRequest extends Omit<SandboxRequest, "workFolder">, Pick<
 export interface Engine {
   /** Waits for the sandbox's probes, and throws when one failed. */
   proof(): Promise<IsolationRecord>;
-  /** Never throws. Runs may go side by side, and share the machine. */
-  run(request: RunRequest): Promise<RunResult>;
-  /** Call it after the last run, and before the evidence is finished. */
+  /** Never throws. Workflows may go side by side, and share the machine. */
+  run(request: WorkflowRequest): Promise<WorkflowResult>;
+  /** Call it after the last workflow, and before the evidence is finished. */
   close(): Promise<void>;
 }
 
@@ -45,11 +45,13 @@ export async function openEngine(host: Host, evidence: EvidenceFolder, request: 
   const context = { host, evidence, sandbox, controllers, scheduler, machine, backing, disclosure };
   return {
     proof: () => sandbox.proof(),
-    async run(run) {
+    async run(workflow) {
       try {
         host.signal.throwIfAborted();
         const controller = await controllers.take();
-        return await new WorkflowRun(context, controller, run).result().finally(() => controllers.giveBack(controller));
+        return await new Workflow(context, controller, workflow)
+          .result()
+          .finally(() => controllers.giveBack(controller));
       } catch (error) {
         return { problems: [...problemsOf(error)], outputs: {}, artifacts: [], tasks: [], seconds: 0 };
       }

@@ -32,7 +32,7 @@ export interface Resources {
 }
 
 /** What a task gets of what it asks for. */
-export interface Grant extends Resources {
+export interface Allocation extends Resources {
   image?: string;
   retries: number;
   clamped: Record<string, number>;
@@ -50,18 +50,18 @@ const MAX_RETRIES = 10;
 /** Ignoring one of these would test another task than the one that runs elsewhere. */
 const REFUSED = ["privileged", "docker_network", "inlineDockerfile"];
 
-export function grantRuntime(task: TaskRequest, images: BoundImages, budgets: Budgets, machine: Resources): Grant {
+export function allocate(task: TaskRequest, images: BoundImages, budgets: Budgets, machine: Resources): Allocation {
   const given = (key: keyof Resources) => Math.min(task[key] || Number.POSITIVE_INFINITY, budgets[key], machine[key]);
-  const granted = {
+  const allowed = {
     cpus: given("cpus"),
     memory_bytes: given("memory_bytes"),
     retries: Math.min(task.retries, MAX_RETRIES),
   };
-  const clamped = (["cpus", "memory_bytes", "retries"] as const).filter((key) => (task[key] ?? 0) > granted[key]);
+  const clamped = (["cpus", "memory_bytes", "retries"] as const).filter((key) => (task[key] ?? 0) > allowed[key]);
   const { image, problem: unbound } = imageFor(images, task.name, task.image);
   return {
     image,
-    ...granted,
+    ...allowed,
     clamped: Object.fromEntries(clamped.map((key) => [key, task[key] as number])),
     ignored: Object.keys(task.runtime).filter((key) => !HONOURED.includes(key)),
     problem: refusal(task) ?? unbound,

@@ -6,9 +6,9 @@ import { own } from "../../core/text.ts";
 import { removeTree } from "../../core/tree.ts";
 import { DEFAULT_LIMITS } from "../../isolation/defaults.ts";
 import type { Step, StepResult } from "../../isolation/spec.ts";
-import type { Run } from "./context.ts";
+import type { WorkflowContext } from "./context.ts";
 import type { TaskRecord } from "./records.ts";
-import { type Grant, grantRuntime, type TaskRequest } from "./runtime.ts";
+import { type Allocation, allocate, type TaskRequest } from "./runtime.ts";
 import { judgeTask } from "./task-verdict.ts";
 import { unsuppliedProblem } from "./unsupplied.ts";
 import { copyInputs, type PlacedInput, settleWorkFolder } from "./work-folder.ts";
@@ -25,57 +25,66 @@ export interface TaskOutcome {
 }
 
 /** Where a task will see its own folder. miniwdl needs it to write the command. */
-export function seenFolder(run: Run, number: number): string {
-  return join(run.sandbox.base(stageOf(run, number)), TASK);
+export function seenFolder(context: WorkflowContext, number: number): string {
+  return join(context.sandbox.base(stageOf(context, number)), TASK);
 }
 
-/** Runs one command in the sandbox, again if it fails and may. Resolves to nothing when the run ended before its turn. */
-export async function runTask(run: Run, task: TaskRequest): Promise<TaskOutcome | undefined> {
-  const grant = grantRuntime(task, run.request.images, run.request.budgets, run.machine);
-  const folder = join(stageOf(run, task.number), TASK);
-  const call = callOf(run, task);
-  const reserved = { cpus: task.cpus ? grant.cpus : 1, memory_bytes: task.memory_bytes ? grant.memory_bytes : 0 };
+/** Runs one command in the sandbox, again if it fails and may. Resolves to nothing when the workflow ended before its turn. */
+export async function runTask(context: WorkflowContext, task: TaskRequest): Promise<TaskOutcome | undefined> {
+  const allocation = allocate(task, context.request.images, context.request.budgets, context.machine);
+  const folder = join(stageOf(context, task.number), TASK);
+  const call = callOf(context, task);
+  const reserved = {
+    cpus: task.cpus ? allocation.cpus : 1,
+    memory_bytes: task.memory_bytes ? allocation.memory_bytes : 0,
+  };
   const retried: string[] = [];
   async function attempt(): Promise<StepResult> {
     fs.mkdirSync(join(folder, WORK), { recursive: true });
     for (const name of [STDOUT, STDERR]) fs.writeFileSync(join(folder, name), "");
     fs.writeFileSync(join(folder, COMMAND), task.command);
-    if (grant.problem) return { exitCode: null, seconds: 0, problem: grant.problem };
-    const ended = await execute(run, task, grant, call);
-    if (ended.problem?.code !== "step_failed" || retried.length === grant.retries || run.signal.aborted) return ended;
-    retried.push(await keepLogs(run, folder, `${call}/attempt-${retried.length + 1}`));
+    if (allocation.problem) return { exitCode: null, seconds: 0, problem: allocation.problem };
+    const ended = await execute(context, task, allocation, call);
+    if (ended.problem?.code !== "step_failed" || retried.length === allocation.retries || context.signal.aborted)
+      return ended;
+    retried.push(await keepLogs(context, folder, `${call}/attempt-${retried.length + 1}`));
     removeTree(folder);
     return attempt();
   }
-  const result = await (grant.problem ? attempt() : run.scheduler.run(reserved, run.signal, attempt));
+  const result = await (allocation.problem ? attempt() : context.scheduler.run(reserved, context.signal, attempt));
   if (!result) return undefined;
-  const { cpus, memory_bytes, clamped, ignored } = grant;
+  const { cpus, memory_bytes, clamped, ignored } = allocation;
   const record = {
     call,
     task: task.name,
     image: task.image,
-    resolved_image: grant.image ?? null,
+    resolved_image: allocation.image ?? null,
     exit_code: result.exitCode,
     seconds: result.seconds,
     problem: result.problem?.code,
     ...{ cpus, memory_bytes, clamped, ignored },
-    logs: await keepLogs(run, folder, call),
+    logs: await keepLogs(context, folder, call),
     retried: retried.length > 0 ? retried : undefined,
   };
   return { record, folder, problem: result.problem };
 }
 
-async function execute(run: Run, task: TaskRequest, grant: Grant, call: string): Promise<StepResult> {
-  const folder = join(stageOf(run, task.number), TASK);
+async function execute(
+  context: WorkflowContext,
+  task: TaskRequest,
+  allocation: Allocation,
+  call: string,
+): Promise<StepResult> {
+  const folder = join(stageOf(context, task.number), TASK);
   const work = join(folder, WORK);
-  const seenWork = join(seenFolder(run, task.number), WORK);
-  const inputs = inputsOf(run, task, seenWork);
-  const mounted = run.request.copyInputs ? [] : inputs;
-  if (run.request.copyInputs) copyInputs(work, inputs);
-  const step = stepOf(run, task, grant, call, mounted);
+  const seenWork = join(seenFolder(context, task.number), WORK);
+  const inputs = inputsOf(context, task, seenWork);
+  const mounted = context.request.copyInputs ? [] : inputs;
+  if (context.request.copyInputs) copyInputs(work, inputs);
+  const step = stepOf(context, task, allocation, call, mounted);
   // As under miniwdl, a task that only evaluates expressions starts nothing.
   const idle = task.command.trim() === "";
-  const result = idle ? { exitCode: 0, seconds: 0 } : await run.sandbox.run(step);
+  const result = idle ? { exitCode: 0, seconds: 0 } : await context.sandbox.run(step);
   const problem = judgeTask(task, step, result);
   if (problem) return { ...result, problem };
   settleWorkFolder(work, seenWork, mounted, join(folder, COMMAND));
@@ -84,19 +93,19 @@ async function execute(run: Run, task: TaskRequest, grant: Grant, call: string):
   const unsupplied = idle ? [] : task.unsupplied;
   return {
     ...result,
-    problem: await unsuppliedProblem(run.sandbox, step, unsupplied, { onHost: work, seen: seenWork }),
+    problem: await unsuppliedProblem(context.sandbox, step, unsupplied, { onHost: work, seen: seenWork }),
   };
 }
 
-function inputsOf(run: Run, task: TaskRequest, seenWork: string): PlacedInput[] {
+function inputsOf(context: WorkflowContext, task: TaskRequest, seenWork: string): PlacedInput[] {
   const inputs = task.inputs.map(({ source, target }) => ({
-    source: run.confined(source),
+    source: context.confined(source),
     path: relative(seenWork, target),
   }));
   if (!inputs.every(({ path }) => isConfinedPath(path.replace(/[\p{Cc}\\]/gu, "_"))))
     throw new Error("miniwdl placed an input outside its task's folder.");
   const beside = inputs.flatMap((input) =>
-    (own(run.request.neighbours, input.source) ?? []).map((source) => ({
+    (own(context.request.neighbours, input.source) ?? []).map((source) => ({
       source,
       path: join(dirname(input.path), basename(source)),
     })),
@@ -104,20 +113,26 @@ function inputsOf(run: Run, task: TaskRequest, seenWork: string): PlacedInput[] 
   return [...new Map([...beside, ...inputs].map((input) => [input.path, input])).values()];
 }
 
-function stepOf(run: Run, task: TaskRequest, grant: Grant, call: string, mounted: readonly PlacedInput[]): Step {
-  const { budgets } = run.request;
-  const stage = stageOf(run, task.number);
+function stepOf(
+  context: WorkflowContext,
+  task: TaskRequest,
+  allocation: Allocation,
+  call: string,
+  mounted: readonly PlacedInput[],
+): Step {
+  const { budgets } = context.request;
+  const stage = stageOf(context, task.number);
   const part = (name: string) => ({ source: join(stage, TASK, name), target: join(TASK, name) });
-  const inMemory = run.backing === "memory";
+  const inMemory = context.backing === "memory";
   return {
     label: call === task.name ? `The task ${call}` : `The call ${call} of the task ${task.name}`,
-    image: grant.image,
-    argv: ["/bin/bash", join(seenFolder(run, task.number), COMMAND)],
-    env: { ...run.request.env, ...task.env },
+    image: allocation.image,
+    argv: ["/bin/bash", join(seenFolder(context, task.number), COMMAND)],
+    env: { ...context.request.env, ...task.env },
     cwd: part(WORK).target,
     stage,
     readOnly: [part(COMMAND), ...mounted.map(({ source, path }) => ({ source, target: join(TASK, WORK, path) }))],
-    writable: [{ ...part(WORK), maxBytes: budgets.output_bytes, backing: run.backing }],
+    writable: [{ ...part(WORK), maxBytes: budgets.output_bytes, backing: context.backing }],
     hidden: [],
     limits: {
       wall_seconds: budgets.task_seconds,
@@ -125,18 +140,22 @@ function stepOf(run: Run, task: TaskRequest, grant: Grant, call: string, mounted
       // Standard output that no WDL output reads is a log.
       output_bytes: task.reads_stdout ? budgets.output_bytes : budgets.log_bytes,
       scratch_bytes: inMemory ? 2 * budgets.output_bytes : DEFAULT_LIMITS.scratch_bytes,
-      cpus: grant.cpus,
+      cpus: allocation.cpus,
       // Files in a tmpfs count as memory, and a task's request makes no room for them.
-      memory_bytes: grant.memory_bytes + (inMemory ? budgets.output_bytes : 0),
+      memory_bytes: allocation.memory_bytes + (inMemory ? budgets.output_bytes : 0),
       processes: budgets.processes,
     },
     logFile: part(STDERR).source,
     stdoutFile: part(STDOUT).source,
-    signal: run.signal,
+    signal: context.signal,
   };
 }
 
-async function keepLogs({ evidence, request, disclosure }: Run, folder: string, call: string): Promise<string> {
+async function keepLogs(
+  { evidence, request, disclosure }: WorkflowContext,
+  folder: string,
+  call: string,
+): Promise<string> {
   const logs = posix.join(request.under ?? "", "tasks", call);
   const small = [COMMAND, STDOUT, STDERR].filter(
     (name) => name === COMMAND || fs.statSync(join(folder, name)).size <= request.budgets.log_bytes,
@@ -149,10 +168,10 @@ async function keepLogs({ evidence, request, disclosure }: Run, folder: string, 
   return logs;
 }
 
-function stageOf(run: Run, number: number): string {
-  return join(run.folders.tasks, String(number));
+function stageOf(context: WorkflowContext, number: number): string {
+  return join(context.folders.tasks, String(number));
 }
 
-function callOf(run: Run, task: TaskRequest): string {
-  return relative(run.folders.miniwdl, run.confined(task.folder)).replace(/(^|\/)call-/g, "$1") || task.name;
+function callOf(context: WorkflowContext, task: TaskRequest): string {
+  return relative(context.folders.miniwdl, context.confined(task.folder)).replace(/(^|\/)call-/g, "$1") || task.name;
 }

@@ -8,7 +8,7 @@ import { digestSchema } from "../../core/schemas.ts";
 import type { EvidenceFolder } from "../../evidence/folder.ts";
 import { type Evidence, readEvidenceFile } from "../../evidence/verify.ts";
 import type { Bundle } from "../bundles/bundle.ts";
-import type { RunResult } from "../engine/context.ts";
+import type { WorkflowResult } from "../engine/context.ts";
 import { artifactSchema } from "../engine/records.ts";
 import { inWrittenOrder } from "../source/values.ts";
 import { problem } from "./codes.ts";
@@ -33,7 +33,7 @@ export type Result = z.output<typeof resultSchema>;
 /** Writes the result of a workflow that succeeded. A summary that is absent or malformed throws, and nothing is disclosed. */
 export function writeResult(
   evidence: EvidenceFolder,
-  { outputs, artifacts }: RunResult,
+  { outputs, artifacts }: WorkflowResult,
   { bundle, disclose, planDigest }: { bundle: Bundle; disclose: readonly string[]; planDigest: Result["plan_digest"] },
 ): Result {
   evidence.write(OUTPUTS, formatDocument(outputs), "restricted");
