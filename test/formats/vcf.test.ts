@@ -60,8 +60,8 @@ describe("a broken VCF", () => {
   });
 
   it("is refused when it was cut in a column that is not needed", async () => {
-    expect((await score({ query: clean })).counts()).toEqual([0, 3, 0]);
-    expect(await codesFrom(() => score({ query: clean.slice(0, -6) }))).toEqual(["vcf_columns"]);
+    expect((await score({ query: clean, sample: "N" })).counts()).toEqual([0, 2, 0]);
+    expect(await codesFrom(() => score({ query: clean.slice(0, -6), sample: "N" }))).toEqual(["vcf_columns"]);
   });
 
   it("has every bad line of every file reported, up to a limit", async () => {

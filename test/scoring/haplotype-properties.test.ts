@@ -35,7 +35,9 @@ describe.each(MODES)("haplotype matching, %s", (_, ignoreZygosity) => {
       .map((cluster) => ({ ...cluster, best: bestMatch(cluster, ignoreZygosity) }))
       .filter(({ best }) => best !== undefined);
     return holds(batches(solved), async (clusters) => {
-      const { tp, query_tp } = (await match(filesOf(clusters), ignoreZygosity)).row();
+      // A file against itself is perfect by a rule of its own. One false call elsewhere keeps that rule out of this.
+      const apart = { sequence: "ACGT", truth: [], query: [{ position: 2, ref: "C", alts: ["T"], gt: "0/1" }] };
+      const { tp, query_tp } = (await match(filesOf([...clusters, apart]), ignoreZygosity)).row();
       expect(tp + query_tp).toBe(sum(clusters, ({ best }) => best));
     });
   });

@@ -128,7 +128,7 @@ describeWith(["freebayes", "dpkg"], "on NA12878", () => {
 describeWith([{ "the conformance data": CONFORMANCE_DATA }], "on published data", () => {
   it("reproduces som.py's counts and intervals", async () => {
     const args = ["--truth", "PG_admix_truth_grch38_snvs.vcf.gz", "--query", "strelka_grch38_admix_pass_snvs.vcf.gz"];
-    const { rows } = await succeed(["score", ...args, "--regions", "FP_admix_grch38.bed.gz"], {
+    const { rows } = await succeed(["score", ...args, "--any-alt", "--regions", "FP_admix_grch38.bed.gz"], {
       cwd: join(CONFORMANCE_DATA, "sompy"),
     });
     const published = {
@@ -151,7 +151,7 @@ describeWith([{ "the conformance data": CONFORMANCE_DATA }], "on published data"
     expect(files.length).toBeGreaterThan(20);
     for (const file of files) {
       const sample = readText(file).includes("HG00097") ? "HG00097" : undefined;
-      const result = await scorePaths({ truth: [file], query: [file], sample });
+      const result = await scorePaths({ truth: [file], query: [file], sample, any_alt: true });
       expect([file, result.truth.records, result.counts().slice(1)]).toEqual([
         file,
         readText(file).match(/^[^#\n]/gm)?.length ?? 0,

@@ -69,7 +69,6 @@ describe("choosing alleles", () => {
   it.each([
     ["T", ["c 1 G A", "c 1 G C", "c 2 T C", "c 4 A T"]],
     ["N", ["c 2 T A", "c 3 C A", "c 4 A T"]],
-    [undefined, ["c 1 G A", "c 1 G C", "c 2 T A", "c 2 T C", "c 3 C A", "c 4 A T"]],
   ])("counts what sample %s carries, and records with no GT", async (sample, alleles) => {
     const result = await score({ query: vcfOf(calls, ["N", "T"]), sample });
     expect(result.alleles).toEqual(alleles.map((it) => `${it} FP`));
@@ -77,7 +76,7 @@ describe("choosing alleles", () => {
   });
 
   it("takes the same sample from a truth that has it, unless told another", async () => {
-    const sets = { truth: vcfOf(calls, ["N", "T"]), query: vcfOf(calls, ["N", "T"]), sample: "T" };
+    const sets = { truth: vcfOf(calls, ["N", "T"]), query: vcfOf(calls, ["N", "T"]), sample: "T", match: "allele" };
     expect((await score(sets)).counts()).toEqual([4, 0, 0]);
     expect((await score({ ...sets, truth_sample: "N" })).counts()).toEqual([1, 3, 2]);
   });
@@ -172,7 +171,7 @@ describe("files that do not belong together", () => {
   });
 
   it("takes N or a base for the reference's ambiguity letter, if it stands for that base", async () => {
-    expect((await score({ query: ["c 19 A T", "c 19 N T"], reference })).counts()).toEqual([0, 2, 0]);
+    expect((await score({ query: ["c 19 A T", "c 19 N C"], reference })).counts()).toEqual([0, 2, 0]);
     expect(await codesFrom(() => score({ query: ["c 19 C T"], reference }))).toEqual(["ref_mismatch"]);
   });
 

@@ -37,7 +37,9 @@ function editsOf(sequence, { position, ref, alts, gt }, sides) {
 
 /** The ways to read one side, each a list of records in order. Padding can leave open where in it an indel lies. */
 function readings(sequence, records) {
-  const trimmings = records.map((record) =>
+  // Of two insertions between the same bases, the one with the shorter REF comes first.
+  const inOrder = records.toSorted((a, b) => a.position - b.position || a.ref.length - b.ref.length);
+  const trimmings = inOrder.map((record) =>
     distinct([editsOf(sequence, record, ["left", "right"]), editsOf(sequence, record, ["right", "left"])]),
   );
   const spanned = (edits) => {
@@ -82,9 +84,11 @@ function choicesBySpelling(sequence, reading, ignoreZygosity) {
 function needsBothSides(sequence, truth, query) {
   const growth = (edits, base) =>
     edits.reduce((sum, { start, end, bases }) => (end <= base ? sum + bases.length - (end - start) : sum), 0);
+  // An insertion takes the base after it, and one more where a haplotype lacks it.
+  const reach = ({ start, end, edits }) => (start < end ? end : end + distinct(edits).length);
   let last = -1;
   for (let base = 0; base < sequence.length; base++) {
-    if ([...truth.records, ...query.records].some(({ start, end }) => start <= base && base < end)) continue;
+    if ([...truth.records, ...query.records].some((it) => it.start <= base && base < reach(it))) continue;
     if (truth.haplotypes.some((edits, index) => growth(edits, base) !== growth(query.haplotypes[index], base)))
       continue;
     const takesPart = ({ records }) => records.some(({ start }) => last < start && start <= base);

@@ -45,7 +45,10 @@ export const EMPTY: Path = {
 };
 
 export const groupCost = (truths: number, calls: number, start: number, end: number): number =>
-  truths + calls === 0 ? 0 : Math.abs(truths - calls) * 4096 + Math.min(4095, end - start);
+  truths + calls === 0 ? 0 : (Math.abs(truths - calls) * 1024 + Math.min(1023, end - start)) * 128;
+
+/** Between rival alleles of one base, the later letter wins, so that the order of records does not decide. */
+export const alleleCost = (letters: string): number => (letters === "" ? 0 : 0x54 - letters.charCodeAt(0));
 
 const costOf = ({ cost, truths, calls, start, end }: Path) => cost + groupCost(truths, calls, start, end);
 const sidesOf = ({ truths, calls }: Path) => (truths > 0 ? 1 : 0) | (calls > 0 ? 2 : 0);

@@ -1,6 +1,6 @@
 import type { Bases } from "../../reading/bases.ts";
 import { HOM, ZYGOSITY } from "../../reading/variants.ts";
-import { type Choice, EMPTY, groupCost, type Path, PathSet } from "./paths.ts";
+import { alleleCost, type Choice, EMPTY, groupCost, type Path, PathSet } from "./paths.ts";
 import { type Haplotype, LEVEL, NEVER, type Queue, Replay } from "./replay.ts";
 import type { Edit } from "./sites.ts";
 
@@ -29,6 +29,8 @@ export class Search {
   readonly #findings: Findings;
   #ofTruth = false;
   #record = 0;
+  #cost = 0;
+  #homozygous = false;
   #start = 0;
   #end = 0;
   #nextStart = 0;
@@ -81,9 +83,9 @@ export class Search {
       const queue = this.#take();
       end = Math.max(end, this.#end);
       const edits = queue.sites.edits(this.#record);
-      const homozygous = (queue.sites.variants.flags[this.#record]! & HOM) !== 0;
+      this.#cost = alleleCost(edits[0]!.letters);
       next.clear();
-      for (let at = 0; at < paths.length && !next.full; at++) this.#branch(paths[at]!, edits, homozygous);
+      for (let at = 0; at < paths.length && !next.full; at++) this.#branch(paths[at]!, edits);
       paths = next.paths;
     } while (paths.length > 1 && !next.full);
     if (!next.full) {
@@ -102,22 +104,24 @@ export class Search {
     const queue = this.#ofTruth ? truth : query;
     this.#start = queue.start();
     this.#record = queue.records[queue.at++]!;
-    // An insertion touches the base after it, as a substitution of that base would.
-    this.#end = Math.max(queue.sites.ends[this.#record]!, this.#start + 1);
+    this.#homozygous = (queue.sites.variants.flags[this.#record]! & HOM) !== 0;
+    const end = queue.sites.ends[this.#record]!;
+    // As in vcfeval, an insertion's group stays open for the next base, or the next two if one haplotype lacks it.
+    this.#end = end > this.#start ? end : end + (this.#diploid && !this.#homozygous ? 2 : 1);
     this.#nextStart = Math.min(truth.start(), query.start());
     this.#replay.begin(this.#ofTruth, this.#start, this.#nextStart);
     return queue;
   }
 
   /** Leaves the record out of a path, and puts it in in each way that its genotype allows. */
-  #branch(path: Path, edits: Edit[], homozygous: boolean): void {
+  #branch(path: Path, edits: Edit[]): void {
     const replay = this.#replay;
     const { first, second } = path;
     const firstWithout = replay.extend(first);
     const secondWithout = second === first ? firstWithout : replay.extend(second);
     this.#offer(path, firstWithout, secondWithout, false);
     const one = edits[0]!;
-    const other = homozygous ? one : edits[1];
+    const other = this.#homozygous ? one : edits[1];
     if (!this.#diploid) {
       // A path's haplotypes are in order of their hashes, so the one in use is the second.
       for (const edit of edits) this.#offer(path, LEVEL, replay.extend(second, edit), true);
@@ -138,6 +142,7 @@ export class Search {
       const opens = truths + calls === 0;
       last = { ofTruth: this.#ofTruth, record: this.#record, opens, earlier: last };
       score++;
+      cost += this.#cost;
       if (this.#ofTruth) truths++;
       else calls++;
       if (opens) start = this.#start;
