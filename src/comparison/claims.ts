@@ -44,7 +44,6 @@ export function manifestFields({ value: plan, digest }: PlanDocument, findings: 
     data: plan.data ?? "restricted",
     plan_digest: digest,
     declared_execution_contract_pass: succeeded && (mode === "execute" || mode === "evaluate"),
-    os_sandbox_established: sandboxed,
     truth_separation_scope: truthSeparation(mode, sandboxed),
     process_isolation_scope: scope("os_sandbox_with_the_listed_controls", "process_group_cleanup_only"),
     network_scope: scope("tools_have_loopback_only", "url_tokens_rejected_network_not_blocked"),
@@ -53,7 +52,6 @@ export function manifestFields({ value: plan, digest }: PlanDocument, findings: 
     limitations: limitations(mode, toolsRan && !sandboxed),
     ...journal,
     checkpoints,
-    isolation,
   };
 }
 

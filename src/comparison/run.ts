@@ -1,11 +1,11 @@
 import { join } from "node:path";
-import { problemsOf } from "../core/errors.ts";
 import type { Host } from "../core/host.ts";
 import { markPublic, type Problem } from "../core/problems.ts";
 import { quote } from "../core/text.ts";
 import { Checkpoints } from "../evidence/checkpoints.ts";
-import { EvidenceFolder } from "../evidence/folder.ts";
+import type { EvidenceFolder } from "../evidence/folder.ts";
 import type { Disclosure } from "../evidence/manifest.ts";
+import { Recorder } from "../evidence/recorder.ts";
 import type { Evidence } from "../evidence/verify.ts";
 import { collectOutputs, type Output } from "../files/collect.ts";
 import type { IsolationRecord, Sandbox, SandboxRequest } from "../isolation/spec.ts";
@@ -35,6 +35,7 @@ export interface Workbench {
 
 /** A workbench that leaves evidence. */
 export interface Run extends Workbench {
+  recorder: Recorder;
   evidence: EvidenceFolder;
   /** Of tools' outputs and logs. */
   disclosure: Disclosure;
@@ -79,28 +80,44 @@ export async function recordRun(
   steps: (run: Run) => Promise<void>,
 ): Promise<RunResult> {
   requireSite(plan, scope, options);
-  const run = await beginRun(host, plan, scope, options);
-  const stopped = await steps(run).then(() => [], problemsOf);
-  const unclean = (await run.sandbox?.close().then(() => [], problemsOf)) ?? [];
-  const { journal, isolation, checkpoints } = run;
-  const { evidence, problems } = await run.evidence.finish([...stopped, ...unclean], ({ length }) =>
-    manifestFields(plan, { mode, succeeded: length === 0, journal, checkpoints: checkpoints.taken, isolation }),
+  const recorder = new Recorder(host, options);
+  const run = await recorder.prepare(() => beginRun(host, plan, scope, options, recorder));
+  const { evidence, problems } = await recorder.record(
+    async () => {
+      run.evidence.write(LAYOUT.plan, plan.text, "open");
+      return steps(run).then(() => []);
+    },
+    ({ length }) =>
+      manifestFields(plan, {
+        mode,
+        succeeded: length === 0,
+        journal: run.journal,
+        checkpoints: run.checkpoints.taken,
+        isolation: run.isolation,
+      }),
   );
   return { evidence, problems: run.disclosure === "open" ? markPublic(problems) : problems, warnings: run.warnings };
 }
 
-async function beginRun(host: Host, plan: PlanDocument, scope: Scope, options: RunOptions): Promise<Run> {
-  const evidence = new EvidenceFolder(host, options.out, options.sign_key);
+async function beginRun(
+  host: Host,
+  plan: PlanDocument,
+  scope: Scope,
+  options: RunOptions,
+  recorder: Recorder,
+): Promise<Run> {
+  const evidence = recorder.folder;
   const bench = { host, plan, site: options, scope, files: new Map(), work: evidence.work, hidden: [evidence.root] };
-  // A machine with no sandbox has not begun a run, so the folder is left as it was found.
-  const sandbox = await sandboxFor(bench, options).catch((error: unknown) => {
-    evidence.discard();
-    throw error;
-  });
-  evidence.write(LAYOUT.plan, plan.text, "open");
+  const images = [...new Set(scope.jobs.flatMap(toolsOf).flatMap(({ tool }) => imageOf(tool, options) ?? []))];
+  const { isolation, profile } = options;
+  const sandbox =
+    scope.jobs.length > 0
+      ? await recorder.openSandbox({ isolation, profile, planDigest: plan.digest, images })
+      : undefined;
   return {
     ...bench,
     sandbox,
+    recorder,
     evidence,
     disclosure: plan.value.data === "public" ? "open" : "restricted",
     checkpoints: new Checkpoints(host),

@@ -22,10 +22,11 @@ export interface ManifestFields extends Record<string, unknown> {
   kind: Manifest["kind"];
   plan_digest: Digest;
   status: string;
-  os_sandbox_established: boolean;
 }
 
-/** An evidence folder while a run fills it. */
+type ClaimedFields = ManifestFields & Pick<Manifest, "os_sandbox_established">;
+
+/** An evidence folder while a run fills it. Its `Recorder` makes and finishes it. */
 export class EvidenceFolder {
   /** Absolute, with links resolved. */
   readonly root: string;
@@ -86,7 +87,7 @@ export class EvidenceFolder {
    */
   async finish(
     earlier: readonly Problem[],
-    describe: (problems: readonly Problem[]) => ManifestFields,
+    describe: (problems: readonly Problem[]) => ClaimedFields,
   ): Promise<{ evidence: Evidence; problems: Problem[] }> {
     removeTree(this.work);
     const problems = [...earlier, ...outputProblems(this.root, [...this.#files.keys()], "The run")];
@@ -96,7 +97,7 @@ export class EvidenceFolder {
     return { evidence: late.length > 0 ? this.#seal(describe(late), late) : evidence, problems: late };
   }
 
-  #seal(fields: ManifestFields, problems: readonly Problem[]): Evidence {
+  #seal(fields: ClaimedFields, problems: readonly Problem[]): Evidence {
     const manifest: Manifest = {
       ...fields,
       schema: "benchlock.evidence.v1",

@@ -10,7 +10,8 @@ import { pinnedBaseline } from "../comparison/scores.ts";
 import { problemsOf } from "../core/errors.ts";
 import type { Host } from "../core/host.ts";
 import { Failure, failIfAny, gather, type Problem } from "../core/problems.ts";
-import { EvidenceFolder } from "../evidence/folder.ts";
+import type { EvidenceFolder } from "../evidence/folder.ts";
+import { Recorder } from "../evidence/recorder.ts";
 import { requireRoom } from "./disk-space.ts";
 import { type FrozenCallset, type FrozenRequest, readFrozen } from "./frozen.ts";
 import { SEALED_EVALUATION } from "./layout.ts";
@@ -51,16 +52,16 @@ export async function evaluate(host: Host, plan: PlanDocument, options: Evaluate
   const identities = readIdentities(options.identity);
   const known = parseLedger((await options.ledger.read()).text, options.ledger.file).length;
   const frozen = await readFrozen(host, plan, options);
-  const folder = new EvidenceFolder(host, options.out, options.sign_key);
-  const opening = await withPrivateFolder(host, undefined, async (secret) => {
-    const session = { host, plan, options, identities, frozen, folder, known, secret };
-    const { opening, problems } = await open(session);
-    return opening.reused ? { ...opening, problems } : close(session, opening, problems);
-  }).catch((error: unknown) => {
-    folder.discard();
-    throw error;
-  });
-  return publishEvidence(folder, plan, opening);
+  const recorder = new Recorder(host, options);
+  const { folder } = recorder;
+  const opening = await recorder.prepare(() =>
+    withPrivateFolder(host, undefined, async (secret) => {
+      const session = { host, plan, options, identities, frozen, folder, known, secret };
+      const { opening, problems } = await open(session);
+      return opening.reused ? { ...opening, problems } : close(session, opening, problems);
+    }),
+  );
+  return publishEvidence(recorder, plan, opening);
 }
 
 /** Throws only while the truth is still sealed. After that, its problems are as secret as the truth. */
@@ -86,7 +87,7 @@ async function open(session: Session) {
     // Only now is the evaluator known to be the sealed one, so not even its version command starts earlier.
     await checkTools(run);
     const baseline = pinnedBaseline(run);
-    const before = structuredClone({ journal: run.journal, isolation: run.isolation, warnings: run.warnings });
+    const before = structuredClone({ journal: run.journal, claims: run.recorder.claims, warnings: run.warnings });
     const callsets = await confirmCallsets(run, callsetFiles, frozen, keyring.into);
     requireRoom(run, { truthFiles, callsetFiles }, folder.root);
     const grant = await requestOpening(host, options.ledger, identities, requestFor(session, callsets));

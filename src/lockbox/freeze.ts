@@ -13,7 +13,7 @@ import type { Digest } from "../core/digest.ts";
 import { problemsOf } from "../core/errors.ts";
 import type { Host } from "../core/host.ts";
 import { failIfAny, type Problem } from "../core/problems.ts";
-import { EvidenceFolder } from "../evidence/folder.ts";
+import { Recorder, type SandboxClaims } from "../evidence/recorder.ts";
 import { problem } from "./codes.ts";
 import { sealedInput, sealedOutput } from "./layout.ts";
 import { withPrivateFolder } from "./private-folder.ts";
@@ -24,6 +24,7 @@ import { sealInto } from "./sealing/sealed-files.ts";
 import { capacityProblems, frozenMac, lockboxOf } from "./sealing/terms.ts";
 
 interface Called extends RunResult {
+  claims?: SandboxClaims;
   variants: Record<string, Digest>;
   /** The plaintext to seal, and where it goes in the evidence. */
   files: { from: string; path: string }[];
@@ -37,12 +38,11 @@ export async function freeze(
 ): Promise<RunResult> {
   const { recipients } = lockboxOf(plan);
   failIfAny([...recipientProblems(recipients), ...capacityProblems(plan), ...plaintextProblems(plan, options)]);
-  const folder = new EvidenceFolder(host, options.out, options.sign_key);
+  const recorder = new Recorder(host, options);
+  const { folder } = recorder;
   // Callers need room on the disk that was chosen for their outputs, which the temporary folder may not have.
-  const { evidence, variants, sealed, problems, warnings } = await withPrivateFolder(
-    host,
-    folder.work,
-    async (secret) => {
+  const { evidence, variants, sealed, problems, warnings, claims } = await recorder.prepare(() =>
+    withPrivateFolder(host, folder.work, async (secret) => {
       const called = await call(host, asRestricted(plan), {
         ...options,
         out: join(secret, "run"),
@@ -56,18 +56,21 @@ export async function freeze(
           problems: called.problems.length > 0 ? called.problems : problemsOf(error),
         }),
       );
+    }),
+  );
+  if (claims) recorder.adoptClaims(claims);
+  const finished = await recorder.record(
+    async () => {
+      folder.write(LAYOUT.plan, plan.text, "open");
+      return withoutExcerpts(problems);
     },
-  ).catch((error: unknown) => {
-    folder.discard();
-    throw error;
-  });
-  folder.write(LAYOUT.plan, plan.text, "open");
-  const finished = await folder.finish(withoutExcerpts(problems), ({ length }) => ({
-    ...evidence.manifest,
-    status: MODES.freeze[length === 0 ? "passed" : "failed"],
-    variants,
-    macs: Object.fromEntries(sealed.map(({ path, header }) => [path, frozenMac(plan.digest, header.fileKey)])),
-  }));
+    ({ length }) => ({
+      ...evidence.manifest,
+      status: MODES.freeze[length === 0 ? "passed" : "failed"],
+      variants,
+      macs: Object.fromEntries(sealed.map(({ path, header }) => [path, frozenMac(plan.digest, header.fileKey)])),
+    }),
+  );
   return { ...finished, warnings };
 }
 
@@ -76,9 +79,11 @@ async function call(host: Host, plan: PlanDocument, options: RunOptions & { only
   const precomputed = [...new Set(scope.comparators.flatMap(callsetInputs))].flatMap((id) =>
     inputNeeds(plan.value, id),
   );
-  const found: Pick<Called, "variants" | "files"> = { variants: {}, files: [] };
+  const found: Pick<Called, "variants" | "files" | "claims"> = { variants: {}, files: [] };
   const result = await recordRun(host, plan, { ...options, mode: "freeze", scope }, async (run) => {
-    await prepare(run);
+    await prepare(run).finally(() => {
+      found.claims = run.recorder.claims;
+    });
     await checkpoint(run, "the version commands");
     found.variants = await rehearseCallsets(run, await runCallers(run), run.evidence.root);
     await run.checkpoints.check("the last step", "sha256");

@@ -10,8 +10,7 @@ import { type Journal, regionsRecordSchema } from "../../comparison/record.ts";
 import type { Run, RunResult } from "../../comparison/run.ts";
 import { formatDocument, readDocument } from "../../core/document.ts";
 import type { Problem } from "../../core/problems.ts";
-import type { EvidenceFolder } from "../../evidence/folder.ts";
-import type { IsolationRecord } from "../../isolation/spec.ts";
+import type { Recorder, SandboxClaims } from "../../evidence/recorder.ts";
 import { matcherOf } from "../../scoring/options.ts";
 import { scoresSchema } from "../../scoring/scores.ts";
 import type { FrozenCallset } from "../frozen.ts";
@@ -29,7 +28,7 @@ export const releaseSchema = z.strictObject({
 export interface Opening {
   /** As they were before anything was decrypted. */
   journal: Journal;
-  isolation: IsolationRecord | null;
+  claims: SandboxClaims;
   warnings: Problem[];
   baseline?: Buffer;
   callsets: readonly FrozenCallset[];
@@ -65,11 +64,11 @@ export async function releasedFrom(run: Run): Promise<z.output<typeof releaseSch
 
 /** Writes the evidence from `opening` alone, so that nothing else that the evaluation touched can get into it. */
 export async function publishEvidence(
-  folder: EvidenceFolder,
+  recorder: Recorder,
   plan: PlanDocument,
   {
     journal: before,
-    isolation,
+    claims,
     warnings,
     baseline,
     callsets,
@@ -79,6 +78,8 @@ export async function publishEvidence(
     problems,
   }: Opening & { problems: readonly Problem[] },
 ): Promise<Evaluation> {
+  const { folder } = recorder;
+  recorder.adoptClaims(claims);
   folder.write(LAYOUT.plan, plan.text, "open");
   // A recorded result has been through canonical JSON; this gives a new one the same bytes.
   if (released?.scores) folder.write(LAYOUT.scores, formatDocument(scoresSchema.parse(released.scores)), "open");
@@ -91,10 +92,19 @@ export async function publishEvidence(
     os_sandbox_established: part.manifest.os_sandbox_established,
   }));
   const ledger = { ...standing, reused };
-  const finished = await folder.finish(problems, ({ length }) => ({
-    ...manifestFields(plan, { mode: "evaluate", succeeded: length === 0, journal, checkpoints: [], isolation }),
-    ledger,
-    frozen,
-  }));
+  const finished = await recorder.record(
+    async () => problems,
+    ({ length }) => ({
+      ...manifestFields(plan, {
+        mode: "evaluate",
+        succeeded: length === 0,
+        journal,
+        checkpoints: [],
+        isolation: claims.isolation,
+      }),
+      ledger,
+      frozen,
+    }),
+  );
   return { ...finished, warnings, ledger };
 }

@@ -34,7 +34,7 @@ export interface Entry {
   /** True when `runs show` knows it. */
   inHistory?: boolean;
   run?: {
-    isolation: IsolationRecord;
+    isolation: IsolationRecord | null;
     tasks: TaskRecord[];
     outputs?: { files: number; bytes: number };
     result?: Result;
@@ -53,7 +53,7 @@ export interface EntryOptions {
 const runFieldsSchema = z.object({
   started_at: z.string(),
   bundle: z.object({ name: z.string(), digest: digestSchema }),
-  isolation: isolationSchema,
+  isolation: isolationSchema.nullable(),
   tasks: z.array(taskRecordSchema),
 });
 

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { problemsOf } from "../../core/errors.ts";
 import type { Host } from "../../core/host.ts";
 import type { EvidenceFolder } from "../../evidence/folder.ts";
-import { openSandbox } from "../../execution/sandbox.ts";
+import type { Recorder } from "../../evidence/recorder.ts";
 import { Scheduler } from "../../execution/scheduler.ts";
 import type { IsolationRecord, SandboxRequest } from "../../isolation/spec.ts";
 import type { Runner } from "../source/bridge/installation.ts";
@@ -24,7 +24,7 @@ export interface Engine {
   proof(): Promise<IsolationRecord>;
   /** Never throws. Workflows may go side by side, and share the machine. */
   run(request: WorkflowRequest): Promise<WorkflowResult>;
-  /** Call it after the last workflow, and before the evidence is finished. */
+  /** Closes the sandbox before the recorder would, and never throws. */
   close(): Promise<void>;
 }
 
@@ -33,10 +33,11 @@ export function inputsFolder(evidence: EvidenceFolder): string {
   return sharedFolder(evidence, INPUTS);
 }
 
-export async function openEngine(host: Host, evidence: EvidenceFolder, request: EngineRequest): Promise<Engine> {
+export async function openEngine(host: Host, recorder: Recorder, request: EngineRequest): Promise<Engine> {
+  const evidence = recorder.folder;
   const { runner, backing, disclosure, wdlVersion = null, ...sandboxRequest } = request;
   for (const name of [INPUTS, TASKS]) sharedFolder(evidence, name);
-  const sandbox = await openSandbox(host, { ...sandboxRequest, workFolder: evidence.work });
+  const sandbox = await recorder.openSandbox(sandboxRequest);
   const controllers = new Controllers(sandbox, runner, evidence.work);
   controllers.warmUp(wdlVersion);
   const machine = { cpus: availableParallelism(), memory_bytes: totalmem() };

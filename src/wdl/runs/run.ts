@@ -7,9 +7,8 @@ import { problemsOf } from "../../core/errors.ts";
 import { type Host, withProgress } from "../../core/host.ts";
 import type { Problem } from "../../core/problems.ts";
 import { removeTree } from "../../core/tree.ts";
-import { EvidenceFolder } from "../../evidence/folder.ts";
 import { WORK } from "../../evidence/names.ts";
-import type { IsolationRecord } from "../../isolation/spec.ts";
+import { Recorder } from "../../evidence/recorder.ts";
 import { BUNDLE_MANIFEST } from "../bundles/manifest.ts";
 import { type Engine, inputsFolder, openEngine } from "../engine/executor.ts";
 import type { TaskRecord } from "../engine/records.ts";
@@ -38,14 +37,19 @@ export interface FinishedRun extends RunDetail {
   warnings: Problem[];
 }
 
-/** A run that is approved, with its inputs in place and its sandbox proved. No task has started. */
+/** A run that is approved, with its inputs in place and its sandbox open. No task has started. */
 interface Launch {
   found: Survey;
   plan: RunPlan;
   hashes: Sha256[];
-  evidence: EvidenceFolder;
+  recorder: Recorder;
   engine: Engine;
-  isolation: IsolationRecord;
+}
+
+interface Outcome {
+  problems: Problem[];
+  tasks: TaskRecord[];
+  result?: Result;
 }
 
 export async function runApproved(host: Host, settings: Settings, request: ApprovedRequest): Promise<FinishedRun> {
@@ -62,10 +66,12 @@ export async function runApproved(host: Host, settings: Settings, request: Appro
   const run = new ActiveRun(host, found.root, found.bundle, request.approve);
   let launch: Launch;
   try {
-    const evidence = new EvidenceFolder(run.host, join(run.folder, EVIDENCE), request.sign_key);
-    const hashes = await snapshotInputs(run.host, found.files, inputsFolder(evidence));
-    const plan = byFacts ?? approved(planOf(found, hashes));
-    launch = { found, plan, hashes, evidence, ...(await provedEngine(run, found, evidence)) };
+    const recorder = new Recorder(run.host, { out: join(run.folder, EVIDENCE), sign_key: request.sign_key });
+    launch = await recorder.prepare(async () => {
+      const hashes = await snapshotInputs(run.host, found.files, inputsFolder(recorder.folder));
+      const plan = byFacts ?? approved(planOf(found, hashes));
+      return { found, plan, hashes, recorder, engine: await engineFor(run, found, recorder) };
+    });
   } catch (error) {
     if (!run.host.signal.aborted) {
       run.withdraw();
@@ -74,9 +80,13 @@ export async function runApproved(host: Host, settings: Settings, request: Appro
     return abandon(run, run.host.signal.reason, warnings);
   }
   try {
-    const outcome = await runWorkflow(run, launch);
-    const { evidence, problems } = await launch.evidence.finish(outcome.problems, (all) =>
-      manifestFields(run, launch, outcome.tasks, all),
+    let outcome: Outcome = { problems: [], tasks: [] };
+    const { evidence, problems } = await launch.recorder.record(
+      async () => {
+        outcome = await runWorkflow(run, launch);
+        return outcome.problems;
+      },
+      (all) => manifestFields(run, launch, outcome.tasks, all),
     );
     return {
       ...run.end(problems, evidence.digest),
@@ -90,12 +100,8 @@ export async function runApproved(host: Host, settings: Settings, request: Appro
   }
 }
 
-async function provedEngine(
-  { host, record }: ActiveRun,
-  { request, runner, images }: Survey,
-  evidence: EvidenceFolder,
-) {
-  const engine = await openEngine(host, evidence, {
+function engineFor({ host, record }: ActiveRun, { request, runner, images }: Survey, recorder: Recorder) {
+  return openEngine(host, recorder, {
     runner,
     isolation: request.isolation,
     profile: request.profile,
@@ -104,24 +110,17 @@ async function provedEngine(
     backing: "disk",
     disclosure: "restricted",
   });
-  try {
-    return { engine, isolation: await engine.proof() };
-  } catch (error) {
-    await engine.close();
-    throw error;
-  }
 }
 
-async function runWorkflow(
-  { host, record }: ActiveRun,
-  { found, plan, evidence, engine }: Launch,
-): Promise<{ problems: Problem[]; tasks: TaskRecord[]; result?: Result }> {
+async function runWorkflow({ host, record }: ActiveRun, { found, plan, recorder, engine }: Launch): Promise<Outcome> {
+  const evidence = recorder.folder;
   const { bundle, images, budgets } = found;
   const inputFolder = inputsFolder(evidence);
   const work = async () => {
     evidence.write("plan.json", canonicalJson(plan), "open");
     evidence.write(`bundle/${BUNDLE_MANIFEST}`, formatDocument(bundle.manifest), "open");
     for (const [path, bytes] of bundle.files) evidence.write(`bundle/${path}`, bytes, "open");
+    await engine.proof();
     const inputs = valuesUnder(inputFolder, found.staged);
     return engine.run({ source: bundleSource(bundle), inputs, inputFolder, images, budgets });
   };
@@ -141,7 +140,7 @@ async function runWorkflow(
 
 function manifestFields(
   { record }: ActiveRun,
-  { found, plan, hashes, isolation }: Launch,
+  { found, plan, hashes }: Launch,
   tasks: TaskRecord[],
   problems: readonly Problem[],
 ) {
@@ -149,7 +148,6 @@ function manifestFields(
     kind: "wdl-run" as const,
     status: statusAfter(problems),
     plan_digest: record.plan_digest,
-    os_sandbox_established: isolation.established && tasks.length > 0,
     run_id: record.id,
     owner: record.owner,
     started_at: record.started_at,
@@ -158,7 +156,6 @@ function manifestFields(
     images: plan.images,
     runner: plan.runner,
     python: pythonFacts(found),
-    isolation,
     tasks,
   };
 }

@@ -1,13 +1,10 @@
 import pLimit from "p-limit";
 import { formatDocument } from "../../core/document.ts";
-import { problemsOf } from "../../core/errors.ts";
 import { type Host, withProgress } from "../../core/host.ts";
 import { canonicalPath, overlap } from "../../core/paths.ts";
 import { failIfAny, gather, type Problem } from "../../core/problems.ts";
 import { plural } from "../../core/text.ts";
-import { EvidenceFolder } from "../../evidence/folder.ts";
-import type { Evidence } from "../../evidence/verify.ts";
-import type { IsolationRecord } from "../../isolation/spec.ts";
+import { type Recorded, Recorder, type SandboxClaims } from "../../evidence/recorder.ts";
 import { problem } from "../codes.ts";
 import { type Engine, openEngine } from "../engine/executor.ts";
 import { verifyFixtureFiles } from "../fixtures/files.ts";
@@ -25,81 +22,72 @@ export interface SuiteOptions extends TestOptions {
   jobs?: number;
 }
 
-export interface SuiteResult {
+export interface SuiteResult extends Recorded {
   suite: Suite;
-  evidence: Evidence;
   results: CaseResult[];
-  problems: Problem[];
 }
 
-/** Runs planned cases, which the caller has had approved. It throws, and leaves nothing, when no case could start. */
+/** Runs planned cases, which the caller has had approved. A changed fixture, or having no sandbox, throws and leaves nothing. */
 export async function runTests(host: Host, tests: PlannedTests, options: SuiteOptions): Promise<SuiteResult> {
-  const evidence = new EvidenceFolder(host, options.out, options.signKey);
-  const { engine, isolation } = await prepare(host, evidence, tests, options);
-  evidence.write("plan.json", formatDocument(tests.plan), "open");
+  const recorder = new Recorder(host, { out: options.out, sign_key: options.signKey });
+  const evidence = recorder.folder;
+  const engine = await recorder.prepare(() => prepare(host, recorder, tests, options));
   const bench = { host, evidence, engine, update: options.update ?? false };
   const limit = pLimit(options.jobs ?? Math.min(8, host.pool.size + 1));
-  const late: Problem[] = [];
-  const results = await withProgress(host, `Running ${plural(tests.cases.length, "case")}`, undefined, () =>
-    limit.map(tests.cases, (it) => runCase(bench, it)),
-  ).finally(() => engine.close().catch((error) => late.push(...problemsOf(error))));
-  const describe = (problems: readonly Problem[]) => summarise(tests, results, isolation, problems);
-  const finished = await evidence.finish([...results.flatMap(({ problems }) => problems), ...late], (problems) => ({
-    kind: "wdl-test",
-    plan_digest: tests.digest,
-    ...describe(problems),
-  }));
-  return { ...finished, results, suite: describe(finished.problems) };
+  let results: CaseResult[] = [];
+  const describe = (problems: readonly Problem[]) => summarise(tests, results, recorder.claims, problems);
+  const recorded = await recorder.record(
+    async () => {
+      evidence.write("plan.json", formatDocument(tests.plan), "open");
+      await engine.proof();
+      results = await withProgress(host, `Running ${plural(tests.cases.length, "case")}`, undefined, () =>
+        limit.map(tests.cases, (it) => runCase(bench, it)),
+      );
+      return results.flatMap(({ problems }) => problems);
+    },
+    (problems) => ({ kind: "wdl-test", plan_digest: tests.digest, ...describe(problems) }),
+  );
+  return { ...recorded, results, suite: describe(recorded.problems) };
 }
 
-/** Snapshots every fixture while the sandbox proves itself. */
+/** Snapshots every fixture while the sandbox opens. */
 async function prepare(
   host: Host,
-  evidence: EvidenceFolder,
+  recorder: Recorder,
   { cases, runner, digest }: PlannedTests,
   { isolation, profile }: TestOptions,
-): Promise<{ engine: Engine; isolation: IsolationRecord }> {
-  const images = [...new Set(cases.flatMap((it) => Object.values(it.images.map)))];
-  const request = {
-    runner,
-    isolation,
-    profile,
-    planDigest: digest,
-    images,
-    backing: "memory",
-    disclosure: "open",
-  } as const;
-  const opening = openEngine(host, evidence, { ...request, wdlVersion: cases[0]?.description.wdl_version });
-  try {
-    const [engine, proof] = await gather([
-      opening,
-      opening.then((it) => it.proof()),
-      ...cases.map((it) => verifyFixtureFiles(host, it.fixture, stageOf(evidence, it))),
-    ]);
-    return { engine, isolation: proof };
-  } catch (error) {
-    await opening.then((engine) => engine.close()).catch(() => {});
-    evidence.discard();
-    throw error;
-  }
+): Promise<Engine> {
+  const [engine] = await gather([
+    openEngine(host, recorder, {
+      runner,
+      isolation,
+      profile,
+      planDigest: digest,
+      images: [...new Set(cases.flatMap((it) => Object.values(it.images.map)))],
+      backing: "memory",
+      disclosure: "open",
+      wdlVersion: cases[0]?.description.wdl_version,
+    }),
+    ...cases.map((it) => verifyFixtureFiles(host, it.fixture, stageOf(recorder.folder, it))),
+  ]);
+  return engine;
 }
 
 function summarise(
   { runner }: PlannedTests,
   results: readonly CaseResult[],
-  isolation: IsolationRecord,
+  claims: SandboxClaims,
   problems: readonly Problem[],
 ): Suite {
   const cases = results.map(({ record }) => record);
   const count = (status: string) => cases.filter((it) => it.status === status).length;
-  const failure = count("cancelled") > 0 ? "CANCELLED" : "FAILED";
+  const failure = problems.some(({ kind }) => kind === "cancelled") ? "CANCELLED" : "FAILED";
   return {
     status: problems.length > 0 ? failure : count("updated") > 0 ? "UPDATED" : "PASSED",
     passed: count("passed"),
     failed: count("failed"),
-    os_sandbox_established: isolation.established,
+    ...claims,
     runner: runner.identity,
-    isolation,
     cases,
   };
 }

@@ -1,0 +1,101 @@
+import { problemsOf } from "../core/errors.ts";
+import type { Host } from "../core/host.ts";
+import type { Problem } from "../core/problems.ts";
+import type { IsolationRecord, Sandbox, SandboxRequest } from "../isolation/spec.ts";
+import { EvidenceFolder, type ManifestFields } from "./folder.ts";
+import type { Evidence } from "./verify.ts";
+
+export interface Destination {
+  /** The evidence folder. */
+  out: string;
+  sign_key?: string;
+}
+
+/** What every manifest says of the sandbox. */
+export interface SandboxClaims {
+  /** Null unless a sandbox was opened and passed its probes. */
+  isolation: IsolationRecord | null;
+  os_sandbox_established: boolean;
+}
+
+export interface Recorded {
+  evidence: Evidence;
+  /** Empty when the run succeeded. Otherwise the first is the cause. */
+  problems: Problem[];
+}
+
+/** The life of every run: `prepare`, which may refuse it and leave nothing, and then `record`, which leaves a manifest. */
+export class Recorder {
+  readonly folder: EvidenceFolder;
+  readonly #host: Host;
+  readonly #closingProblems: Problem[] = [];
+  #sandbox?: Sandbox;
+  #isolation: IsolationRecord | null = null;
+  #toolStarted = false;
+  #innerClaims?: SandboxClaims;
+
+  constructor(host: Host, { out, sign_key }: Destination) {
+    this.#host = host;
+    this.folder = new EvidenceFolder(host, out, sign_key);
+  }
+
+  /** A sandbox is established when its probes passed and a tool was started in it. A WDL controller is no tool. */
+  get claims(): SandboxClaims {
+    const isolation = this.#isolation;
+    return (
+      this.#innerClaims ?? { isolation, os_sandbox_established: this.#toolStarted && isolation?.established === true }
+    );
+  }
+
+  /** For a run that only publishes what another, private one did. */
+  adoptClaims(inner: SandboxClaims): void {
+    this.#innerClaims = inner;
+  }
+
+  /** The run's one sandbox, which the recorder closes. Its probes run while the caller hashes. */
+  async openSandbox(request: Omit<SandboxRequest, "workFolder">): Promise<Sandbox> {
+    const { openSandbox } = await import("../execution/sandbox.ts");
+    const sandbox = await openSandbox(this.#host, { ...request, workFolder: this.folder.work });
+    this.#sandbox = sandbox;
+    return {
+      ...sandbox,
+      proof: async () => {
+        this.#isolation = await sandbox.proof();
+        return this.#isolation;
+      },
+      run: (step) => {
+        this.#toolStarted ||= !step.controller;
+        return sandbox.run(step);
+      },
+      close: () => this.#closeSandbox(),
+    };
+  }
+
+  /** Whatever stops `work` refuses the run: it is thrown, and the folder is left as it was found. */
+  async prepare<Prepared>(work: () => Promise<Prepared>): Promise<Prepared> {
+    try {
+      return await work();
+    } catch (error) {
+      await this.#closeSandbox();
+      this.folder.discard();
+      throw error;
+    }
+  }
+
+  /** Writes the manifest whether `work` succeeds, returns problems or throws. `describe` gives its kind's own fields. */
+  async record(
+    work: () => Promise<readonly Problem[]>,
+    describe: (problems: readonly Problem[]) => ManifestFields,
+  ): Promise<Recorded> {
+    const problems = await work().catch(problemsOf);
+    await this.#closeSandbox();
+    return this.folder.finish([...problems, ...this.#closingProblems], (all) => ({ ...describe(all), ...this.claims }));
+  }
+
+  /** A failure to close fails the run, and never takes the place of an earlier cause. */
+  async #closeSandbox(): Promise<void> {
+    const sandbox = this.#sandbox;
+    this.#sandbox = undefined;
+    await sandbox?.close().catch((error) => this.#closingProblems.push(...problemsOf(error)));
+  }
+}
