@@ -1,13 +1,13 @@
 import type { Host } from "../core/host.ts";
-import { runCallers } from "./callers.ts";
-import { evaluateCallsets } from "./evaluation.ts";
-import { hiddenPaths, type Search } from "./hidden.ts";
-import { scopeAtHand, wholeScope } from "./needs.ts";
+import { runCallers } from "./comparators/callsets.ts";
+import { evaluateCallsets } from "./evaluation/evaluate.ts";
+import { rehearseScoring } from "./evaluation/scores.ts";
+import { checkPins, regionsProof } from "./inputs/pins.ts";
+import { scopeAtHand, wholeScope } from "./inputs/selection.ts";
 import type { PlanDocument } from "./plan/read.ts";
-import { checkPins, regionsProof } from "./preflight.ts";
-import { checkpoint, type Run, type RunOptions, type RunResult, recordRun } from "./run.ts";
-import { rehearseScoring } from "./scores.ts";
-import { checkVersions } from "./versions.ts";
+import { checkpoint, type Run, type RunOptions, type RunResult, recordRun } from "./run/run.ts";
+import { hiddenPaths, type Search } from "./tools/hidden.ts";
+import { checkVersions } from "./tools/versions.ts";
 
 export function execute(host: Host, plan: PlanDocument, options: RunOptions): Promise<RunResult> {
   return recordRun(host, plan, { ...options, mode: "execute", scope: wholeScope(plan.value) }, async (run) => {

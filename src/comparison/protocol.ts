@@ -1,6 +1,6 @@
 import type { Host } from "../core/host.ts";
 import type { PlanDocument } from "./plan/read.ts";
-import { type RunOptions, type RunResult, recordRun } from "./run.ts";
+import { type RunOptions, type RunResult, recordRun } from "./run/run.ts";
 
 /** Evidence that a plan keeps the protocol. Its scope is empty, so it reads no file and opens no sandbox. */
 export function recordProtocol(

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { detectionsPath, LAYOUT, outcomesPath } from "../comparison/layout.ts";
-import { hostPath } from "../comparison/needs.ts";
+import { truthCopyChecks } from "../comparison/comparators/truth-copies.ts";
+import { policyOf, withSamples } from "../comparison/evaluation/policy.ts";
+import { hostPath } from "../comparison/inputs/selection.ts";
 import { type PlanDocument, parsePlan } from "../comparison/plan/read.ts";
-import { policyOf, withSamples } from "../comparison/policy.ts";
-import { truthCopyChecks } from "../comparison/truth-copies.ts";
+import { detectionsPath, LAYOUT, outcomesPath } from "../comparison/run/layout.ts";
 import { type Digest, sha256 } from "../core/digest.ts";
 import { parseDocument } from "../core/document.ts";
 import { decodeText, readBounded } from "../core/files.ts";

@@ -1,24 +1,25 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
+import { pinnedBaseline } from "../comparison/evaluation/scores.ts";
 import { checkFiles, checkTools } from "../comparison/execute.ts";
-import { evaluatorJobs, truthSideInputs } from "../comparison/jobs.ts";
-import type { Scope } from "../comparison/needs.ts";
+import type { Scope } from "../comparison/inputs/selection.ts";
+import { evaluatorJobs, truthSideInputs } from "../comparison/plan/commands.ts";
 import type { PlanDocument } from "../comparison/plan/read.ts";
 import type { Plan } from "../comparison/plan/schema.ts";
-import { type Run, type RunOptions, recordRun } from "../comparison/run.ts";
-import { pinnedBaseline } from "../comparison/scores.ts";
+import { type Run, type RunOptions, recordRun } from "../comparison/run/run.ts";
 import { problemsOf } from "../core/errors.ts";
 import type { Host } from "../core/host.ts";
 import { Failure, failIfAny, gather, type Problem } from "../core/problems.ts";
 import type { EvidenceFolder } from "../evidence/folder.ts";
 import { Recorder } from "../evidence/recorder.ts";
-import { requireRoom } from "./disk-space.ts";
-import { type FrozenCallset, type FrozenRequest, readFrozen } from "./frozen.ts";
+import { type FrozenCallset, type FrozenRequest, readFrozen } from "./callsets/frozen.ts";
 import { SEALED_EVALUATION } from "./layout.ts";
 import { parseLedger } from "./ledger/entries.ts";
 import { type Grant, type Request, recordFailure, recordResult, requestOpening } from "./ledger/openings.ts";
 import type { LedgerStore } from "./ledger/store.ts";
-import { confirmCallsets, scoreOpened } from "./open-truth.ts";
+import { requireRoom } from "./opening/disk-space.ts";
+import { confirmCallsets, scoreOpened } from "./opening/open-truth.ts";
+import { unlockCallsets, unlockInputs } from "./opening/unlock.ts";
 import { withPrivateFolder } from "./private-folder.ts";
 import { INNER_EVIDENCE, packEvaluation } from "./release/archive.ts";
 import { asRestricted, codeOnly, withoutExcerpts } from "./release/redaction.ts";
@@ -26,7 +27,6 @@ import { type Evaluation, type Opening, publishEvidence, releasedFrom, releaseSc
 import { readIdentities } from "./sealing/age-keys.ts";
 import { sealInto } from "./sealing/sealed-files.ts";
 import { capacityProblems, evaluationInputs, lockboxOf, questionOf, truthHashes } from "./sealing/terms.ts";
-import { unlockCallsets, unlockInputs } from "./unlock.ts";
 
 export interface EvaluateOptions extends RunOptions, FrozenRequest {
   identity: string;

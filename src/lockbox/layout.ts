@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import type { Need } from "../comparison/needs.ts";
+import type { Need } from "../comparison/inputs/selection.ts";
 import type { Location } from "../comparison/plan/tool-schema.ts";
 
 /** An evaluation's whole evidence, as a sealed archive. */

@@ -1,11 +1,19 @@
 import { lstatSync, renameSync, rmSync } from "node:fs";
-import { evaluatorJobs, truthSideInputs } from "../comparison/jobs.ts";
-import { hostPath, inputNeeds, type Need, needsOf, requireSite, type Site, slotsOf } from "../comparison/needs.ts";
-import { pinProblems, type ReadFile, type ReadFiles, readNeeds, requireParsed } from "../comparison/pinned.ts";
+import { rehearseScoring } from "../comparison/evaluation/scores.ts";
+import { formatOf, regionsProof } from "../comparison/inputs/pins.ts";
+import { pinProblems, type ReadFile, type ReadFiles, readNeeds, requireParsed } from "../comparison/inputs/read.ts";
+import {
+  hostPath,
+  inputNeeds,
+  type Need,
+  needsOf,
+  requireSite,
+  type Site,
+  slotsOf,
+} from "../comparison/inputs/selection.ts";
+import { evaluatorJobs, truthSideInputs } from "../comparison/plan/commands.ts";
 import { type PlanDocument, planDigest } from "../comparison/plan/read.ts";
 import type { Plan, Sealable } from "../comparison/plan/schema.ts";
-import { formatOf, regionsProof } from "../comparison/preflight.ts";
-import { rehearseScoring } from "../comparison/scores.ts";
 import { problem as coreProblem } from "../core/codes.ts";
 import type { Digest } from "../core/digest.ts";
 import { rewriteDocument } from "../core/document.ts";

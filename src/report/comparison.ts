@@ -1,4 +1,4 @@
-import type { JobRecord, Journal } from "../comparison/record.ts";
+import type { JobRecord, Journal } from "../comparison/run/journal.ts";
 import { formatBytes, formatCount, plural } from "../core/text.ts";
 import type { IsolationRecord } from "../isolation/spec.ts";
 import type { Row } from "../scoring/rows.ts";

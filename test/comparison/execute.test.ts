@@ -1,7 +1,7 @@
 import { existsSync, linkSync, mkdirSync, readdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { callsetRecordSchema } from "../../src/comparison/record.ts";
+import { callsetRecordSchema } from "../../src/comparison/run/journal.ts";
 import { sha256 } from "../../src/core/digest.ts";
 import { processIdentity } from "../../src/core/process-identity.ts";
 import { benchlock, start } from "../support/cli.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { discoverRuntime } from "../../src/comparison/runtime-discovery.ts";
+import { discoverRuntime } from "../../src/comparison/tools/runtime-discovery.ts";
 import { sha256 } from "../../src/core/digest.ts";
 import { start } from "../support/cli.ts";
 import { call } from "../support/commands.ts";

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { toolsOf } from "../../comparison/jobs.ts";
-import { callerScope, hostPath, needsOf, scopeAtHand, slotsOf } from "../../comparison/needs.ts";
+import { callerScope, hostPath, needsOf, scopeAtHand, slotsOf } from "../../comparison/inputs/selection.ts";
+import { toolsOf } from "../../comparison/plan/commands.ts";
 import { readPlan } from "../../comparison/plan/read.ts";
 import { isSlot } from "../../comparison/plan/tool-schema.ts";
 import { plural } from "../../core/text.ts";

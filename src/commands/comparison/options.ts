@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { LAYOUT } from "../../comparison/layout.ts";
-import { journalSchema } from "../../comparison/record.ts";
-import type { RunResult } from "../../comparison/run.ts";
+import { journalSchema } from "../../comparison/run/journal.ts";
+import { LAYOUT } from "../../comparison/run/layout.ts";
+import type { RunResult } from "../../comparison/run/run.ts";
 import { digestSchema } from "../../core/schemas.ts";
 import { readEvidenceFile } from "../../evidence/verify.ts";
 import { isolationSchema } from "../../isolation/spec.ts";

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { problem } from "../../comparison/codes.ts";
-import type { PinOptions } from "../../comparison/plan/pin.ts";
+import type { PinOptions } from "../../comparison/pin.ts";
 import { PLAN_SCHEMAS } from "../../comparison/plan/schema.ts";
 import { problem as coreProblem } from "../../core/codes.ts";
 import { type Document, readDocument, rewriteDocument } from "../../core/document.ts";
@@ -26,7 +26,7 @@ type Pinner = (
 const pinPlanFile: Pinner = async (host, file, options) => {
   const [{ readPlan }, { pinPlan }] = await Promise.all([
     import("../../comparison/plan/read.ts"),
-    import("../../comparison/plan/pin.ts"),
+    import("../../comparison/pin.ts"),
   ]);
   const document = readPlan(file, { draft: true });
   return { document, changed: await pinPlan(host, document, options) };

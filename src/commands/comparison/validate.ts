@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import * as z from "zod";
-import { MODES } from "../../comparison/claims.ts";
 import { problem } from "../../comparison/codes.ts";
 import { type PlanDocument, readPlan } from "../../comparison/plan/read.ts";
+import { MODES } from "../../comparison/run/claims.ts";
 import { problemsOf } from "../../core/errors.ts";
 import type { Host } from "../../core/host.ts";
 import { failIfAny, gather, type Problem } from "../../core/problems.ts";

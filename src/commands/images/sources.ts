@@ -1,6 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import * as z from "zod";
-import { allJobs, toolsOf } from "../../comparison/jobs.ts";
+import { allJobs, toolsOf } from "../../comparison/plan/commands.ts";
 import { readPlan } from "../../comparison/plan/read.ts";
 import { formatDocument, readDocument, rewriteDocument } from "../../core/document.ts";
 import { writeNew } from "../../core/files.ts";

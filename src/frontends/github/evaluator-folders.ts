@@ -1,5 +1,5 @@
-import { evaluatorJobs, toolsOf } from "../../comparison/jobs.ts";
-import { hostPath, runtimeLocations } from "../../comparison/needs.ts";
+import { hostPath, runtimeLocations } from "../../comparison/inputs/selection.ts";
+import { evaluatorJobs, toolsOf } from "../../comparison/plan/commands.ts";
 import type { PlanDocument } from "../../comparison/plan/read.ts";
 import { isWithin } from "../../core/paths.ts";
 import type { Repository } from "./repository.ts";

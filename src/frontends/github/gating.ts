@@ -1,8 +1,8 @@
 import * as z from "zod";
 import gateCommand, { requireReportFolder, writeReports } from "../../commands/comparison/gate.ts";
 import { defineCommand } from "../../commands/define.ts";
+import { basisOf } from "../../comparison/evaluation/policy.ts";
 import type { PlanDocument } from "../../comparison/plan/read.ts";
-import { basisOf } from "../../comparison/policy.ts";
 import type { Digest } from "../../core/digest.ts";
 import { listFolder } from "../../core/tree.ts";
 import { problemsOfChecks } from "../../gate/checks.ts";

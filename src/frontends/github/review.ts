@@ -1,7 +1,7 @@
 import { dirname, join, relative } from "node:path";
+import { pinOf } from "../../comparison/evaluation/policy.ts";
 import { type PlanDocument, parsePlan, readPlan } from "../../comparison/plan/read.ts";
 import { PLAN_SCHEMAS } from "../../comparison/plan/schema.ts";
-import { pinOf } from "../../comparison/policy.ts";
 import { problem as coreProblem } from "../../core/codes.ts";
 import { type Digest, digestOf, sha256 } from "../../core/digest.ts";
 import { decodeText } from "../../core/files.ts";

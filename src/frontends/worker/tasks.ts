@@ -16,13 +16,13 @@ export const TASKS: Record<string, () => Promise<Task<never, unknown>>> = {
   fingerprint: async () => (await import("../../scoring/fingerprint.ts")).fingerprintTask,
 
   // Comparisons
-  "folder-search": async () => (await import("../../comparison/folder-search.ts")).folderSearchTask,
+  "folder-search": async () => (await import("../../comparison/tools/folder-search.ts")).folderSearchTask,
 
   // WDL tests
   content: async () => (await import("../../wdl/fixtures/assertions/content.ts")).contentTask,
 
   // The lockbox
-  "records-hash": async () => (await import("../../lockbox/variants.ts")).recordsHashTask,
+  "records-hash": async () => (await import("../../lockbox/callsets/variants.ts")).recordsHashTask,
   encrypt: async () => (await import("../../lockbox/sealing/age-files.ts")).encryptTask,
   decrypt: async () => (await import("../../lockbox/sealing/age-files.ts")).decryptTask,
 };

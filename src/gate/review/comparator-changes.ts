@@ -1,4 +1,4 @@
-import { boundInputs, callsetInputs, callsetRoles } from "../../comparison/jobs.ts";
+import { boundInputs, callsetInputs, callsetRoles } from "../../comparison/plan/commands.ts";
 import type { Comparator, Plan } from "../../comparison/plan/schema.ts";
 import { commandFields, isSlot } from "../../comparison/plan/tool-schema.ts";
 import { canonicalJson } from "../../core/digest.ts";

@@ -1,6 +1,6 @@
-import { boundInputs, strataOf } from "../../comparison/jobs.ts";
+import { evaluatorInputs, policyOf } from "../../comparison/evaluation/policy.ts";
+import { boundInputs, strataOf } from "../../comparison/plan/commands.ts";
 import type { Plan } from "../../comparison/plan/schema.ts";
-import { evaluatorInputs, policyOf } from "../../comparison/policy.ts";
 import { problem } from "../../scoring/codes.ts";
 import { type Basis, differences } from "../../scoring/scores.ts";
 import { LEFT_OUT_MEASURES, type Threshold } from "../../scoring/thresholds.ts";

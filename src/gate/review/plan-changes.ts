@@ -1,6 +1,13 @@
-import { allJobs, BED_ROLES, boundInputs, callsetInputs, jobInputs, truthSideInputs } from "../../comparison/jobs.ts";
+import { pinOf } from "../../comparison/evaluation/policy.ts";
+import {
+  allJobs,
+  BED_ROLES,
+  boundInputs,
+  callsetInputs,
+  jobInputs,
+  truthSideInputs,
+} from "../../comparison/plan/commands.ts";
 import type { Plan } from "../../comparison/plan/schema.ts";
-import { pinOf } from "../../comparison/policy.ts";
 import { type Digest, digestOf } from "../../core/digest.ts";
 import { own, quote } from "../../core/text.ts";
 import { comparatorChanges, differingKeys, fixedComparator } from "./comparator-changes.ts";

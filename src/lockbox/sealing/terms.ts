@@ -1,5 +1,5 @@
 import { createHmac } from "node:crypto";
-import { boundInputs, evaluatorJobs, jobInputs, truthSideInputs } from "../../comparison/jobs.ts";
+import { boundInputs, evaluatorJobs, jobInputs, truthSideInputs } from "../../comparison/plan/commands.ts";
 import type { PlanDocument } from "../../comparison/plan/read.ts";
 import type { Input, Plan } from "../../comparison/plan/schema.ts";
 import { type Digest, digestOf, type Sha256 } from "../../core/digest.ts";

@@ -5,7 +5,7 @@ import { isConfinedPath } from "../../../core/paths.ts";
 import { FILLED_BY_PIN } from "../../../core/schemas.ts";
 import { own, quote, some } from "../../../core/text.ts";
 import { problem } from "../../codes.ts";
-import { type Job, type JobStep, type JobTool, stepsOf, toolsOf } from "../../jobs.ts";
+import { type Job, type JobStep, type JobTool, stepsOf, toolsOf } from "../commands.ts";
 import type { Plan } from "../schema.ts";
 import { placeholderIn, wordsOf } from "../tokens.ts";
 import { isSlot } from "../tool-schema.ts";

@@ -4,7 +4,7 @@ import { MATCHER_TRAITS } from "../../../scoring/matchers/traits.ts";
 import { matcherOf } from "../../../scoring/options.ts";
 import type { Threshold } from "../../../scoring/thresholds.ts";
 import { problem } from "../../codes.ts";
-import { evaluatorJobs, strataOf } from "../../jobs.ts";
+import { evaluatorJobs, strataOf } from "../commands.ts";
 import type { Plan } from "../schema.ts";
 import { roleFindings } from "./commands.ts";
 import { type Finding, inputFindings } from "./finding.ts";

@@ -13,7 +13,7 @@ import {
   evaluatorJobs,
   jobWords,
   strataOf,
-} from "../../jobs.ts";
+} from "../commands.ts";
 import type { Comparator, Plan } from "../schema.ts";
 import { isSlot } from "../tool-schema.ts";
 import { jobFindings, roleFindings, toolPinFindings } from "./commands.ts";

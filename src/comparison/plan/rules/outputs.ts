@@ -1,8 +1,8 @@
 import { parentsOf } from "../../../core/paths.ts";
 import { quote } from "../../../core/text.ts";
 import { problem } from "../../codes.ts";
-import { callerJob, evaluatorJobs, forComparator, outputsFor } from "../../jobs.ts";
-import { RESERVED_PATHS } from "../../layout.ts";
+import { RESERVED_PATHS } from "../../run/layout.ts";
+import { callerJob, evaluatorJobs, forComparator, outputsFor } from "../commands.ts";
 import type { Plan } from "../schema.ts";
 import type { Finding } from "./finding.ts";
 

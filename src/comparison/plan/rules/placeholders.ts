@@ -1,7 +1,7 @@
 import { isConfinedPath } from "../../../core/paths.ts";
 import { quote, some } from "../../../core/text.ts";
 import { problem } from "../../codes.ts";
-import { boundInputs, callsetInputs, callsetRoles, type Job } from "../../jobs.ts";
+import { boundInputs, callsetInputs, callsetRoles, type Job } from "../commands.ts";
 import type { Evaluator, Plan } from "../schema.ts";
 import type { Placeholder, Word } from "../tokens.ts";
 import type { Tool } from "../tool-schema.ts";

@@ -9,7 +9,7 @@ import {
   toolsOf,
   truthSideHashes,
   truthSideInputs,
-} from "../../jobs.ts";
+} from "../commands.ts";
 import type { Caller, Comparator, Plan } from "../schema.ts";
 import { namesUsed } from "../tokens.ts";
 import { isSlot } from "../tool-schema.ts";

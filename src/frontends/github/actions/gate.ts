@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import * as z from "zod";
 import gate from "../../../commands/comparison/gate.ts";
-import { LAYOUT } from "../../../comparison/layout.ts";
 import { readPlan } from "../../../comparison/plan/read.ts";
+import { LAYOUT } from "../../../comparison/run/layout.ts";
 import { verifyEvidence } from "../../../evidence/verify.ts";
 import { defineAction } from "../define.ts";
 import { evidenceFolder, sourceInputs } from "../evidence.ts";

@@ -5,7 +5,7 @@ import imagesPull from "../../../commands/images/pull.ts";
 import { sandboxOptions } from "../../../commands/options.ts";
 import wdlCheck from "../../../commands/wdl/check.ts";
 import wdlTest from "../../../commands/wdl/test.ts";
-import { slotsOf } from "../../../comparison/needs.ts";
+import { slotsOf } from "../../../comparison/inputs/selection.ts";
 import { readPlan } from "../../../comparison/plan/read.ts";
 import { problem } from "../../../core/codes.ts";
 import { fail, failIfAny } from "../../../core/problems.ts";

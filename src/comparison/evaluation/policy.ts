@@ -1,0 +1,46 @@
+import { digestOf, type Sha256 } from "../../core/digest.ts";
+import { own } from "../../core/text.ts";
+import type { Policy } from "../../gate/judge.ts";
+import type { Basis, CallsetSummary } from "../../scoring/scores.ts";
+import { boundInputs, evaluatorJobs, jobInputs, strataOf } from "../plan/commands.ts";
+import type { Plan } from "../plan/schema.ts";
+
+export function pinOf(plan: Plan, id: string): Sha256 {
+  return own(plan.inputs, id)?.sha256 as Sha256;
+}
+
+export function evaluatorInputs(plan: Plan): string[] {
+  return Object.keys(plan.inputs).filter((id) => evaluatorJobs(plan).some((job) => jobInputs(plan, job).includes(id)));
+}
+
+/** What a plan's scores are measured against. How its comparators run is no part of that. */
+export function basisOf(plan: Plan): Basis {
+  const { bindings, evaluation } = plan;
+  return {
+    truth: boundInputs(plan, "truth_vcf").map((id) => pinOf(plan, id)),
+    regions: pinOf(plan, bindings.effective_bed),
+    reference: pinOf(plan, bindings.reference_fasta),
+    method: digestOf({
+      ...evaluation,
+      strata: Object.fromEntries(strataOf(plan).map(([name, id]) => [name, pinOf(plan, id)])),
+      inputs: Object.fromEntries(evaluatorInputs(plan).map((id) => [id, pinOf(plan, id)])),
+    }),
+  };
+}
+
+/** The basis is shared by all callsets. Each one's sample decides, beside it, which of its calls count. */
+export function withSamples({ comparators }: Plan, callsets: readonly CallsetSummary[]): CallsetSummary[] {
+  return callsets.map((it) => ({ ...it, sample: comparators.find(({ id }) => id === it.callset)?.sample ?? null }));
+}
+
+export function policyOf(plan: Plan): Policy {
+  const { thresholds = [], must_detect, max_left_out, unscorable_truth } = plan.gate ?? {};
+  return {
+    thresholds,
+    basis: basisOf(plan),
+    callsets: plan.comparators.map(({ id }) => id),
+    mustDetect: must_detect === undefined ? undefined : pinOf(plan, must_detect),
+    maxLeftOut: max_left_out,
+    leavesOutUnscorable: unscorable_truth === "leave_out",
+  };
+}

@@ -1,0 +1,56 @@
+import * as z from "zod";
+import { confinedPathSchema, countSchema, nameSchema, sha256Schema } from "../../core/schemas.ts";
+
+const outputSchema = z.object({ role: z.string(), path: confinedPathSchema, sha256: sha256Schema, size: countSchema });
+
+const stepSchema = z.object({
+  image: z.string().optional(),
+  executable_sha256: sha256Schema.optional().describe("Absent for a program inside an image."),
+  exit_code: z.int().nullable(),
+  seconds: z.number(),
+  log: confinedPathSchema,
+});
+
+export const jobRecordSchema = z.object({ id: nameSchema, steps: z.array(stepSchema), outputs: z.array(outputSchema) });
+
+/** All that evaluation needs to know of a comparator. It is plain data, so the two phases can run on different machines. */
+export const callsetRecordSchema = z.object({
+  ...jobRecordSchema.shape,
+  declared_engine: z.string(),
+  mode: z.enum(["execute", "precomputed"]),
+  sample: z.string().optional(),
+  inputs: z.array(nameSchema).describe("The plan's inputs that form the callset."),
+  files: z.array(confinedPathSchema).describe("The outputs that form the callset."),
+});
+
+export const toolRecordSchema = z.object({
+  at: z.string().describe("Its place in the plan."),
+  image: z.string().optional(),
+  executable_sha256: sha256Schema.optional(),
+  slot: z.string().optional(),
+  version: z.string(),
+  log: confinedPathSchema,
+});
+
+export const regionsRecordSchema = z.object({
+  confident_bases: countSchema,
+  effective_bases: countSchema,
+  effective_intervals: countSchema,
+});
+
+/** What a run has established so far. A failed run's manifest shows how far it got. */
+export const journalSchema = z.object({
+  inputs: z.array(z.object({ id: nameSchema, sha256: sha256Schema, size: countSchema })),
+  regions: regionsRecordSchema.nullable().describe("Set once the effective BED is proven to be the intersection."),
+  tools: z.array(toolRecordSchema),
+  callsets: z.array(callsetRecordSchema),
+  evaluations: z.array(jobRecordSchema),
+});
+
+export type JobRecord = z.output<typeof jobRecordSchema>;
+export type CallsetRecord = z.output<typeof callsetRecordSchema>;
+export type Journal = z.output<typeof journalSchema>;
+
+export function emptyJournal(): Journal {
+  return { inputs: [], regions: null, tools: [], callsets: [], evaluations: [] };
+}

@@ -1,0 +1,19 @@
+import { RESERVED_NAMES } from "../../evidence/names.ts";
+
+/** Where benchlock itself writes in a comparison's evidence. Declared outputs may go anywhere else. */
+export const LAYOUT = {
+  plan: "plan.json",
+  versionLogs: "logs/versions",
+  callerLogs: "logs/callers",
+  evaluatorLogs: "logs/evaluations",
+  slotCallsets: "slots",
+  scores: "scores.json",
+  baseline: "baseline.scores.json",
+  outcomes: "outcomes",
+} as const;
+
+export const RESERVED_PATHS: readonly string[] = [...RESERVED_NAMES, ...Object.values(LAYOUT)];
+
+export const outcomesPath = (callset: string): string => `${LAYOUT.outcomes}/${callset}.alleles.tsv`;
+export const annotatedPath = (callset: string): string => `${LAYOUT.outcomes}/${callset}.vcf.gz`;
+export const detectionsPath = (callset: string): string => `${LAYOUT.outcomes}/${callset}.must-detect.tsv`;

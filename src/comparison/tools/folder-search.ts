@@ -1,0 +1,52 @@
+import { accessSync, constants, lstatSync, readdirSync, type Stats } from "node:fs";
+import type { Task } from "../../core/pool.ts";
+import { COMPARISON_MANIFEST } from "../../evidence/names.ts";
+
+interface SearchRequest {
+  folders: string[];
+  /** Hidden already. The run's own folders are among them, and change during the search. */
+  skipped: Set<string>;
+  /** Of the files whose copies are looked for. */
+  sizes: Set<number>;
+  /** Of the files whose other names are looked for, as `inodeOf` gives them. */
+  inodes: Set<string>;
+}
+
+interface Found {
+  /** Files that only a hash can clear. */
+  suspects: string[];
+  /** Hard links, `.git` folders, earlier evidence, and whatever cannot be read and so cannot be vouched for. */
+  hidden: string[];
+}
+
+export const inodeOf = ({ dev, ino }: Stats): string => `${dev}:${ino}`;
+
+/** It opens no file, so its time follows the number of entries and not their size. */
+export const folderSearchTask: Task<SearchRequest, Found> = {
+  name: "folder-search",
+  run({ folders, skipped, sizes, inodes }) {
+    const found: Found = { suspects: [], hidden: [] };
+    const pending = [...folders];
+    for (let path = pending.pop(); path !== undefined; path = pending.pop()) {
+      const stats = skipped.has(path) ? undefined : lstatSync(path, { throwIfNoEntry: false });
+      if (stats?.isDirectory()) {
+        const names = may(path, constants.R_OK | constants.X_OK) && !path.endsWith("/.git") && readdirSync(path);
+        if (!names || names.includes(COMPARISON_MANIFEST)) found.hidden.push(path);
+        else for (const name of names) pending.push(`${path}/${name}`);
+      } else if (stats?.isFile()) {
+        if (stats.nlink > 1 && inodes.has(inodeOf(stats))) found.hidden.push(path);
+        else if (sizes.has(stats.size)) found[may(path, constants.R_OK) ? "suspects" : "hidden"].push(path);
+      }
+    }
+    return found;
+  },
+};
+
+function may(path: string, access: number): boolean {
+  try {
+    accessSync(path, access);
+    return true;
+  } catch {
+    return false;
+  }
+}

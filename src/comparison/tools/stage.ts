@@ -1,0 +1,88 @@
+import { mkdirSync, mkdtempSync } from "node:fs";
+import { join, posix } from "node:path";
+import { withProgress } from "../../core/host.ts";
+import { removeTree } from "../../core/tree.ts";
+import { DEFAULT_LIMITS } from "../../isolation/defaults.ts";
+import type { Limits, Mount, Sandbox, StepResult } from "../../isolation/spec.ts";
+import type { Job } from "../plan/commands.ts";
+import { expandArgv, type Placeholder } from "../plan/tokens.ts";
+import type { Token } from "../plan/tool-schema.ts";
+import type { Workbench } from "../run/run.ts";
+import type { Runtime } from "./runtime.ts";
+
+export interface Launch {
+  label: string;
+  runtime: Runtime;
+  argv: readonly Token[];
+  /** What each placeholder other than a tool's artifact stands for. */
+  resolve?: (placeholder: Placeholder) => string[];
+  inputs?: readonly Mount[];
+  logFile: string;
+  stdoutFile?: string;
+  relay?: boolean;
+}
+
+/** The private folders of one job: its outputs, the scratch that its steps share, and a fresh working folder for each. */
+export class Stage {
+  readonly root: string;
+  readonly out: string;
+  readonly scratch: string;
+  readonly limits: Limits;
+  readonly #bench: Workbench;
+  readonly #job: Job;
+  readonly #sandbox: Sandbox;
+
+  constructor(bench: Workbench, job: Job) {
+    this.#bench = bench;
+    this.#job = job;
+    this.#sandbox = bench.sandbox as Sandbox;
+    this.limits = { ...DEFAULT_LIMITS, ...job.command.limits };
+    this.root = mkdtempSync(join(bench.work, "job-"));
+    this.out = join(this.root, "out");
+    this.scratch = join(this.root, "scratch");
+    mkdirSync(this.out);
+    mkdirSync(this.scratch);
+  }
+
+  /** The path at which a tool sees a mount's target. */
+  inside(...target: string[]): string {
+    return posix.resolve(this.#sandbox.base(this.root), ...target);
+  }
+
+  async run({ label, runtime, argv, resolve, inputs = [], ...streams }: Launch): Promise<StepResult> {
+    const { host, hidden } = this.#bench;
+    const cwd = join(this.root, "work");
+    removeTree(cwd);
+    mkdirSync(cwd);
+    const readOnly = [...runtime.mounts, ...inputs];
+    const { output_bytes, scratch_bytes } = this.limits;
+    const words = expandArgv(argv, (placeholder) =>
+      placeholder.kind === "tool"
+        ? [this.inside(runtime.artifacts.get(placeholder.name) as string)]
+        : (resolve?.(placeholder) ?? []),
+    );
+    return withProgress(host, label, undefined, () =>
+      this.#sandbox.run({
+        label,
+        image: runtime.image,
+        argv: [this.inside(runtime.executable), ...words],
+        env: this.#job.command.env ?? {},
+        cwd: "work",
+        stage: this.root,
+        readOnly,
+        writable: [
+          { source: this.out, target: "out", maxBytes: output_bytes, backing: "disk" },
+          { source: this.scratch, target: "scratch", maxBytes: scratch_bytes, backing: "disk" },
+          { source: cwd, target: "work", maxBytes: scratch_bytes, backing: "disk" },
+        ],
+        hidden: hidden.filter((path) => !readOnly.some(({ source }) => source === path)),
+        limits: this.limits,
+        ...streams,
+      }),
+    );
+  }
+
+  remove(): void {
+    removeTree(this.root);
+  }
+}
