@@ -22,8 +22,6 @@ export default defineConfig({
       reportOnFailure: true,
       thresholds: { lines: 92 },
     },
-    // Podman 4.3's service crashes on rare occasions, which benchlock rightly reports. No other failure is tried again.
-    retry: { count: 1, condition: /Podman does not answer/ },
     expect: { requireAssertions: true },
   },
 });

@@ -1,6 +1,7 @@
 import { join, posix } from "node:path";
 import { digestOf } from "../core/digest.ts";
 import { fail } from "../core/problems.ts";
+import { confines, type Isolation } from "../isolation/drivers/names.ts";
 import type { Fixture } from "../wdl/fixtures/fixture.ts";
 import { planTests } from "../wdl/fixtures/testing/plan.ts";
 import { openPrivateRoot } from "../wdl/private-root.ts";
@@ -12,12 +13,12 @@ import { exactRevision, readDraft } from "./drafts/drafts.ts";
 import { readMission } from "./missions/missions.ts";
 import { ownerFolder, type Store } from "./store.ts";
 
-export function requireDraftTesting({ draft_testing, file }: Settings, isolation: string): void {
+export function requireDraftTesting({ draft_testing, file }: Settings, isolation: Isolation): void {
   if (!draft_testing) {
     const hint = 'A test runs the draft\'s commands. To allow that, set "draft_testing": true in benchlock.json.';
     fail(problem("draft_testing_off", "Testing drafts is off.", { file, hint }));
   }
-  if (isolation === "none") {
+  if (!confines(isolation)) {
     const hint = "Choose another isolation; `benchlock doctor` shows which work here.";
     fail(problem("draft_test_unsandboxed", "A draft is never run without a sandbox.", { hint }));
   }

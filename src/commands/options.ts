@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { DRIVERS } from "../isolation/defaults.ts";
+import { DRIVERS } from "../isolation/drivers/names.ts";
 import { described } from "./define.ts";
 
 export const pathSchema = z.string().min(1);

@@ -10,10 +10,10 @@ export interface Task<Input, Output> {
   transfer?(output: Output): ArrayBuffer[];
 }
 
-export interface JobOptions {
-  /** About how many bytes the job reads. The largest waiting job starts first. */
+export interface TaskOptions {
+  /** About how many bytes the call reads. The largest waiting call starts first. */
   bytes: number;
-  /** Of all the jobs that are given at once. Together, small ones can be worth a thread. */
+  /** Of all the calls that are given at once. Together, small ones can be worth a thread. */
   batchBytes?: number;
   advance?: (bytes: number) => void;
 }
@@ -21,14 +21,14 @@ export interface JobOptions {
 export type WorkerRequest = { name: string; input: unknown };
 export type WorkerReply = { advanced: number } | { output: unknown } | { problems: readonly Problem[] };
 
-interface Job extends JobOptions, WorkerRequest {
+interface Call extends TaskOptions, WorkerRequest {
   resolve(output: unknown): void;
   reject(error: unknown): void;
 }
 
-/** A thread takes longer to start than a job of this size takes to run. */
+/** A thread takes longer to start than a call of this size takes to run. */
 const INLINE_BYTES = 4 * MiB;
-/** Passing a job to a thread that is running takes as long as hashing this much. */
+/** Passing a call to a thread that is running takes as long as hashing this much. */
 const MESSAGE_BYTES = 128 * KiB;
 
 /** Runs tasks on up to `size` threads, started on demand. Without `spawn`, every task runs on the calling thread. */
@@ -36,8 +36,8 @@ export class Pool {
   readonly size: number;
   readonly #signal: AbortSignal;
   readonly #spawn?: () => Worker;
-  readonly #waiting: Job[] = [];
-  readonly #workers = new Map<Worker, Job | undefined>();
+  readonly #waiting: Call[] = [];
+  readonly #workers = new Map<Worker, Call | undefined>();
   #sorted = true;
 
   constructor(size: number, signal: AbortSignal, spawn?: () => Worker) {
@@ -52,7 +52,7 @@ export class Pool {
     return new Pool(this.size, signal, this.#spawn);
   }
 
-  async run<Input, Output>(task: Task<Input, Output>, input: Input, options: JobOptions): Promise<Output> {
+  async run<Input, Output>(task: Task<Input, Output>, input: Input, options: TaskOptions): Promise<Output> {
     const { bytes, batchBytes = 0 } = options;
     const inline = !this.#spawn || bytes < (batchBytes > 16 * INLINE_BYTES ? MESSAGE_BYTES : INLINE_BYTES);
     // Yielding first lets a batch start its threads, and a signal arrive, before this thread gets busy.
@@ -66,7 +66,7 @@ export class Pool {
     });
   }
 
-  /** Starts a thread ahead of its first job. */
+  /** Starts a thread ahead of its first call. */
   warm(): void {
     const worker = this.#start();
     worker?.unref();
@@ -77,12 +77,12 @@ export class Pool {
     if (!this.#sorted) this.#waiting.sort((a, b) => a.bytes - b.bytes);
     this.#sorted = true;
     while (this.#waiting.length > 0) {
-      const worker = [...this.#workers].find(([, job]) => !job)?.[0] ?? this.#start();
-      const job = worker && this.#waiting.pop();
-      if (!worker || !job) return;
-      this.#workers.set(worker, job);
+      const worker = [...this.#workers].find(([, call]) => !call)?.[0] ?? this.#start();
+      const call = worker && this.#waiting.pop();
+      if (!worker || !call) return;
+      this.#workers.set(worker, call);
       worker.ref();
-      worker.postMessage({ name: job.name, input: job.input } satisfies WorkerRequest);
+      worker.postMessage({ name: call.name, input: call.input } satisfies WorkerRequest);
     }
   }
 
@@ -91,27 +91,32 @@ export class Pool {
     const worker = this.#spawn();
     worker.on("message", (reply: WorkerReply) => this.#receive(worker, reply));
     worker.on("error", (error) => this.#abandon(error));
+    // A thread that calls `process.exit` ends with no error, and its call would wait for ever.
+    worker.on(
+      "exit",
+      (code) => this.#workers.has(worker) && this.#abandon(new Error(`a thread ended with status ${code}`)),
+    );
     return worker;
   }
 
   #receive(worker: Worker, reply: WorkerReply): void {
-    const job = this.#workers.get(worker);
-    if (!job) return;
+    const call = this.#workers.get(worker);
+    if (!call) return;
     if ("advanced" in reply) {
-      job.advance?.(reply.advanced);
+      call.advance?.(reply.advanced);
       return;
     }
-    if ("output" in reply) job.resolve(reply.output);
-    else job.reject(new Failure(reply.problems));
+    if ("output" in reply) call.resolve(reply.output);
+    else call.reject(new Failure(reply.problems));
     this.#workers.set(worker, undefined);
     worker.unref();
     this.#dispatch();
   }
 
   #abandon(reason: unknown): void {
-    for (const job of this.#waiting.splice(0)) job.reject(reason);
-    // A job is rejected only once its thread has stopped, so that no clean-up races a write.
-    for (const [worker, job] of this.#workers) worker.terminate().then(() => job?.reject(reason));
+    for (const call of this.#waiting.splice(0)) call.reject(reason);
+    // A call is rejected only once its thread has stopped, so that no clean-up races a write.
+    for (const [worker, call] of this.#workers) worker.terminate().then(() => call?.reject(reason));
     this.#workers.clear();
   }
 }

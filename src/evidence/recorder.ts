@@ -1,7 +1,8 @@
 import { problemsOf } from "../core/errors.ts";
 import type { Host } from "../core/host.ts";
 import type { Problem } from "../core/problems.ts";
-import type { IsolationRecord, Sandbox, SandboxRequest } from "../isolation/spec.ts";
+import type { Sandbox, SandboxRequest } from "../execution/executor.ts";
+import type { IsolationRecord } from "../isolation/spec.ts";
 import { EvidenceFolder, type ManifestFields } from "./folder.ts";
 import type { Evidence } from "./verify.ts";
 

@@ -2,8 +2,12 @@ import * as fs from "node:fs";
 import { basename, join } from "node:path";
 import * as z from "zod";
 import type { Host } from "../core/host.ts";
+import { processIdentity } from "../core/process-identity.ts";
 import { listFolder, removeTree } from "../core/tree.ts";
-import { type Labels, labelsFor } from "../isolation/engine/labels.ts";
+import type { Notes } from "../isolation/driver.ts";
+import { ENGINES } from "../isolation/engine/connect.ts";
+import type { Labels } from "../isolation/engine/labels.ts";
+import { type Owner, thisOwner } from "./owner.ts";
 
 const PREFIX = "benchlock-run-";
 const RECORD = "run.json";
@@ -15,25 +19,25 @@ const noteSchema = z.object({
   labels: z.record(z.string(), z.string()),
   /** The sandbox's own folder, inside the run's work folder. */
   folder: z.string().optional(),
-  engine: z.enum(["docker", "podman"]).optional(),
+  engine: z.enum(ENGINES).optional(),
   socket: z.string().optional(),
 });
-export type RunNote = z.output<typeof noteSchema>;
+export type CleanupNote = z.output<typeof noteSchema>;
 
 /** What a sandbox has started, written down before it starts it, for whoever cleans up after a kill. */
-export class RunRecord {
+export class CleanupRecord implements Notes {
   /** Private, and in the temporary folder. */
   readonly folder: string;
-  #note: RunNote;
+  #note: CleanupNote;
 
-  private constructor(folder: string, note: RunNote) {
+  private constructor(folder: string, note: CleanupNote) {
     this.folder = folder;
     this.#note = note;
   }
 
-  static begin(host: Host, planDigest = ""): RunRecord {
+  static begin(host: Host, planDigest = ""): CleanupRecord {
     const folder = fs.mkdtempSync(join(parentOf(host), PREFIX));
-    const record = new RunRecord(folder, {
+    const record = new CleanupRecord(folder, {
       labels: labelsFor(host, `${host.token}-${basename(folder).slice(PREFIX.length)}`, planDigest),
     });
     record.add({});
@@ -41,14 +45,14 @@ export class RunRecord {
   }
 
   /** This user's records. Another user's could name any folder for removal, so they are never read. */
-  static all(host: Host): RunRecord[] {
+  static all(host: Host): CleanupRecord[] {
     const folders = listFolder(parentOf(host)).filter((name) => name.startsWith(PREFIX));
     return folders.flatMap((name) => {
       const folder = join(parentOf(host), name);
       try {
         const stats = fs.lstatSync(folder);
         if (!stats.isDirectory() || stats.uid !== process.getuid?.() || stats.mode & 0o077) return [];
-        return [new RunRecord(folder, noteSchema.parse(JSON.parse(fs.readFileSync(join(folder, RECORD), "utf8"))))];
+        return [new CleanupRecord(folder, noteSchema.parse(JSON.parse(fs.readFileSync(join(folder, RECORD), "utf8"))))];
       } catch {
         // Its run is just beginning, or has just ended.
         return [];
@@ -56,7 +60,7 @@ export class RunRecord {
     });
   }
 
-  get note(): RunNote {
+  get note(): CleanupNote {
     return this.#note;
   }
 
@@ -64,16 +68,15 @@ export class RunRecord {
     return this.#note.labels;
   }
 
-  add(facts: Partial<RunNote>): void {
+  add(facts: Partial<CleanupNote>): void {
     this.#note = { ...this.#note, ...facts };
     // Not flushed: only a killed process matters here, and waiting for a busy disk would delay every run.
     fs.writeFileSync(join(this.folder, "next"), JSON.stringify(this.#note));
     fs.renameSync(join(this.folder, "next"), join(this.folder, RECORD));
   }
 
-  /** Notes the identity of a process that leads a group. */
-  addLeader(identity: string): void {
-    fs.writeFileSync(join(this.folder, LEADER + encodeURIComponent(identity)), "");
+  addLeader(pid: number): void {
+    fs.writeFileSync(join(this.folder, LEADER + encodeURIComponent(processIdentity(pid) ?? "")), "");
   }
 
   leaders(): string[] {
@@ -84,6 +87,26 @@ export class RunRecord {
   remove(): void {
     removeTree(this.folder);
   }
+}
+
+/** `token` is the invocation's; `run` is one sandbox's, of which an invocation may open several. */
+function labelsFor(host: Host, run: string, planDigest: string): Labels {
+  const { identity = "", machine = "", pid_namespace = "", uid } = thisOwner();
+  return {
+    "benchlock.owner": host.owner,
+    "benchlock.token": host.token,
+    "benchlock.run": run,
+    "benchlock.plan": planDigest,
+    "benchlock.process": identity,
+    "benchlock.machine": machine,
+    "benchlock.pid-namespace": pid_namespace,
+    "benchlock.uid": String(uid),
+  };
+}
+
+export function ownerOf(labels: Labels): Owner {
+  const { "benchlock.process": identity, "benchlock.machine": machine, "benchlock.uid": uid } = labels;
+  return { identity, machine, pid_namespace: labels["benchlock.pid-namespace"], uid: Number(uid) };
 }
 
 function parentOf({ env: { TMPDIR } }: Host): string {

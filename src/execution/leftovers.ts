@@ -8,9 +8,10 @@ import { plural } from "../core/text.ts";
 import { removeTree } from "../core/tree.ts";
 import { problem } from "../isolation/codes.ts";
 import { connectDocker, connectEngine, connectPodman, ENGINES, type Engine } from "../isolation/engine/connect.ts";
-import { isAbandoned, type Labels, removeLabelled } from "../isolation/engine/labels.ts";
+import { type Labels, removeLabelled } from "../isolation/engine/labels.ts";
 import { endProcessesUnder, kill, settles } from "../isolation/processes.ts";
-import { RunRecord } from "./cleanup-record.ts";
+import { CleanupRecord, ownerOf } from "./cleanup-record.ts";
+import { livenessOf } from "./owner.ts";
 
 export interface Leftovers {
   containers: number;
@@ -28,10 +29,11 @@ export interface Leftovers {
 export async function removeLeftovers(host: Host, { token }: { token?: string } = {}): Promise<Leftovers> {
   const found: Leftovers = { containers: 0, volumes: 0, processes: 0, folders: 0, problems: [] };
   if (process.platform !== "linux") return found;
-  const chosen = (labels: Labels) => (token === undefined ? isAbandoned(labels) : labels["benchlock.token"] === token);
-  const records = RunRecord.all(host).filter(({ labels }) => chosen(labels));
+  const chosen = (labels: Labels) =>
+    token === undefined ? livenessOf(ownerOf(labels)) === "dead" : labels["benchlock.token"] === token;
+  const records = CleanupRecord.all(host).filter(({ labels }) => chosen(labels));
   if (token !== undefined && records.length === 0) return found;
-  const own = RunRecord.begin(host);
+  const own = CleanupRecord.begin(host);
   const sweep = async (engine: Engine) => {
     const { containers, volumes, left } = await removeLabelled(engine, "benchlock.token", chosen).finally(engine.close);
     found.containers += containers;
@@ -64,7 +66,7 @@ export async function removeLeftovers(host: Host, { token }: { token?: string } 
   return found;
 }
 
-async function endProcesses(record: RunRecord): Promise<number> {
+async function endProcesses(record: CleanupRecord): Promise<number> {
   const living = () => record.leaders().flatMap((identity) => livingPid(identity) ?? []);
   const leaders = living();
   for (const pid of leaders) kill(-pid);
@@ -75,7 +77,7 @@ async function endProcesses(record: RunRecord): Promise<number> {
   return leaders.length + ended;
 }
 
-function removeWorkFolder(record: RunRecord): number {
+function removeWorkFolder(record: CleanupRecord): number {
   const { folder } = record.note;
   // While the sandbox's randomly named folder is there, the work folder is the dead run's and no later run's.
   const isThere = folder !== undefined && existsSync(folder);

@@ -1,4 +1,4 @@
-import type { Resources } from "../wdl/engine/runtime.ts";
+import type { Resources } from "../isolation/spec.ts";
 
 /** Starts work in the order that it arrives, whenever what it reserves fits. Work that never could fit runs alone. */
 export class Scheduler {

@@ -4,10 +4,12 @@ import { join } from "node:path";
 import type { Host } from "../core/host.ts";
 import { Failure, type Problem } from "../core/problems.ts";
 import { removeTree } from "../core/tree.ts";
-import type { DriverName, IsolationRecord, SandboxRequest } from "../isolation/spec.ts";
+import type { DriverName } from "../isolation/drivers/names.ts";
+import type { IsolationRecord } from "../isolation/spec.ts";
+import type { SandboxRequest } from "./executor.ts";
 import { openSandbox } from "./sandbox.ts";
 
-export interface Examination {
+export interface Trial {
   driver: DriverName;
   /** Present when its probes passed. */
   isolation?: IsolationRecord;
@@ -15,11 +17,7 @@ export interface Examination {
 }
 
 /** Opens a sandbox as a run would, and runs its probes. */
-export async function examine(
-  host: Host,
-  driver: DriverName,
-  profile: SandboxRequest["profile"],
-): Promise<Examination> {
+export async function trySandbox(host: Host, driver: DriverName, profile: SandboxRequest["profile"]): Promise<Trial> {
   const workFolder = mkdtempSync(join(tmpdir(), "benchlock-doctor-"));
   try {
     const sandbox = await openSandbox(host, { isolation: driver, profile, workFolder, planDigest: "", images: [] });

@@ -35,5 +35,3 @@ export const BASE = "/benchlock";
 
 /** A step is stopped when less disk than this is free, while there is still room to write down why. */
 export const DISK_RESERVE = 64 * MiB;
-
-export const DRIVERS = ["docker", "podman", "bubblewrap", "none"] as const;

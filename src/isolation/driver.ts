@@ -1,5 +1,6 @@
 import type { Readable, Writable } from "node:stream";
-import type { DriverName, Limits, Mount } from "./spec.ts";
+import type { DriverName, Isolation } from "./drivers/names.ts";
+import type { Limits, Mount } from "./spec.ts";
 
 /** What every real sandbox enforces. */
 export const CONFINEMENT = [
@@ -32,18 +33,18 @@ export interface User {
   gid: number;
 }
 
-/** A mount of a job. Its target is absolute, and one without a source is a tmpfs. */
-export type JobMount =
+/** A mount of a step. Its target is absolute, and one without a source is a tmpfs. */
+export type PlacedMount =
   (Mount & { kind: "read_only" | "writable" }) | { kind: "tmpfs"; target: string; bytes: number; source?: undefined };
 
 /** A step with every decision made. A driver carries it out and adds nothing. */
-export interface Job {
+export interface Launch {
   image?: string;
   argv: readonly string[];
   env: Readonly<Record<string, string>>;
   cwd: string;
   /** Parents come before what is mounted inside them. */
-  mounts: readonly JobMount[];
+  mounts: readonly PlacedMount[];
   /** Links that the host's root has in place of folders, such as `/bin`, by their path. */
   links: Readonly<Record<string, string>>;
   limits: Limits;
@@ -70,26 +71,47 @@ export interface Running {
   stdin?: Writable;
   /** The host's ID of a process inside the sandbox. */
   pid(): Promise<number | undefined>;
-  /** Settles when every process of the job is gone. */
+  /** Settles when every process of the step is gone. */
   exited: Promise<Exit>;
   /** Asked once standard output has been read: whether the engine may have dropped its end. */
   mayBeCut?(): boolean;
   kill(): void;
 }
 
+export interface DriverRequest {
+  isolation: Isolation;
+  /** `strict` demands cgroup v2, AppArmor and a non-root controller; `standard` uses them where present. */
+  profile: "standard" | "strict";
+  /** Every image that a step will name. With any, `auto` considers only drivers that run images. */
+  images: readonly string[];
+}
+
+/** Where a driver notes what it starts, for whoever cleans up after a kill. */
+export interface Notes {
+  /** Private, with a path short enough for a socket. */
+  folder: string;
+  labels: Record<string, string>;
+  add(facts: { engine?: "docker" | "podman"; socket?: string }): void;
+  /** Notes a process that leads a group. */
+  addLeader(pid: number): void;
+}
+
+/** Decides how a step is confined. */
 export interface Driver {
   name: DriverName;
   version: string | null;
   enforces: readonly Control[];
   /** Who tools are, as they see it. */
   user: User;
-  launch(job: Job): Promise<Running>;
+  /** Whether tools may use every file that benchlock may. */
+  sharesAccess: boolean;
+  start(launch: Launch): Promise<Running>;
   close(): Promise<void>;
 }
 
 export const isRoot = (): boolean => process.getuid?.() === 0;
 
-/** Tools run as whoever runs benchlock, so that what they write is that user's. Root lends an ID that nobody has. */
+/** Tools run as whoever runs benchlock, so that what they write is that user's. Root's get an ID that nobody has. */
 export function toolUser(): User {
   return isRoot() ? { uid: 65532, gid: 65532 } : { uid: process.getuid?.() ?? 0, gid: process.getgid?.() ?? 0 };
 }

@@ -1,7 +1,7 @@
 import { fail } from "../core/problems.ts";
 import { problem } from "./codes.ts";
-import { CONTROLS, type Control } from "./driver.ts";
-import type { DriverName } from "./spec.ts";
+import { CONTROLS, type Control, type Driver, isRoot } from "./driver.ts";
+import type { DriverName } from "./drivers/names.ts";
 
 const CGROUPS =
   "Use Docker or Podman on cgroup v2; rootless Podman needs a systemd user session, with the cpu, memory and pids controllers delegated.";
@@ -17,6 +17,10 @@ export const REMEDIES: Partial<Record<Control, string>> = {
   cgroup_v2: "Use Docker or Podman, and boot with systemd.unified_cgroup_hierarchy=1.",
   non_root_controller: "Run benchlock as an ordinary user.",
 };
+
+export function controlsOf({ enforces }: Driver): Control[] {
+  return isRoot() ? [...enforces] : [...enforces, "non_root_controller"];
+}
 
 /** The strict profile demands every control. */
 export function requireStrict(driver: DriverName, enforced: readonly Control[]): void {

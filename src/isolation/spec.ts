@@ -1,23 +1,15 @@
 import type { Duplex } from "node:stream";
 import * as z from "zod";
 import type { Problem } from "../core/problems.ts";
-import { DRIVERS } from "./defaults.ts";
+import { DRIVERS } from "./drivers/names.ts";
 
-export type DriverName = (typeof DRIVERS)[number];
-
-export interface SandboxRequest {
-  isolation: DriverName | "auto";
-  /** `strict` demands cgroup v2, AppArmor and a non-root controller; `standard` uses them where present. */
-  profile: "standard" | "strict";
-  /** A private, existing folder on the disk that holds the run's outputs. Its owner, or clean-up after a kill, removes it. */
-  workFolder: string;
-  /** Goes into the labels of containers and volumes. */
-  planDigest: string;
-  /** Every image that a step will name. With any, `auto` considers only Docker and Podman. */
-  images: readonly string[];
+export interface Resources {
+  cpus: number;
+  memory_bytes: number;
 }
 
-export interface Limits {
+/** `cpus` and `memory_bytes` are clamped to the machine that runs the step. */
+export interface Limits extends Resources {
   wall_seconds: number;
   /** Standard error and, unless it is redirected, standard output. */
   log_bytes: number;
@@ -25,10 +17,6 @@ export interface Limits {
   output_bytes: number;
   /** The step's temporary folder, which is also its home. */
   scratch_bytes: number;
-  /** Clamped to the machine's. */
-  cpus: number;
-  /** Clamped to the machine's. */
-  memory_bytes: number;
   processes: number;
 }
 
@@ -43,6 +31,8 @@ export interface WritableMount extends Mount {
   maxBytes: number;
   /** `memory` is a size-capped tmpfs, filled from `source` and copied back when the step ends. It needs `/bin/sh`. */
   backing: "disk" | "memory";
+  /** Its bound is the limit `scratch_bytes`, not `output_bytes`. In memory, it is not copied back. */
+  temporary?: boolean;
 }
 
 /** One command, and everything that it may touch. */
@@ -106,16 +96,3 @@ export const isolationSchema = z.object({
 
 /** What the evidence says of a sandbox. It holds no host path. */
 export type IsolationRecord = z.output<typeof isolationSchema>;
-
-/** Opening one starts its probes, which run while the caller hashes. No tool starts before they pass. */
-export interface Sandbox {
-  driver: DriverName;
-  /** The folder under which a tool sees relative targets: `/benchlock`, or the stage itself with `none`. */
-  base(stage: string): string;
-  /** Waits for the probes, and throws when one failed. It is always the one record, which a controller adds to. */
-  proof(): Promise<IsolationRecord>;
-  /** Resolves when every process of the step is gone. Steps may run side by side. */
-  run(step: Step): Promise<StepResult>;
-  /** Removes whatever the sandbox made, and checks that it is gone. */
-  close(): Promise<void>;
-}

@@ -4,7 +4,7 @@ import { basename, join } from "node:path";
 import { errorCode } from "../core/errors.ts";
 import type { Host } from "../core/host.ts";
 import { listFolder, removeTree } from "../core/tree.ts";
-import { describeOwner, ownerIsGone } from "../execution/owner.ts";
+import { livenessOf, type Owner, thisOwner } from "../execution/owner.ts";
 
 const PREFIX = "benchlock-private-";
 const OWNER = "owner";
@@ -64,8 +64,18 @@ function abandonedAt(host: Host, handle: string): PrivateFolder | undefined {
   const folder = stats.isSymbolicLink() ? readlinkSync(handle) : handle;
   if (basename(folder) !== basename(handle)) return undefined;
   const token = basename(handle).slice(PREFIX.length);
-  const abandoned = token === host.token || ownerIsGone(readFileSync(join(folder, OWNER), "utf8"));
+  const abandoned = token === host.token || livenessOf(readOwner(folder)) === "dead";
   return abandoned ? { token, folder, handle } : undefined;
+}
+
+export function describeOwner(): string {
+  const { pid, identity, machine, pid_namespace } = thisOwner();
+  return [identity ?? pid, machine, pid_namespace].join("\n");
+}
+
+function readOwner(folder: string): Owner {
+  const [name = "", machine, pid_namespace] = readFileSync(join(folder, OWNER), "utf8").split("\n");
+  return name.includes("/") ? { identity: name, machine, pid_namespace } : { pid: Number(name), machine };
 }
 
 /** The owner's name goes last, so that a removal that is killed halfway is finished by the next. */

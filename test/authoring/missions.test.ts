@@ -1,6 +1,9 @@
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, vi } from "vitest";
 import { processIdentity } from "../../src/core/process-identity.ts";
+import { walkTree } from "../../src/core/tree.ts";
+import { thisOwner } from "../../src/execution/owner.ts";
 import { BROKEN, basedOn, MENDER, repairer, VALID, workshop } from "../support/authoring.ts";
 import { start } from "../support/cli.ts";
 import { ROOT, readJson, readText } from "../support/files.ts";
@@ -105,6 +108,19 @@ describeWith(["miniwdl"], "mission run", () => {
     expect({ reason: json.stop_reason, code: codes.at(-1) }).toEqual({ reason, code: `mission_${reason}` });
     expect(outcomes(json).at(-1)).toBe("update unfinished");
     await until(() => expect(processIdentity(child)).toBeUndefined());
+  });
+
+  it.each([
+    ["another machine", { identity: "another-boot/1/1", machine: "node-17" }, "active"],
+    ["a machine that it does not name", { identity: "another-boot/1/1" }, "active"],
+    ["another container", { ...thisOwner(), identity: `${thisOwner().identity}0`, pid_namespace: "pid:[1]" }, "active"],
+    ["a dead process of this machine", { ...thisOwner(), identity: `${thisOwner().identity}0` }, "stopped"],
+  ])("lists a mission driven from %s: %j, %s", async (_, driver, status) => {
+    const { run, cwd } = workshop();
+    const { mission } = await started(run);
+    const { path } = [...walkTree(cwd)].find((it) => it.path.endsWith(`${mission}/1.json`));
+    writeFileSync(join(cwd, path), JSON.stringify({ ...readJson(cwd, path), driver: { pid: 1, ...driver } }));
+    expect((await run("mission list")).json.missions).toMatchObject([{ status }]);
   });
 
   it("starts only the approved terms, and each approval once", async () => {

@@ -226,3 +226,14 @@ describeWith([NEEDS.docker, NEEDS.podman, "bwrap"], "doctor", () => {
     );
   });
 });
+
+test.each([
+  ["scratch_overflow", "big"],
+  ["output_overflow", '"$2"'],
+])("a comparator whose two limits are equal gets %s for filling %s", async (code, place) => {
+  const { plan, out } = project(
+    ({ comparators: [caller] }) => Object.assign(caller, { limits: { output_bytes: 3000, scratch_bytes: 3000 } }),
+    { "tools/caller": script(`head -c 3001 /dev/zero >${place}`) },
+  );
+  expect((await call("execute", { plan, out, isolation: "none" })).codes).toEqual([code]);
+});

@@ -1,14 +1,14 @@
 import { chmodSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { removeLeftovers } from "../../src/execution/leftovers.ts";
 import { openSandbox } from "../../src/execution/sandbox.ts";
 import { derivedImage, engineProxy, IMAGES, labelled, NEEDS } from "../support/engines.ts";
 import { tempFolder } from "../support/files.ts";
 import { codesFrom, problemsFrom, testHost } from "../support/host.ts";
 import { requestFor, runIn, testSandbox } from "../support/sandbox.ts";
-import { describeWith } from "../support/tools.ts";
+import { describeWith, which } from "../support/tools.ts";
 
 const open = (isolation, request, host = testHost()) => openSandbox(host, requestFor(isolation, tempFolder(), request));
 
@@ -197,5 +197,23 @@ describeWith(["bwrap", { "root, to mount a small disk": process.getuid() === 0 }
     } finally {
       await execa`umount ${disk}`;
     }
+  });
+});
+
+describeWith([NEEDS.podman], "a Podman that does not answer", () => {
+  test.each([
+    ["is slow", `sleep 600; exec ${which("podman")} "$@"`, "Podman is installed, but did not answer in time."],
+    ["fails", "exit 125", "Podman does not start."],
+    ["is absent", "exit 127", "Podman is not installed."],
+  ])("because it %s is reported as that", async (_, script, message) => {
+    const folder = tempFolder({ podman: `#!/bin/sh\n${script}\n` });
+    chmodSync(join(folder, "podman"), 0o755);
+    const now = performance.now.bind(performance);
+    const hurried = vi.spyOn(performance, "now").mockImplementation(() => 10 * now());
+    onTestFinished(() => hurried.mockRestore());
+    const host = testHost({ env: { PATH: `${folder}:${process.env.PATH}` } });
+    expect(await problemsFrom(() => open("podman", {}, host))).toMatchObject([
+      { code: "sandbox_unavailable", message },
+    ]);
   });
 });

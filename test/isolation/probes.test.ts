@@ -2,8 +2,9 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
-import { RunRecord } from "../../src/execution/cleanup-record.ts";
-import { openSandbox, sandboxOn } from "../../src/execution/sandbox.ts";
+import { CleanupRecord } from "../../src/execution/cleanup-record.ts";
+import { sandboxOn } from "../../src/execution/local.ts";
+import { openSandbox } from "../../src/execution/sandbox.ts";
 import { bubblewrapArgv, openBubblewrap } from "../../src/isolation/drivers/bubblewrap.ts";
 import { startChild } from "../../src/isolation/drivers/child.ts";
 import { engineProxy, NEEDS } from "../support/engines.ts";
@@ -18,7 +19,7 @@ const failedProbes = (problems) => problems.map(({ message }) => /^The probe (\w
 async function faulty({ job = (it) => it, argv = (it) => it }) {
   const [host, folder] = [testHost({ env: { PATH: process.env.PATH, HOME: "/home/tester" } }), tempFolder()];
   const sound = await openBubblewrap(host);
-  const launch = async (asked) => {
+  const start = async (asked) => {
     const command = {
       argv: argv(bubblewrapArgv(job(asked))),
       env: { PATH: `${process.env.PATH}:/usr/sbin` },
@@ -29,7 +30,7 @@ async function faulty({ job = (it) => it, argv = (it) => it }) {
     const report = text(child.report);
     return { ...child, pid: async () => JSON.parse(await report)["child-pid"] };
   };
-  const sandbox = sandboxOn({ ...sound, launch }, host, requestFor("bubblewrap", folder), RunRecord.begin(host));
+  const sandbox = sandboxOn({ ...sound, start }, host, requestFor("bubblewrap", folder), CleanupRecord.begin(host));
   onTestFinished(() => sandbox.close());
   return { sandbox, folder };
 }

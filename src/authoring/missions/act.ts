@@ -1,13 +1,13 @@
 import { once } from "node:events";
 import { problemsOf } from "../../core/errors.ts";
 import { Failure, fail, type Problem, publish } from "../../core/problems.ts";
+import { thisOwner } from "../../execution/owner.ts";
 import { problem as wdlProblem } from "../../wdl/codes.ts";
 import type { RunnerIdentity } from "../../wdl/source/bridge/identity.ts";
 import type { Miniwdl } from "../../wdl/source/bridge/miniwdl.ts";
 import { type Draft, exactRevision } from "../drafts/drafts.ts";
 import { fingerprintOf, type Validation, validateContent } from "../drafts/validate.ts";
 import type { Store } from "../store.ts";
-import { thisHolder } from "./holder.ts";
 import { changeMission, readMission } from "./missions.ts";
 import {
   type Action,
@@ -50,8 +50,8 @@ export async function act<Result extends Done>(
 ): Promise<Result & { mission: Mission }> {
   const { store, mission: id, byAgent = false } = step;
   const paid = changeMission(store, id, (mission, now) => {
-    requireOwn(mission, thisHolder(), byAgent);
-    return charged(mission, kind, draftId, thisHolder(), now);
+    requireOwn(mission, thisOwner(), byAgent);
+    return charged(mission, kind, draftId, thisOwner(), now);
   });
   const settle = (ending: Ending) => changeMission(store, id, (mission, now) => settled(mission, ending, now));
   let done: Result;

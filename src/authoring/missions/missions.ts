@@ -2,9 +2,9 @@ import { requireApproved } from "../../core/approval.ts";
 import { type Digest, digestOf } from "../../core/digest.ts";
 import { fail } from "../../core/problems.ts";
 import { compareText } from "../../core/text.ts";
+import { livenessOf, thisOwner } from "../../execution/owner.ts";
 import { problem } from "../codes.ts";
 import type { Store } from "../store.ts";
-import { holderLives, thisHolder } from "./holder.ts";
 import { ACTIONS, type MissionPlan, type Terms } from "./plan.ts";
 import { type Mission, missionSchema, observed, stopped } from "./state.ts";
 
@@ -45,7 +45,7 @@ export function startMission(store: Store, terms: Terms, approved: Digest, drive
     started_at: new Date().toISOString(),
     draft: plan.draft,
     actions: [],
-    driver: driven ? thisHolder() : undefined,
+    driver: driven ? thisOwner() : undefined,
   };
   return store.record("missions", mission.mission_id, missionSchema).swap(0, mission) ? mission : used();
 }
@@ -58,7 +58,10 @@ export function changeMission(store: Store, id: string, change: (mission: Missio
   }
   return store.record("missions", id, missionSchema).update((stored) => {
     const now = Date.now();
-    const changed = change(observed(stored, now, holderLives), now);
+    const changed = change(
+      observed(stored, now, (owner) => livenessOf(owner) === "dead"),
+      now,
+    );
     return changed === stored ? undefined : changed;
   }).value;
 }

@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { fail, type Problem } from "../../core/problems.ts";
 import { digestSchema, problemSchema } from "../../core/schemas.ts";
+import { type Owner, ownerSchema } from "../../execution/owner.ts";
 import { problem } from "../codes.ts";
 import { revisionSchema } from "../drafts/drafts.ts";
-import { type Holder, holderSchema } from "./holder.ts";
 import { ACTIONS, missionPlanSchema } from "./plan.ts";
 
 export const STOPS = {
@@ -45,8 +45,8 @@ export const missionSchema = z.object({
     .describe("The last revision that it stored or started from; once ready, the valid one."),
   actions: z.array(actionSchema),
   /** The process that drives it throughout, if there is one, and the one that is in an action now. */
-  driver: holderSchema.optional(),
-  actor: holderSchema.optional(),
+  driver: ownerSchema.optional(),
+  actor: ownerSchema.optional(),
 });
 
 export type Mission = z.output<typeof missionSchema>;
@@ -69,16 +69,17 @@ export function stopped(mission: Mission, reason: Stop | undefined, now: number)
 }
 
 /** Applies the stops that come with no action: a process that is gone, and the clock. */
-export function observed(mission: Mission, now: number, lives: (holder: Holder) => boolean): Mission {
+export function observed(mission: Mission, now: number, isDead: (owner: Owner) => boolean): Mission {
   if (mission.status !== "active") return mission;
-  if ([mission.driver, mission.actor].some((it) => it && !lives(it))) return stopped(mission, "interrupted", now);
+  if ([mission.driver, mission.actor].some((it) => it && isDead(it))) return stopped(mission, "interrupted", now);
   return stopped(mission, now >= deadlineOf(mission) ? "wall_time" : undefined, now);
 }
 
 /** A mission that a process drives is that process's alone, and an agent has none but those that its grant started. */
-export function requireOwn(mission: Mission, actor: Holder, byAgent: boolean): void {
+export function requireOwn(mission: Mission, actor: Owner, byAgent: boolean): void {
   const { status, driver } = mission;
-  if (status !== "active" || (driver ? driver.pid === actor.pid : !byAgent)) return;
+  if (status !== "active" || (driver ? driver.pid === actor.pid && driver.identity === actor.identity : !byAgent))
+    return;
   const hint = "Plan a mission of your own, and have it approved.";
   fail(problem("mission_out_of_scope", "The mission was approved for another process.", { hint }));
 }
@@ -88,7 +89,7 @@ export function charged(
   mission: Mission,
   kind: Action["kind"],
   draftId: string | undefined,
-  actor: Holder,
+  actor: Owner,
   now: number,
 ): Mission {
   if (mission.status !== "active") {

@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { plural } from "../../core/text.ts";
+import { withEngine } from "../../execution/image-store.ts";
+import { resolveTag } from "../../isolation/engine/registry.ts";
 import { isLocked, tagOf } from "../../isolation/image-names.ts";
-import { resolveTag, withEngine } from "../../isolation/registry.ts";
 import { defineCommand } from "../define.ts";
 import { forEachImage, type ImageUse, imageSourceSchema, readImageSources } from "./sources.ts";
 

@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { fail } from "../../core/problems.ts";
 import { own, plural } from "../../core/text.ts";
-import { fetchImage, withEngine } from "../../isolation/registry.ts";
+import { withEngine } from "../../execution/image-store.ts";
+import { fetchImage } from "../../isolation/engine/registry.ts";
 import { entriesNamed } from "../../wdl/bundles/allowlist.ts";
 import { exactNameSchema } from "../../wdl/bundles/manifest.ts";
 import { notAllowlisted } from "../../wdl/runs/authority.ts";

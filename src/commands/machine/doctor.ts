@@ -3,10 +3,10 @@ import { problemsOf } from "../../core/errors.ts";
 import type { Host } from "../../core/host.ts";
 import { type Problem, publish } from "../../core/problems.ts";
 import { problemSchema } from "../../core/schemas.ts";
-import { examine } from "../../execution/trial.ts";
-import { DRIVERS } from "../../isolation/defaults.ts";
+import { trySandbox } from "../../execution/trial.ts";
 import { CONTROLS } from "../../isolation/driver.ts";
-import { isLack } from "../../isolation/drivers/index.ts";
+import { isLack } from "../../isolation/drivers/choose.ts";
+import { candidatesFor, DRIVERS } from "../../isolation/drivers/names.ts";
 import { REMEDIES } from "../../isolation/profile.ts";
 import { isolationSchema } from "../../isolation/spec.ts";
 import { facts } from "../../report/model.ts";
@@ -30,10 +30,9 @@ export default defineCommand({
     remedies: z.array(z.string()).describe("How to get the controls that the chosen driver lacks."),
   }),
   async run({ isolation, profile }, host) {
-    const names = isolation === "auto" ? DRIVERS.filter((name) => name !== "none") : [isolation];
     const [miniwdl, ...found] = await Promise.all([
-      examineMiniwdl(host),
-      ...names.map((name) => examine(host, name, profile)),
+      tryMiniwdl(host),
+      ...candidatesFor(isolation).map((name) => trySandbox(host, name, profile)),
     ]);
     // As in a run, `auto` passes over a driver that is absent, but not one whose probes fail.
     const first = found.find(({ problems }) => problems.length === 0 || !problems.every(isLack));
@@ -86,7 +85,7 @@ export default defineCommand({
 /** These come from looking at the machine, so no excerpt is a patient's data. */
 const published = (problems: readonly Problem[]) => problems.map((problem) => publish(problem, { ci: false }));
 
-async function examineMiniwdl(host: Host): Promise<z.output<typeof partSchema>> {
+async function tryMiniwdl(host: Host): Promise<z.output<typeof partSchema>> {
   try {
     const { identity } = await withMiniwdl(host, (miniwdl) => miniwdl.runner());
     return { usable: true, version: identity.miniwdl, problems: [] };

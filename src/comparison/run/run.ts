@@ -7,8 +7,10 @@ import type { EvidenceFolder } from "../../evidence/folder.ts";
 import type { Disclosure } from "../../evidence/manifest.ts";
 import { Recorder } from "../../evidence/recorder.ts";
 import type { Evidence } from "../../evidence/verify.ts";
+import type { Sandbox, SandboxRequest } from "../../execution/executor.ts";
 import { collectOutputs, type Output } from "../../files/collect.ts";
-import type { IsolationRecord, Sandbox, SandboxRequest } from "../../isolation/spec.ts";
+import { confines } from "../../isolation/drivers/names.ts";
+import type { IsolationRecord } from "../../isolation/spec.ts";
 import type { Intersection } from "../inputs/pins.ts";
 import type { ReadFiles } from "../inputs/read.ts";
 import { imageOf, requireSite, type Scope, type Site } from "../inputs/selection.ts";
@@ -129,7 +131,7 @@ async function beginRun(
 
 /** In a sandbox the protected files were mounted read-only, so their metadata tells enough. With none, they are read again. */
 export function checkpoint({ checkpoints, sandbox }: Run, after: string): Promise<void> {
-  return checkpoints.check(after, sandbox?.driver === "none" ? "sha256" : "stat");
+  return checkpoints.check(after, sandbox && !confines(sandbox.driver) ? "sha256" : "stat");
 }
 
 /** Takes outputs into the evidence, and protects them from later steps. */

@@ -2,6 +2,7 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { hashFiles } from "../../core/hash-files.ts";
 import { withProgress } from "../../core/host.ts";
 import { sidecarsOf } from "../../files/sidecars.ts";
+import { confines } from "../../isolation/drivers/names.ts";
 import { hostRoot } from "../../isolation/layout/mounts.ts";
 import { hostPath, imageOf, inputNeeds } from "../inputs/selection.ts";
 import { toolsOf, truthSideHashes, truthSideInputs } from "../plan/commands.ts";
@@ -47,7 +48,7 @@ export async function hiddenPaths(bench: Workbench, search: Search = {}): Promis
 function mountedFolders(bench: Workbench, { system }: Search): string[] {
   const tools = bench.scope.jobs.flatMap(toolsOf);
   const mounts = tools.flatMap(({ tool }) => runtimeMounts(bench, tool));
-  if (bench.sandbox?.driver === "none") return [];
+  if (bench.sandbox && !confines(bench.sandbox.driver)) return [];
   const onHost = tools.some(({ tool, job }) => job.role === "caller" && !imageOf(tool, bench.site));
   return [...new Set([...mounts, ...(system && onHost ? hostRoot().mounts : [])].map(({ source }) => source))];
 }

@@ -2,8 +2,9 @@ import { mkdirSync, mkdtempSync } from "node:fs";
 import { join, posix } from "node:path";
 import { withProgress } from "../../core/host.ts";
 import { removeTree } from "../../core/tree.ts";
+import type { Sandbox } from "../../execution/executor.ts";
 import { DEFAULT_LIMITS } from "../../isolation/defaults.ts";
-import type { Limits, Mount, Sandbox, StepResult } from "../../isolation/spec.ts";
+import type { Limits, Mount, StepResult } from "../../isolation/spec.ts";
 import type { Job } from "../plan/commands.ts";
 import { expandArgv, type Placeholder } from "../plan/tokens.ts";
 import type { Token } from "../plan/tool-schema.ts";
@@ -72,8 +73,8 @@ export class Stage {
         readOnly,
         writable: [
           { source: this.out, target: "out", maxBytes: output_bytes, backing: "disk" },
-          { source: this.scratch, target: "scratch", maxBytes: scratch_bytes, backing: "disk" },
-          { source: cwd, target: "work", maxBytes: scratch_bytes, backing: "disk" },
+          { source: this.scratch, target: "scratch", maxBytes: scratch_bytes, backing: "disk", temporary: true },
+          { source: cwd, target: "work", maxBytes: scratch_bytes, backing: "disk", temporary: true },
         ],
         hidden: hidden.filter((path) => !readOnly.some(({ source }) => source === path)),
         limits: this.limits,

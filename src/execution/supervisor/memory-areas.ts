@@ -5,15 +5,16 @@ import { fail } from "../../core/problems.ts";
 import { listFolder, removeTree } from "../../core/tree.ts";
 import { problem } from "../../isolation/codes.ts";
 import type { User } from "../../isolation/driver.ts";
-import type { Area, Layout } from "../../isolation/layout/layout.ts";
+import type { Layout } from "../../isolation/layout/layout.ts";
 import { copyTree, reopen } from "../../isolation/live-tree.ts";
+import type { WritableMount } from "../../isolation/spec.ts";
 
 const TMPFS_MAGIC = 0x01021994;
 
-/** The tmpfs folders of one job. Each would vanish with its sandbox, so it is held open until it is copied out. */
+/** The tmpfs folders of one step. Each would vanish with its sandbox, so it is held open until it is copied out. */
 export class MemoryAreas {
   readonly #layout: Layout;
-  readonly #held = new Map<Area, number>();
+  readonly #held = new Map<WritableMount, number>();
 
   constructor(layout: Layout) {
     this.#layout = layout;
@@ -33,7 +34,7 @@ export class MemoryAreas {
   }
 
   /** Where the area's files can be read now. */
-  pathOf(area: Area): string {
+  pathOf(area: WritableMount): string {
     return this.#held.has(area) ? `/proc/self/fd/${this.#held.get(area)}/` : area.source;
   }
 
@@ -51,8 +52,8 @@ export class MemoryAreas {
     for (const fd of this.#held.values()) fs.closeSync(fd);
   }
 
-  #isMounted({ target }: Area): (path: string) => boolean {
-    const inside = this.#layout.job.mounts.filter((mount) => mount.target.startsWith(`${target}/`));
+  #isMounted({ target }: WritableMount): (path: string) => boolean {
+    const inside = this.#layout.launch.mounts.filter((mount) => mount.target.startsWith(`${target}/`));
     return (path) => inside.some((mount) => isWithin(relative(target, mount.target), path));
   }
 }

@@ -3,9 +3,8 @@ import { problem as coreProblem } from "../../core/codes.ts";
 import type { Problem } from "../../core/problems.ts";
 import { formatBytes, formatCount, plural } from "../../core/text.ts";
 import { problem } from "../../isolation/codes.ts";
-import type { Exit, Job } from "../../isolation/driver.ts";
-import type { Area } from "../../isolation/layout/layout.ts";
-import type { Limits } from "../../isolation/spec.ts";
+import type { Exit, Launch } from "../../isolation/driver.ts";
+import type { Limits, WritableMount } from "../../isolation/spec.ts";
 
 /** How runtimes say that they were refused a process or a thread. */
 const REFUSED_A_PROCESS =
@@ -32,8 +31,8 @@ export function stops(label: string, limits: Limits) {
         `${label} wrote more than ${formatBytes(limits.output_bytes)} to standard output.`,
         raise("output_bytes"),
       ),
-    area: ({ temporary, maxBytes }: Area) =>
-      temporary || (maxBytes === limits.scratch_bytes && maxBytes !== limits.output_bytes)
+    area: ({ temporary, maxBytes }: WritableMount) =>
+      temporary
         ? problem(
             "scratch_overflow",
             `${label} wrote more than ${formatBytes(maxBytes)} of temporary files.`,
@@ -72,7 +71,7 @@ export function stops(label: string, limits: Limits) {
 /** Why a step that ended by itself did not succeed. `tail` is the end of its log. */
 export function exitProblem(
   label: string,
-  { limits, image }: Job,
+  { limits, image }: Launch,
   exit: Exit,
   tail = "",
   limited = false,

@@ -7,12 +7,12 @@ import type { Host } from "../../core/host.ts";
 import type { Problem } from "../../core/problems.ts";
 import { DISK_RESERVE } from "../../isolation/defaults.ts";
 import type { Driver, Running, User } from "../../isolation/driver.ts";
-import type { Area, Layout } from "../../isolation/layout/layout.ts";
+import type { Layout } from "../../isolation/layout/layout.ts";
 import { bytesUnder, reopen } from "../../isolation/live-tree.ts";
 import { limitReached } from "../../isolation/processes.ts";
-import type { Step, StepResult } from "../../isolation/spec.ts";
+import type { Step, StepResult, WritableMount } from "../../isolation/spec.ts";
 import { Capture } from "./capture.ts";
-import { gated, passGate } from "./held-start.ts";
+import { held, letStart } from "./held-start.ts";
 import { MemoryAreas } from "./memory-areas.ts";
 import { exitProblem, stops } from "./outcome.ts";
 
@@ -26,7 +26,7 @@ export interface Options {
   onController?(pid: number): void;
 }
 
-/** Runs one job within its step's bounds. */
+/** Runs one step within its step's bounds. */
 export async function supervise(
   host: Host,
   driver: Driver,
@@ -56,7 +56,7 @@ class Supervision {
   #stopped?: Problem;
 
   constructor(host: Host, driver: Driver, step: Step, layout: Layout) {
-    const { limits } = layout.job;
+    const { limits } = layout.launch;
     this.#driver = driver;
     this.#step = step;
     this.#layout = layout;
@@ -80,7 +80,7 @@ class Supervision {
       for (const signal of this.#signals) signal.removeEventListener("abort", cancel);
       this.#running?.stderr.destroy();
       if (!this.#step.channel) this.#running?.stdout.destroy();
-      for (const held of [this.#log, this.#stdout, this.#memory]) held?.close();
+      for (const open of [this.#log, this.#stdout, this.#memory]) open?.close();
     }
   }
 
@@ -98,17 +98,17 @@ class Supervision {
 
   async #toTheEnd({ owner, onController }: Options): Promise<Omit<StepResult, "seconds">> {
     const { label, channel } = this.#step;
-    const { job, areas } = this.#layout;
+    const { launch, areas } = this.#layout;
     const reasons = this.#reasons;
     const waits = onController || areas.some(({ backing }) => backing === "memory");
-    const running = await this.#driver.launch(waits ? gated(job, channel !== undefined) : job);
+    const running = await this.#driver.start(waits ? held(launch, channel !== undefined) : launch);
     this.#running = running;
     if (this.#stopped) running.kill();
-    this.#after(job.limits.wall_seconds * 1000, () => this.#stop(reasons.timeout));
+    this.#after(launch.limits.wall_seconds * 1000, () => this.#stop(reasons.timeout));
     const drained = [this.#keep(running.stderr, this.#log, reasons.log)];
     running.stdin?.on("error", () => {});
     if (waits) {
-      await passGate(running, (pid) => {
+      await letStart(running, (pid) => {
         onController?.(pid);
         this.#memory.hold(pid, owner);
       });
@@ -129,7 +129,7 @@ class Supervision {
     if (!overfull) this.#memory.copyOut();
     return {
       exitCode: exit.code,
-      problem: overfull ?? exitProblem(label, job, exit, this.#log.tail(), limited),
+      problem: overfull ?? exitProblem(label, launch, exit, this.#log.tail(), limited),
     };
   }
 
@@ -177,7 +177,7 @@ class Supervision {
   }
 }
 
-function isDiskFull({ source }: Area): boolean {
+function isDiskFull({ source }: WritableMount): boolean {
   const { bavail, bsize } = statfsSync(source);
   return bavail * bsize < DISK_RESERVE;
 }

@@ -5,7 +5,7 @@ import { fail } from "../../core/problems.ts";
 import { livingPid, processIdentity } from "../../core/process-identity.ts";
 import { problem } from "../codes.ts";
 import { FIXED_ENVIRONMENT } from "../defaults.ts";
-import { CONFINEMENT, type Driver, isRoot, type Job, type JobMount, toolUser } from "../driver.ts";
+import { CONFINEMENT, type Driver, isRoot, type Launch, type PlacedMount, toolUser } from "../driver.ts";
 import { kill, settles } from "../processes.ts";
 import { startChild } from "./child.ts";
 
@@ -36,10 +36,11 @@ export async function openBubblewrap(host: Host): Promise<Driver> {
     version: number,
     enforces: CONFINEMENT,
     user: toolUser(),
-    async launch(job) {
+    sharesAccess: !isRoot(),
+    async start(launch) {
       // `TMPDIR` marks bubblewrap's own processes as this run's. The tool never sees it.
-      const env = { PATH, TMPDIR: `${job.folder}/` };
-      const child = await startChild({ argv: bubblewrapArgv(job), env, cwd: "/", report: true }, job);
+      const env = { PATH, TMPDIR: `${launch.folder}/` };
+      const child = await startChild({ argv: bubblewrapArgv(launch), env, cwd: "/", report: true }, launch);
       const init = text(child.report as NodeJS.ReadableStream).then(
         (report) => processIdentity(Number(/"child-pid": (\d+)/.exec(report)?.[1])),
         () => undefined,
@@ -58,7 +59,7 @@ export async function openBubblewrap(host: Host): Promise<Driver> {
   };
 }
 
-export function bubblewrapArgv(job: Job): string[] {
+export function bubblewrapArgv(launch: Launch): string[] {
   const { uid, gid } = toolUser();
   // In a user namespace of root's, a tool would still own root's files. So root really becomes another user.
   const [privileges, becomeUser] = isRoot()
@@ -82,18 +83,18 @@ export function bubblewrapArgv(job: Job): string[] {
       "/proc",
       "--dev",
       "/dev",
-      ...mountArguments({ kind: "tmpfs", target: "/dev/shm", bytes: job.limits.memory_bytes }),
+      ...mountArguments({ kind: "tmpfs", target: "/dev/shm", bytes: launch.limits.memory_bytes }),
     ],
-    ...Object.entries(job.links).map(([path, target]) => ["--symlink", target, path]),
-    ...job.mounts.map(mountArguments),
+    ...Object.entries(launch.links).map(([path, target]) => ["--symlink", target, path]),
+    ...launch.mounts.map(mountArguments),
     ["--remount-ro", "/dev", "--remount-ro", "/", "--", ...becomeUser],
     // The step's variables come after the change of user, so that `LD_PRELOAD` cannot reach a privileged process.
-    ["/usr/bin/env", "-i", "-C", job.cwd, "--", ...Object.entries(job.env).map((pair) => pair.join("="))],
-    ["/usr/bin/prlimit", "--core=0", `--fsize=${job.fileBytes}`, "--", ...job.argv],
+    ["/usr/bin/env", "-i", "-C", launch.cwd, "--", ...Object.entries(launch.env).map((pair) => pair.join("="))],
+    ["/usr/bin/prlimit", "--core=0", `--fsize=${launch.fileBytes}`, "--", ...launch.argv],
   ].flat();
 }
 
-function mountArguments(mount: JobMount): string[] {
+function mountArguments(mount: PlacedMount): string[] {
   // bubblewrap would make a file's parents closed to all but their owner.
   const parent = ["--dir", mount.target.replace(/\/[^/]*$/, "") || "/"];
   if (mount.kind === "tmpfs")

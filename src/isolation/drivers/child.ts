@@ -5,7 +5,7 @@ import { join } from "node:path";
 import type { Readable } from "node:stream";
 import { execa } from "execa";
 import { FIXED_ENVIRONMENT } from "../defaults.ts";
-import type { Exit, Job, Running } from "../driver.ts";
+import type { Exit, Launch, Running } from "../driver.ts";
 import { kill } from "../processes.ts";
 
 export interface Child extends Omit<Running, "pid"> {
@@ -22,8 +22,8 @@ interface Command {
 }
 
 /** Starts a command as the leader of a new session. When it exits, the rest of its process group is killed. */
-export async function startChild({ argv, env, cwd, report }: Command, job: Job): Promise<Child> {
-  const [out, err] = await pipes(job.folder);
+export async function startChild({ argv, env, cwd, report }: Command, launch: Launch): Promise<Child> {
+  const [out, err] = await pipes(launch.folder);
   const [program = "", ...args] = argv;
   const child = execa(program, args, {
     cwd,
@@ -32,7 +32,7 @@ export async function startChild({ argv, env, cwd, report }: Command, job: Job):
     detached: true,
     buffer: false,
     reject: false,
-    stdio: [job.stdin ? "pipe" : "ignore", out.writer as 1, err.writer as 2, report ? "pipe" : "ignore"],
+    stdio: [launch.stdin ? "pipe" : "ignore", out.writer as 1, err.writer as 2, report ? "pipe" : "ignore"],
   });
   for (const { writer } of [out, err]) fs.closeSync(writer);
   const { pid } = child;

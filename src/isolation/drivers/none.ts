@@ -1,4 +1,4 @@
-import { type Driver, isRoot, toolUser } from "../driver.ts";
+import { type Driver, isRoot, type Notes, toolUser } from "../driver.ts";
 import { endProcessesUnder } from "../processes.ts";
 import { startChild } from "./child.ts";
 
@@ -6,17 +6,18 @@ import { startChild } from "./child.ts";
 const STRAGGLER_MS = 1000;
 
 /** No sandbox: the tool is a supervised child with a fixed environment, and can do whatever its user can. */
-export function openNone(onStart: (pid: number) => void): Driver {
+export function openNone(notes: Notes): Driver {
   return {
     name: "none",
     version: null,
     enforces: isRoot() ? [] : ["non_root_user"],
     user: toolUser(),
-    async launch(job) {
-      const child = await startChild(job, job);
-      if (child.pid !== undefined) onStart(child.pid);
+    sharesAccess: true,
+    async start(launch) {
+      const child = await startChild(launch, launch);
+      if (child.pid !== undefined) notes.addLeader(child.pid);
       const exited = child.exited.then(async (exit) => {
-        await endProcessesUnder(job.folder);
+        await endProcessesUnder(launch.folder);
         // The immediate comes after a poll, so a busy event loop loses nothing that is already in the pipes.
         const letGo = () => setImmediate(() => [child.stdout, child.stderr].map((stream) => stream.destroy()));
         setTimeout(letGo, STRAGGLER_MS).unref();

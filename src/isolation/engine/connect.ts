@@ -114,21 +114,22 @@ export async function connectPodman(host: Host, folder: string): Promise<Engine>
     await settles(hasEnded);
     service.stderr?.destroy();
   };
-  await settles(() => hasEnded() || existsSync(api.socket), GREETING_MS);
-  const greet = () => api.call<PodmanInfo>("GET", `${LIBPOD}/info`, { patienceMs: GREETING_MS });
-  const info = await greet()
-    .catch(greet)
-    .catch(async () => {
-      await close();
-      const { exitCode = 127, stderr } = await service;
-      if (exitCode === 127)
-        unavailable("Podman is not installed.", "Install the package `podman`, version 4 or later.");
-      return unavailable(
-        "Podman does not start.",
-        "`podman info` says why. benchlock needs version 4 or later.",
-        stderr,
-      );
-    });
+  // Its socket appears a moment before it listens, so only an answer shows that it is there.
+  let info: PodmanInfo | undefined;
+  await settles(async () => {
+    info = await api.call<PodmanInfo>("GET", `${LIBPOD}/info`, { patienceMs: GREETING_MS }).catch(() => undefined);
+    return info !== undefined || hasEnded();
+  }, GREETING_MS);
+  if (!info) {
+    const isSlow = !hasEnded();
+    await close();
+    if (isSlow)
+      unavailable("Podman is installed, but did not answer in time.", "Try again when the machine is less busy.");
+    const { exitCode, stderr } = await service;
+    if (exitCode === 127 || service.pid === undefined)
+      unavailable("Podman is not installed.", "Install the package `podman`, version 4 or later.");
+    unavailable("Podman does not start.", "`podman info` says why. benchlock needs version 4 or later.", stderr);
+  }
   const { cgroupVersion, cgroupManager, cgroupControllers, security } = info.host;
   // Without systemd's session for its user, rootless Podman lists controllers but gives a container no group of its own.
   const hasGroups = !security.rootless || (cgroupVersion === "v2" && cgroupManager === "systemd");

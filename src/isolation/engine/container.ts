@@ -1,17 +1,17 @@
 import { readFileSync } from "node:fs";
-import type { Job, JobMount } from "../driver.ts";
+import type { Launch, PlacedMount } from "../driver.ts";
 import { type Engine, LIBPOD } from "./connect.ts";
 import type { Image } from "./images.ts";
 
 export const CPU_PERIOD = 100_000;
 export const HOSTNAME = "benchlock";
 
-/** Everything that is asked of an engine for one job. A limit that the engine cannot keep is 0. */
+/** Everything that is asked of an engine for one step. A limit that the engine cannot keep is 0. */
 export interface Container {
   name: string;
   image: Image;
   labels: Record<string, string>;
-  job: Job;
+  launch: Launch;
   user: string;
   /** Read-only stand-ins for the volumes that the image declares, which would be writable and unbounded. */
   volumes: { name: string; target: string }[];
@@ -26,17 +26,17 @@ export function describeContainer(
   engine: Engine,
   name: string,
   image: Image,
-  job: Job,
+  launch: Launch,
   labels: Container["labels"],
 ): Container {
   const { offers, user } = engine;
-  const { cpus, memory_bytes, processes } = job.limits;
+  const { cpus, memory_bytes, processes } = launch.limits;
   const declared = engine.name === "docker" ? Object.keys(image.Config?.Volumes ?? {}) : [];
   const uncovered = declared
     .map((path) => path.replace(/\/+$/, ""))
-    .filter((path) => !job.mounts.some(({ target }) => target === path));
+    .filter((path) => !launch.mounts.some(({ target }) => target === path));
   return {
-    ...{ name, image, labels, job },
+    ...{ name, image, labels, launch },
     user: `${user.uid}:${user.gid}`,
     volumes: uncovered.map((target, index) => ({ name: `${name}-${index}`, target })),
     cpuQuota: offers.includes("cpu_limit") ? Math.max(1000, Math.round(cpus * CPU_PERIOD)) : 0,
@@ -45,7 +45,7 @@ export function describeContainer(
     processes: offers.includes("process_limit") ? processes : 0,
     ulimits: {
       core: 0,
-      fsize: job.fileBytes,
+      fsize: launch.fileBytes,
       nofile: ownLimit("open files", 65_536),
       nproc: ownLimit("processes", Math.min(2 ** 20, Number(readFileSync("/proc/sys/kernel/pid_max", "utf8")))),
     },
@@ -78,20 +78,20 @@ export async function createContainer(engine: Engine, container: Container): Pro
 }
 
 function forDocker({ security, user }: Engine, container: Container): object {
-  const { job } = container;
+  const { launch } = container;
   const owned = (bytes: number) => [...tmpfsOptions(bytes), `uid=${user.uid}`, `gid=${user.gid}`].join();
   return {
     Image: container.image.Id,
-    Entrypoint: job.argv.slice(0, 1),
-    Cmd: job.argv.slice(1),
-    Env: Object.entries(job.env).map((pair) => pair.join("=")),
-    WorkingDir: job.cwd,
+    Entrypoint: launch.argv.slice(0, 1),
+    Cmd: launch.argv.slice(1),
+    Env: Object.entries(launch.env).map((pair) => pair.join("=")),
+    WorkingDir: launch.cwd,
     User: container.user,
     Hostname: HOSTNAME,
     Labels: container.labels,
     Healthcheck: { Test: ["NONE"] },
-    OpenStdin: job.stdin,
-    StdinOnce: job.stdin,
+    OpenStdin: launch.stdin,
+    StdinOnce: launch.stdin,
     // With the mode `none` alone, Docker still spends a tenth of a second on setting up no network.
     NetworkDisabled: true,
     HostConfig: {
@@ -104,7 +104,7 @@ function forDocker({ security, user }: Engine, container: Container): object {
       Init: false,
       LogConfig: { Type: "none" },
       Mounts: [
-        ...job.mounts.flatMap(({ kind, source, target }) =>
+        ...launch.mounts.flatMap(({ kind, source, target }) =>
           kind === "tmpfs" ? [] : [{ Type: "bind", Source: source, Target: target, ReadOnly: kind === "read_only" }],
         ),
         ...container.volumes.map(({ name, target }) => ({
@@ -115,9 +115,9 @@ function forDocker({ security, user }: Engine, container: Container): object {
         })),
       ],
       Tmpfs: Object.fromEntries(
-        job.mounts.flatMap((it) => (it.kind === "tmpfs" ? [[it.target, owned(it.bytes)]] : [])),
+        launch.mounts.flatMap((it) => (it.kind === "tmpfs" ? [[it.target, owned(it.bytes)]] : [])),
       ),
-      ShmSize: job.limits.memory_bytes,
+      ShmSize: launch.limits.memory_bytes,
       CpuPeriod: container.cpuQuota && CPU_PERIOD,
       CpuQuota: container.cpuQuota,
       Memory: container.memory,
@@ -130,30 +130,30 @@ function forDocker({ security, user }: Engine, container: Container): object {
 
 /** Podman's own form: its copy of Docker's turns mounts into text, in which a comma in a path starts an option. */
 function forPodman({ security }: Engine, container: Container): object {
-  const { job, cpuQuota, memory, memoryAndSwap, processes } = container;
-  const mountOf = (mount: JobMount) =>
+  const { launch, cpuQuota, memory, memoryAndSwap, processes } = container;
+  const mountOf = (mount: PlacedMount) =>
     mount.kind === "tmpfs"
       ? { type: "tmpfs", source: "tmpfs", options: [...tmpfsOptions(mount.bytes), "notmpcopyup", "U"] }
       : { type: "bind", source: mount.source, options: ["rbind", mount.kind === "read_only" ? "ro" : "rw"] };
   return {
     name: container.name,
     image: container.image.Id,
-    entrypoint: job.argv.slice(0, 1),
-    command: job.argv.slice(1),
-    env: job.env,
+    entrypoint: launch.argv.slice(0, 1),
+    command: launch.argv.slice(1),
+    env: launch.env,
     // Podman adds these two. Unsetting one would also remove the image's own.
     unsetenv: ["container", "TERM"].filter(
       (name) => !container.image.Config?.Env?.some((it) => it.startsWith(`${name}=`)),
     ),
     httpproxy: false,
     env_host: false,
-    work_dir: job.cwd,
+    work_dir: launch.cwd,
     user: container.user,
     manage_password: false,
     hostname: HOSTNAME,
     labels: container.labels,
     healthconfig: { Test: ["NONE"] },
-    stdin: job.stdin,
+    stdin: launch.stdin,
     systemd: "false",
     sdnotifyMode: "ignore",
     netns: { nsmode: "none" },
@@ -170,7 +170,7 @@ function forPodman({ security }: Engine, container: Container): object {
     selinux_opts: ["disable"],
     log_configuration: { driver: "none" },
     image_volume_mode: "ignore",
-    mounts: job.mounts.map((mount) => ({ destination: mount.target, ...mountOf(mount) })),
+    mounts: launch.mounts.map((mount) => ({ destination: mount.target, ...mountOf(mount) })),
     resource_limits: {
       ...(cpuQuota > 0 && { cpu: { period: CPU_PERIOD, quota: cpuQuota } }),
       ...(memory > 0 && { memory: { limit: memory, swap: memoryAndSwap || undefined } }),

@@ -4,13 +4,23 @@ import { Socket } from "node:net";
 import { dirname, join } from "node:path";
 import { Readable } from "node:stream";
 import pLimit from "p-limit";
+import type { Host } from "../../core/host.ts";
 import { isWithin } from "../../core/paths.ts";
 import { fail, gather } from "../../core/problems.ts";
 import { problem } from "../codes.ts";
-import { CONFINEMENT, type Driver, type Exit, type Job, type Running } from "../driver.ts";
+import {
+  CONFINEMENT,
+  type Driver,
+  type Exit,
+  isRoot,
+  type Launch,
+  type Notes,
+  type Running,
+  toolUser,
+} from "../driver.ts";
 import { inMountOrder } from "../layout/mounts.ts";
 import { complaintOf, type Reply } from "./api.ts";
-import { type Engine, LIBPOD } from "./connect.ts";
+import { connectEngine, type Engine, type EngineName, LIBPOD } from "./connect.ts";
 import { type Container, createContainer, describeContainer } from "./container.ts";
 import { emptyImage, type Image, requireImage } from "./images.ts";
 import { differences, type Inspection, variables } from "./inspection.ts";
@@ -19,8 +29,25 @@ import { demultiplex } from "./streams.ts";
 
 const KILL_PATIENCE_MS = 20_000;
 
-/** Docker and Podman. Each job is a container that is created, inspected, and only then started. */
-export async function openContainers(engine: Engine, labels: Labels, named: readonly string[]): Promise<Driver> {
+/** Docker and Podman. Each step is a container that is created, inspected, and only then started. */
+export async function openEngineDriver(
+  host: Host,
+  name: EngineName,
+  named: readonly string[],
+  notes: Notes,
+): Promise<Driver> {
+  const engine = await connectEngine(host, name, notes.folder);
+  try {
+    notes.add({ engine: name, socket: name === "docker" ? engine.api.socket : undefined });
+    const driver = await driverOn(engine, notes.labels, named);
+    return { ...driver, close: () => driver.close().finally(engine.close) };
+  } catch (error) {
+    await engine.close();
+    throw error;
+  }
+}
+
+async function driverOn(engine: Engine, labels: Labels, named: readonly string[]): Promise<Driver> {
   const images = new Map<string | undefined, Promise<Image>>(named.map((name) => [name, requireImage(engine, name)]));
   await gather([...images.values()]);
   let active = 0;
@@ -32,22 +59,25 @@ export async function openContainers(engine: Engine, labels: Labels, named: read
     version: engine.version,
     enforces: [...CONFINEMENT, ...engine.offers],
     user: engine.user,
-    async launch(job) {
+    // A container's user has no supplementary groups.
+    sharesAccess: !isRoot() && (process.getgroups?.() ?? []).every((gid) => gid === toolUser().gid),
+    async start(launch) {
       const image =
-        images.get(job.image) ?? (job.image ? requireImage(engine, job.image) : emptyImage(engine, job.links));
-      images.set(job.image, image);
+        images.get(launch.image) ??
+        (launch.image ? requireImage(engine, launch.image) : emptyImage(engine, launch.links));
+      images.set(launch.image, image);
       const name = `benchlock-${randomBytes(8).toString("hex")}`;
       const container = describeContainer(
         engine,
         name,
         await image,
-        engine.name === "podman" ? withPodmanMounts(job) : job,
+        engine.name === "podman" ? withPodmanMounts(launch) : launch,
         labels,
       );
       const running = await inTurn(async () => {
         await createContainer(engine, container);
         await requireAsAsked(engine, container);
-        return start(engine, container);
+        return startContainer(engine, container);
       });
       active++;
       const exited = running.exited
@@ -75,15 +105,15 @@ export async function openContainers(engine: Engine, labels: Labels, named: read
  * Takes two places that Podman would fill itself: `/run/secrets` with the host's subscription keys, and `/dev/shm` with
  * a mount that newer versions make read-only along with the root.
  */
-function withPodmanMounts(job: Job): Job {
-  const source = mkdtempSync(join(job.folder, "empty-"));
+function withPodmanMounts(launch: Launch): Launch {
+  const source = mkdtempSync(join(launch.folder, "empty-"));
   chmodSync(source, 0o755);
   const mounts = inMountOrder([
-    { kind: "tmpfs", target: "/dev/shm", bytes: job.limits.memory_bytes },
-    ...job.mounts,
+    { kind: "tmpfs", target: "/dev/shm", bytes: launch.limits.memory_bytes },
+    ...launch.mounts,
     { kind: "read_only", source, target: "/run/secrets" },
   ]);
-  return { ...job, mounts };
+  return { ...launch, mounts };
 }
 
 /**
@@ -109,10 +139,10 @@ async function requireAsAsked(engine: Engine, container: Container): Promise<voi
   fail(problem("container_mismatch", message, { hint }));
 }
 
-async function start(engine: Engine, container: Container): Promise<Running> {
+async function startContainer(engine: Engine, container: Container): Promise<Running> {
   const { api } = engine;
   const path = `/containers/${container.name}`;
-  const streams = { stream: "1", stdout: "1", stderr: "1", stdin: container.job.stdin ? "1" : "0" };
+  const streams = { stream: "1", stdout: "1", stderr: "1", stdin: container.launch.stdin ? "1" : "0" };
   const socket = await api.hijack(`${path}/attach`, streams);
   if (!(socket instanceof Socket)) return neverStarted(engine, container, socket);
   const { stdout, stderr, complete, fellBehind } = demultiplex(socket);
@@ -135,7 +165,7 @@ async function start(engine: Engine, container: Container): Promise<Running> {
     const { State } = await inspect(engine, container);
     endedAt = Date.parse(State.FinishedAt);
     // Whoever holds a channel may have stopped reading it.
-    if (!container.job.stdin) await complete.catch((error: unknown) => Promise.reject(api.lost(error)));
+    if (!container.launch.stdin) await complete.catch((error: unknown) => Promise.reject(api.lost(error)));
     return {
       code,
       outOfMemory: State.OOMKilled,
@@ -148,7 +178,7 @@ async function start(engine: Engine, container: Container): Promise<Running> {
   return {
     stdout,
     stderr,
-    stdin: container.job.stdin ? socket : undefined,
+    stdin: container.launch.stdin ? socket : undefined,
     exited,
     mayBeCut: () => engine.name === "docker" && fellBehind(endedAt),
     pid: async () => (await inspect(engine, container)).State.Pid || undefined,
@@ -171,15 +201,15 @@ async function neverStarted(engine: Engine, container: Container, reply: Reply):
 }
 
 /** Whether an image shuts `/root` and yet has its program, or a folder of its `PATH`, there. */
-async function isUnderRoot({ api }: Engine, { name, image, job }: Container): Promise<boolean> {
-  if (!job.image) return false;
+async function isUnderRoot({ api }: Engine, { name, image, launch }: Container): Promise<boolean> {
+  if (!launch.image) return false;
   const stat = async (path: string): Promise<{ mode?: number; linkTarget?: string }> => {
     const { headers } = await api.send("HEAD", `/containers/${name}/archive`, { query: { path } });
     const encoded = headers["x-docker-container-path-stat"];
     return encoded ? JSON.parse(Buffer.from(String(encoded), "base64").toString()) : {};
   };
-  const [program = ""] = job.argv;
-  const { PATH = "" } = { ...variables(image.Config?.Env), ...job.env };
+  const [program = ""] = launch.argv;
+  const { PATH = "" } = { ...variables(image.Config?.Env), ...launch.env };
   const places = [program, (await stat(program)).linkTarget ?? "", ...PATH.split(":")];
   return (
     places.some((path) => path.startsWith("/") && isWithin("/root", path)) &&

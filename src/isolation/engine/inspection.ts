@@ -34,15 +34,15 @@ const ENGINE_VARIABLES = { HOSTNAME, PATH: "/usr/local/sbin:/usr/local/bin:/usr/
 
 /** The controls in which a created container differs from the one asked for. */
 export function differences(asked: Container, found: Inspection, apparmor: boolean): string[] {
-  const { job } = asked;
+  const { launch } = asked;
   const { Config: config, HostConfig: host } = found;
   const limit = (wanted: number, actual: number | null) => wanted === 0 || actual === wanted;
   const options = host.SecurityOpt ?? [];
   const ulimits = new Map(host.Ulimits?.map((it) => [it.Name.replace("RLIMIT_", "").toLowerCase(), it]));
   const holds = {
     image: found.Image.replace("sha256:", "") === asked.image.Id.replace("sha256:", ""),
-    command: [config.Entrypoint ?? [], config.Cmd ?? []].flat().join(" ") === job.argv.join(" "),
-    "working folder": config.WorkingDir === job.cwd,
+    command: [config.Entrypoint ?? [], config.Cmd ?? []].flat().join(" ") === launch.argv.join(" "),
+    "working folder": config.WorkingDir === launch.cwd,
     labels: Object.entries(asked.labels).every(([name, value]) => config.Labels?.[name] === value),
     network: host.NetworkMode === "none",
     namespaces: [host.PidMode, host.IpcMode, host.UTSMode].every((mode) => ["", "private", "shareable"].includes(mode)),
@@ -60,7 +60,7 @@ export function differences(asked: Container, found: Inspection, apparmor: boole
     devices: [host.Devices, host.DeviceRequests, host.DeviceCgroupRules].every(isEmpty),
     environment: isDeepStrictEqual(
       { ...ENGINE_VARIABLES, ...variables(config.Env) },
-      { ...ENGINE_VARIABLES, ...variables(asked.image.Config?.Env), ...job.env },
+      { ...ENGINE_VARIABLES, ...variables(asked.image.Config?.Env), ...launch.env },
     ),
     mounts: isEmpty(host.VolumesFrom) && isDeepStrictEqual(foundMounts(found), askedMounts(asked)),
     "CPU limit": limit(asked.cpuQuota, host.CpuQuota) && limit(asked.cpuQuota && CPU_PERIOD, host.CpuPeriod),
@@ -82,9 +82,9 @@ export function variables(assignments: List): Record<string, string> {
   return Object.fromEntries((assignments ?? []).map((text) => text.split(/=(.*)/s, 2)));
 }
 
-function askedMounts({ job, volumes }: Container): Record<string, string> {
+function askedMounts({ launch, volumes }: Container): Record<string, string> {
   return Object.fromEntries([
-    ...job.mounts.map((it) => [it.target, `${it.kind} ${it.kind === "tmpfs" ? it.bytes : it.source}`]),
+    ...launch.mounts.map((it) => [it.target, `${it.kind} ${it.kind === "tmpfs" ? it.bytes : it.source}`]),
     ...volumes.map(({ name, target }) => [target, `read_only ${name}`]),
   ]);
 }

@@ -1,35 +1,7 @@
-import { readlinkSync } from "node:fs";
-import { hostname } from "node:os";
-import type { Host } from "../../core/host.ts";
-import { livingPid, processIdentity } from "../../core/process-identity.ts";
 import { settles } from "../processes.ts";
 import type { Engine } from "./connect.ts";
 
 export type Labels = Record<string, string>;
-
-/** `token` is the invocation's; `run` is one sandbox's, of which an invocation may open several. */
-export function labelsFor(host: Host, run: string, planDigest: string): Labels {
-  return {
-    "benchlock.owner": host.owner,
-    "benchlock.token": host.token,
-    "benchlock.run": run,
-    "benchlock.plan": planDigest,
-    "benchlock.process": processIdentity(process.pid) ?? "",
-    "benchlock.machine": hostname(),
-    "benchlock.pid-namespace": readlinkSync("/proc/self/ns/pid"),
-    "benchlock.uid": String(process.getuid?.()),
-  };
-}
-
-/** Whether the process that made something is known to be dead. One that this process could not see is not. */
-export function isAbandoned(labels: Labels): boolean {
-  const { "benchlock.process": maker, "benchlock.pid-namespace": namespace, "benchlock.uid": uid } = labels;
-  if (!maker || ![0, Number(uid)].includes(process.getuid?.() ?? -1)) return false;
-  const sameBoot = maker.split("/")[0] === processIdentity(process.pid)?.split("/")[0];
-  // The nodes of a cluster can share a temporary folder, so another boot may be another machine's, and still going.
-  if (!sameBoot) return labels["benchlock.machine"] === hostname();
-  return namespace === readlinkSync("/proc/self/ns/pid") && livingPid(maker) === undefined;
-}
 
 export interface Removed {
   containers: number;

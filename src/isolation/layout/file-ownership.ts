@@ -10,14 +10,14 @@ import type { Mount } from "../spec.ts";
 const ROOT: User = { uid: 0, gid: 0 };
 
 /**
- * Tools are never root, and in a container they have no supplementary groups. This lends them root's folders to write
+ * Tools are never root, and in a container they have no supplementary groups. This hands them root's folders to write
  * in, and copies of the inputs that only benchlock may read.
  */
-export class Lender {
+export class FileOwnership {
   readonly #host: Host;
   readonly user: User;
   readonly #folder: string;
-  readonly #lent: string[] = [];
+  readonly #handedOver: string[] = [];
   readonly #copies = new Map<string, Promise<Mount[]>>();
 
   constructor(host: Host, user: User, folder: string) {
@@ -26,13 +26,13 @@ export class Lender {
     this.#folder = folder;
   }
 
-  /** Returns what ends the loan. A folder inside one that another step still holds stays the tools'. */
-  lend(folder: string): () => void {
+  /** Returns what hands the folder back. A folder inside one that another step still holds stays the tools'. */
+  handOver(folder: string): () => void {
     this.#give(folder);
-    this.#lent.push(folder);
+    this.#handedOver.push(folder);
     return () => {
-      this.#lent.splice(this.#lent.indexOf(folder), 1);
-      if (this.#lent.some((held) => isWithin(held, folder))) this.#give(folder);
+      this.#handedOver.splice(this.#handedOver.indexOf(folder), 1);
+      if (this.#handedOver.some((held) => isWithin(held, folder))) this.#give(folder);
       else transfer(folder, this.user, ROOT);
     };
   }

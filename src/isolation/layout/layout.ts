@@ -7,58 +7,57 @@ import { fail } from "../../core/problems.ts";
 import { quote } from "../../core/text.ts";
 import { problem } from "../codes.ts";
 import { BASE, FIXED_ENVIRONMENT } from "../defaults.ts";
-import type { Job, JobMount } from "../driver.ts";
+import type { Launch, PlacedMount } from "../driver.ts";
 import type { Mount, Step, WritableMount } from "../spec.ts";
-import type { Lender } from "./file-ownership.ts";
+import type { FileOwnership } from "./file-ownership.ts";
 import { covers, hostRoot, inMountOrder, makeMountPoints } from "./mounts.ts";
 
 /** A tmpfs is this much larger than its bound, so that passing the bound can be told from reaching it. */
 const TMPFS_SLACK = MiB;
 
 /** What the steps of one sandbox share. */
-export interface Site {
+export interface Shared {
   folder: string;
   /** Hidden from every step. */
   hidden: readonly string[];
   sharedFiles: readonly Mount[];
-  lender?: Lender;
-}
-
-/** A folder that a step may fill, with its target made absolute. */
-export interface Area extends WritableMount {
-  temporary?: boolean;
+  ownership?: FileOwnership;
 }
 
 export interface Layout {
-  job: Job;
-  areas: Area[];
+  launch: Launch;
+  /** The folders that the step may fill, with their targets made absolute. */
+  areas: WritableMount[];
   /** Undoes what the layout did to the step's folders. */
   release(): void;
 }
 
 /** Decides everything that a sandboxed step sees. */
-export async function confinedLayout(step: Step, site: Site, folder: string): Promise<Layout> {
+export async function confinedLayout(step: Step, shared: Shared, folder: string): Promise<Layout> {
   const placed = <Kind extends Mount>(mount: Kind): Kind => ({ ...mount, target: resolve(BASE, mount.target) });
   const backing = step.writable.some((mount) => mount.backing === "memory") ? "memory" : "disk";
-  const areas = [{ ...temporaryArea(step, folder), target: "/tmp", backing } as Area, ...step.writable.map(placed)];
+  const areas = [
+    { ...temporaryArea(step, folder), target: "/tmp", backing } as WritableMount,
+    ...step.writable.map(placed),
+  ];
   const root = step.image ? { mounts: [], links: {} } : hostRoot();
   const declared = step.readOnly.map(placed).filter((mount) => step.image || !isShownBy(root.mounts, mount));
-  const hidden = [...step.hidden, ...site.hidden];
-  const readable = await Promise.all(declared.map((mount) => site.lender?.readable(mount, hidden) ?? [mount]));
-  const readOnly = ({ source, target }: Mount): JobMount => ({ kind: "read_only", source, target });
+  const hidden = [...step.hidden, ...shared.hidden];
+  const readable = await Promise.all(declared.map((mount) => shared.ownership?.readable(mount, hidden) ?? [mount]));
+  const readOnly = ({ source, target }: Mount): PlacedMount => ({ kind: "read_only", source, target });
   const mounts = inMountOrder([
-    ...[...root.mounts, ...site.sharedFiles, ...readable.flat()].map(readOnly),
+    ...[...root.mounts, ...shared.sharedFiles, ...readable.flat()].map(readOnly),
     ...areas.map(mountOf),
-    ...covers([...root.mounts, ...declared], hidden, site.folder).map(readOnly),
-    ...covers(areas, step.hidden, site.folder).map(readOnly),
+    ...covers([...root.mounts, ...declared], hidden, shared.folder).map(readOnly),
+    ...covers(areas, step.hidden, shared.folder).map(readOnly),
   ]);
-  makeMountPoints(mounts, site.folder);
-  const loans = areas.map(({ source }) => site.lender?.lend(source));
+  makeMountPoints(mounts, shared.folder);
+  const handBacks = areas.map(({ source }) => shared.ownership?.handOver(source));
   return {
-    job: { ...jobOf(step, areas, folder, "/tmp"), cwd: resolve(BASE, step.cwd), mounts, links: root.links },
+    launch: { ...launchOf(step, areas, folder, "/tmp"), cwd: resolve(BASE, step.cwd), mounts, links: root.links },
     areas,
     release() {
-      for (const end of loans) end?.();
+      for (const handBack of handBacks) handBack?.();
     },
   };
 }
@@ -66,12 +65,17 @@ export async function confinedLayout(step: Step, site: Site, folder: string): Pr
 /** With no sandbox, mounts are links under the stage, and every bound is kept by watching the disk. */
 export function openLayout(step: Step, folder: string): Layout {
   const temporary = temporaryArea(step, folder);
-  const areas = [temporary, ...step.writable.map((mount): Area => ({ ...mount, backing: "disk" }))];
+  const areas = [temporary, ...step.writable.map((mount): WritableMount => ({ ...mount, backing: "disk" }))];
   const mounts = [...step.writable, ...step.readOnly].sort((a, b) => a.target.length - b.target.length);
   const links = mounts.flatMap((mount) => link(mount, step.stage));
   const inAreas = links.filter((path) => areas.some(({ source }) => isWithin(source, path)));
   return {
-    job: { ...jobOf(step, areas, folder, temporary.source), cwd: resolve(step.stage, step.cwd), mounts: [], links: {} },
+    launch: {
+      ...launchOf(step, areas, folder, temporary.source),
+      cwd: resolve(step.stage, step.cwd),
+      mounts: [],
+      links: {},
+    },
     areas,
     release() {
       for (const path of inAreas) fs.rmSync(path, { force: true });
@@ -97,18 +101,18 @@ function isShownBy(root: readonly Mount[], { source, target }: Mount): boolean {
   return open && source === target && root.some((it) => it.source === it.target && isWithin(it.source, source));
 }
 
-function temporaryArea(step: Step, folder: string): Area {
+function temporaryArea(step: Step, folder: string): WritableMount {
   const source = join(folder, "tmp");
   fs.mkdirSync(source);
   return { source, target: source, maxBytes: step.limits.scratch_bytes, backing: "disk", temporary: true };
 }
 
-function mountOf({ source, target, backing, maxBytes }: Area): JobMount {
+function mountOf({ source, target, backing, maxBytes }: WritableMount): PlacedMount {
   if (backing === "disk") return { kind: "writable", source, target };
   return { kind: "tmpfs", target, bytes: maxBytes + TMPFS_SLACK };
 }
 
-function jobOf(step: Step, areas: readonly Area[], folder: string, home: string) {
+function launchOf(step: Step, areas: readonly WritableMount[], folder: string, home: string) {
   const { image, argv, limits } = step;
   return {
     image,

@@ -5,7 +5,7 @@ import { canonicalPath, isWithin } from "../../core/paths.ts";
 import { fail } from "../../core/problems.ts";
 import { listFolder } from "../../core/tree.ts";
 import { SYSTEM_FOLDERS, SYSTEM_SETTINGS } from "../defaults.ts";
-import type { JobMount, User } from "../driver.ts";
+import type { PlacedMount, User } from "../driver.ts";
 import type { Mount } from "../spec.ts";
 
 /** The host's system folders as a tool's root. A folder that is a link into another stays a link. */
@@ -54,7 +54,7 @@ export function covers(mounts: readonly Mount[], hidden: readonly string[], shar
 }
 
 /** Parents first. Of two mounts with one target, the later stays. */
-export function inMountOrder(mounts: readonly JobMount[]): JobMount[] {
+export function inMountOrder(mounts: readonly PlacedMount[]): PlacedMount[] {
   const byTarget = new Map(mounts.map((mount) => [mount.target, mount]));
   return [...byTarget.values()].sort((a, b) => a.target.split("/").length - b.target.split("/").length);
 }
@@ -63,7 +63,7 @@ export function inMountOrder(mounts: readonly JobMount[]): JobMount[] {
  * Makes the mount points that lie in benchlock's own folders, where an engine would make them as root or could not
  * make them at all.
  */
-export function makeMountPoints(mounts: readonly JobMount[], sharedFolder: string): void {
+export function makeMountPoints(mounts: readonly PlacedMount[], sharedFolder: string): void {
   for (const [index, { source, target }] of mounts.entries()) {
     const parent = mounts.findLast((outer, at) => at < index && target.startsWith(`${outer.target}/`));
     if (!parent?.source || (parent.kind !== "writable" && !isWithin(sharedFolder, parent.source))) continue;

@@ -2,8 +2,8 @@ import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import type { Host } from "../../core/host.ts";
 import { CONTROLS, type Control, type Driver } from "../driver.ts";
-import { controlsOf } from "../drivers/index.ts";
-import { requireStrict } from "../profile.ts";
+import { confines } from "../drivers/names.ts";
+import { controlsOf, requireStrict } from "../profile.ts";
 import type { IsolationRecord, Step, StepResult } from "../spec.ts";
 import { isConfirmed } from "./confirm.ts";
 import { type Probe, probesNotRun } from "./judge.ts";
@@ -41,7 +41,7 @@ export class Proof {
       requirePassed(this.#record.probes);
       return Object.assign(this.#record, { established: true, controls: listed(enforced) });
     };
-    this.passed = name === "none" ? Promise.resolve(this.#record) : prove();
+    this.passed = confines(name) ? prove() : Promise.resolve(this.#record);
     this.passed.catch(() => {});
   }
 

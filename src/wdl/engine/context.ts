@@ -2,14 +2,12 @@ import type { Host } from "../../core/host.ts";
 import type { Problem } from "../../core/problems.ts";
 import type { EvidenceFolder } from "../../evidence/folder.ts";
 import type { Disclosure } from "../../evidence/manifest.ts";
-import type { Scheduler } from "../../execution/scheduler.ts";
-import type { Sandbox } from "../../isolation/spec.ts";
+import type { Sandbox } from "../../execution/executor.ts";
 import type { Budgets } from "../settings.ts";
 import type { WdlSource } from "../source/source.ts";
 import type { Controllers } from "./controllers.ts";
 import type { BoundImages } from "./images.ts";
 import type { Artifact, TaskRecord } from "./records.ts";
-import type { Resources } from "./runtime.ts";
 
 export interface WorkflowRequest {
   source: WdlSource;
@@ -48,8 +46,6 @@ export interface Context {
   evidence: EvidenceFolder;
   sandbox: Sandbox;
   controllers: Controllers;
-  scheduler: Scheduler;
-  machine: Resources;
   backing: "disk" | "memory";
   disclosure: Disclosure;
 }

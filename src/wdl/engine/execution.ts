@@ -83,7 +83,7 @@ export class Workflow {
   }
 
   async #evaluate({ keep }: Collector): Promise<Record<string, unknown>> {
-    const { request, controllers, folders, machine } = this.#context;
+    const { request, controllers, folders, sandbox } = this.#context;
     const seen = (text: string) => (text.startsWith(`${request.inputFolder}/`) ? controllers.seen(text) : text);
     const args = {
       ...this.#loading.request,
@@ -91,11 +91,11 @@ export class Workflow {
       // A map's keys can be files too.
       inputs: mapJson(request.inputs, (it) => (typeof it === "string" ? seen(it) : undefined), seen),
       folder: controllers.seen(folders.miniwdl),
-      threads: Math.min(64, 4 * machine.cpus),
+      threads: Math.min(64, 4 * sandbox.capacity.cpus),
       cpu_seconds: CPU_SECONDS,
       task_limits: {
-        cpu: Math.min(machine.cpus, request.budgets.cpus),
-        mem_bytes: Math.min(machine.memory_bytes, request.budgets.memory_bytes),
+        cpu: Math.min(sandbox.capacity.cpus, request.budgets.cpus),
+        mem_bytes: Math.min(sandbox.capacity.memory_bytes, request.budgets.memory_bytes),
       },
     };
     const reserve = () => ({ number: ++this.#reserved, seen_as: seenFolder(this.#context, this.#reserved) });

@@ -1,12 +1,11 @@
 import { chmodSync, mkdirSync } from "node:fs";
-import { availableParallelism, totalmem } from "node:os";
 import { join } from "node:path";
 import { problemsOf } from "../../core/errors.ts";
 import type { Host } from "../../core/host.ts";
 import type { EvidenceFolder } from "../../evidence/folder.ts";
 import type { Recorder } from "../../evidence/recorder.ts";
-import { Scheduler } from "../../execution/scheduler.ts";
-import type { IsolationRecord, SandboxRequest } from "../../isolation/spec.ts";
+import type { SandboxRequest } from "../../execution/executor.ts";
+import type { IsolationRecord } from "../../isolation/spec.ts";
 import type { Runner } from "../source/bridge/installation.ts";
 import type { Context, WorkflowRequest, WorkflowResult } from "./context.ts";
 import { Controllers, INPUTS, TASKS } from "./controllers.ts";
@@ -40,10 +39,7 @@ export async function openEngine(host: Host, recorder: Recorder, request: Engine
   const sandbox = await recorder.openSandbox(sandboxRequest);
   const controllers = new Controllers(sandbox, runner, evidence.work);
   controllers.warmUp(wdlVersion);
-  const machine = { cpus: availableParallelism(), memory_bytes: totalmem() };
-  // A task small enough to work in memory spends much of its time waiting for its container.
-  const scheduler = new Scheduler({ ...machine, cpus: machine.cpus * (backing === "memory" ? 2 : 1) });
-  const context = { host, evidence, sandbox, controllers, scheduler, machine, backing, disclosure };
+  const context = { host, evidence, sandbox, controllers, backing, disclosure };
   return {
     proof: () => sandbox.proof(),
     async run(workflow) {

@@ -1,4 +1,5 @@
 import type { Problem } from "../../core/problems.ts";
+import type { Resources } from "../../isolation/spec.ts";
 import { problem } from "../codes.ts";
 import type { Budgets } from "../settings.ts";
 import type { Position } from "../source/loading.ts";
@@ -24,11 +25,6 @@ export interface TaskRequest {
   fail_on_stderr: boolean;
   retries: number;
   env: Record<string, string>;
-}
-
-export interface Resources {
-  cpus: number;
-  memory_bytes: number;
 }
 
 /** What a task gets of what it asks for. */

@@ -31,11 +31,12 @@ export function seenFolder(context: WorkflowContext, number: number): string {
 
 /** Runs one command in the sandbox, again if it fails and may. Resolves to nothing when the workflow ended before its turn. */
 export async function runTask(context: WorkflowContext, task: TaskRequest): Promise<TaskOutcome | undefined> {
-  const allocation = allocate(task, context.request.images, context.request.budgets, context.machine);
+  const allocation = allocate(task, context.request.images, context.request.budgets, context.sandbox.capacity);
   const folder = join(stageOf(context, task.number), TASK);
   const call = callOf(context, task);
   const reserved = {
-    cpus: task.cpus ? allocation.cpus : 1,
+    // A task small enough to work in memory spends half of its time waiting for its container.
+    cpus: (task.cpus ? allocation.cpus : 1) / (context.backing === "memory" ? 2 : 1),
     memory_bytes: task.memory_bytes ? allocation.memory_bytes : 0,
   };
   const retried: string[] = [];
@@ -51,7 +52,7 @@ export async function runTask(context: WorkflowContext, task: TaskRequest): Prom
     removeTree(folder);
     return attempt();
   }
-  const result = await (allocation.problem ? attempt() : context.scheduler.run(reserved, context.signal, attempt));
+  const result = await (allocation.problem ? attempt() : context.sandbox.inTurn(reserved, context.signal, attempt));
   if (!result) return undefined;
   const { cpus, memory_bytes, clamped, ignored } = allocation;
   const record = {

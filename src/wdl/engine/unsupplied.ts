@@ -2,7 +2,8 @@ import { existsSync, mkdtempSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { isWithin } from "../../core/paths.ts";
 import { fail, type Problem } from "../../core/problems.ts";
-import type { Sandbox, Step } from "../../isolation/spec.ts";
+import type { Sandbox } from "../../execution/executor.ts";
+import type { Step } from "../../isolation/spec.ts";
 import { problem } from "../codes.ts";
 
 /**

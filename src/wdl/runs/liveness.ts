@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
-import { existsSync, readlinkSync, statSync, utimesSync } from "node:fs";
+import { existsSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { livingPid, processIdentity } from "../../core/process-identity.ts";
+import { bootOf, livenessOf, thisOwner } from "../../execution/owner.ts";
 import { CANCEL_REQUEST, RECORD, type RunRecord } from "./record.ts";
 
 export const POLL_MS = 200;
@@ -11,17 +11,14 @@ export const SILENCE_MS = 10 * 60_000;
 
 /** Linux only, as runs are. */
 export function thisProcess(token: string): RunRecord["process"] {
-  return { machine: thisMachine(), identity: processIdentity(process.pid) ?? "", token };
-}
-
-function thisMachine(): string {
-  const boot = processIdentity(process.pid)?.split("/")[0];
-  return boot ? `${boot}/${readlinkSync("/proc/self/ns/pid")}` : "";
+  const owner = thisOwner();
+  return { machine: `${bootOf(owner)}/${owner.pid_namespace}`, identity: owner.identity ?? "", token };
 }
 
 /** A runs root may be shared. A process on another machine cannot be looked up, so its heartbeat speaks for it. */
 export function isAlive(folder: string, { machine, identity }: RunRecord["process"]): boolean {
-  if (machine === thisMachine()) return livingPid(identity) !== undefined;
+  const liveness = livenessOf({ identity, pid_namespace: machine.split("/")[1] });
+  if (liveness !== "unknown") return liveness === "alive";
   return Date.now() - statSync(join(folder, RECORD)).mtimeMs < SILENCE_MS;
 }
 

@@ -4,7 +4,8 @@ import { GiB, MiB } from "../../core/limits.ts";
 import { fail, failIfAny, gather, type Problem } from "../../core/problems.ts";
 import { compareText, formatBytes, quote, some } from "../../core/text.ts";
 import { VERSION } from "../../core/version.ts";
-import type { SandboxRequest } from "../../isolation/spec.ts";
+import type { SandboxRequest } from "../../execution/executor.ts";
+import { confines } from "../../isolation/drivers/names.ts";
 import type { Bundle } from "../bundles/bundle.ts";
 import { resolveBundle } from "../bundles/resolve.ts";
 import type { BoundImages } from "../engine/images.ts";
@@ -65,7 +66,7 @@ export interface Survey extends Admission {
 }
 
 export function admit(host: Host, settings: Settings, request: RunRequest): Admission {
-  if (request.isolation === "none")
+  if (!confines(request.isolation))
     fail(problem("isolation_required", "An approved run always has a sandbox.", { hint: "Leave out --isolation." }));
   const inputRoots = requireExecutionOn(settings);
   const bundle = resolveBundle(host, settings, request.bundle);

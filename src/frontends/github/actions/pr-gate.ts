@@ -10,6 +10,7 @@ import { readPlan } from "../../../comparison/plan/read.ts";
 import { problem } from "../../../core/codes.ts";
 import { fail, failIfAny } from "../../../core/problems.ts";
 import { problemsOfChecks } from "../../../gate/checks.ts";
+import { runsImages } from "../../../isolation/drivers/names.ts";
 import { compare } from "../comparing.ts";
 import { defineAction } from "../define.ts";
 import { expandPatterns } from "../patterns.ts";
@@ -40,8 +41,7 @@ export default defineAction({
     }
     // Here and not in the setup step, so that the images are those of the settings that apply.
     const pulled = async (sources: string[]) =>
-      ["bubblewrap", "none"].includes(input.isolation) ||
-      (await step.call(imagesPull, { ...input, sources }, { quiet: true })).ok;
+      !runsImages(input.isolation) || (await step.call(imagesPull, { ...input, sources }, { quiet: true })).ok;
     if (input.wdl.length > 0) {
       await step.attempt(async () =>
         step.call(wdlCheck, { config: input.config, sources: await expandPatterns(input.wdl) }),

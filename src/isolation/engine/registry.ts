@@ -1,34 +1,15 @@
 import { execa } from "execa";
-import { type Host, withProgress } from "../core/host.ts";
-import { fail } from "../core/problems.ts";
-import { quote } from "../core/text.ts";
-import { RunRecord } from "../execution/cleanup-record.ts";
-import { problem } from "./codes.ts";
-import { firstAvailable } from "./drivers/index.ts";
-import { connectEngine, ENGINES, type Engine, type EngineName } from "./engine/connect.ts";
-import { findImage, requireImage } from "./engine/images.ts";
-import { isLocked, isPinned, qualified, tagOf, withoutTag } from "./image-names.ts";
+import { type Host, withProgress } from "../../core/host.ts";
+import { fail } from "../../core/problems.ts";
+import { quote } from "../../core/text.ts";
+import { problem } from "../codes.ts";
+import { isLocked, isPinned, qualified, tagOf, withoutTag } from "../image-names.ts";
+import type { Engine } from "./connect.ts";
+import { findImage, requireImage } from "./images.ts";
 
 /** A client's credential helpers may need any variable, but none of the runner's own. */
 const RUNNER_VARIABLES = /^(INPUT|ACTIONS|STATE)_/;
 const LOGIN_HINT = "Check the name. For a private registry, run `docker login` or `podman login` first.";
-
-/** Does `work` with the engine that a run would choose. */
-export async function withEngine<Result>(
-  host: Host,
-  choice: EngineName | "auto",
-  work: (engine: Engine) => Promise<Result>,
-): Promise<Result> {
-  const record = RunRecord.begin(host);
-  try {
-    const engine = await firstAvailable(choice === "auto" ? ENGINES : [choice], (name) =>
-      connectEngine(host, name, record.folder),
-    );
-    return await work(engine).finally(engine.close);
-  } finally {
-    record.remove();
-  }
-}
 
 /** The tag with the digest that its registry gives it now. With `local`, the ID of the engine's image of that name. */
 export async function resolveTag(host: Host, engine: Engine, image: string, local: boolean): Promise<string> {

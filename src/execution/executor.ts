@@ -1,0 +1,31 @@
+import type { DriverRequest } from "../isolation/driver.ts";
+import type { DriverName } from "../isolation/drivers/names.ts";
+import type { IsolationRecord, Resources, Step, StepResult } from "../isolation/spec.ts";
+
+/** Decides where and when steps run. How they are confined there is the driver's matter. */
+export interface Executor {
+  /** The most that a step can be given. */
+  capacity: Resources;
+  /** Holds `work` back until there is room for what its steps need. Resolves to nothing when `signal` ends the wait. */
+  inTurn<Result>(needs: Resources, signal: AbortSignal, work: () => Promise<Result>): Promise<Result | undefined>;
+  /** Resolves when every process of the step is gone. Steps may run side by side. */
+  run(step: Step): Promise<StepResult>;
+  /** Removes whatever it made, and checks that it is gone. */
+  close(): Promise<void>;
+}
+
+export interface SandboxRequest extends DriverRequest {
+  /** A private, existing folder on the disk that holds the run's outputs. Its owner, or clean-up after a kill, removes it. */
+  workFolder: string;
+  /** Goes into the labels of containers and volumes. */
+  planDigest: string;
+}
+
+/** A driver and an executor. Opening one starts its probes, which run while the caller hashes. No tool starts before they pass. */
+export interface Sandbox extends Executor {
+  driver: DriverName;
+  /** The folder under which a tool sees relative targets: `/benchlock`, or the stage itself with `none`. */
+  base(stage: string): string;
+  /** Waits for the probes, and throws when one failed. It is always the one record, which a controller adds to. */
+  proof(): Promise<IsolationRecord>;
+}

@@ -1,0 +1,74 @@
+import { setMaxListeners } from "node:events";
+import { mkdtempSync } from "node:fs";
+import { availableParallelism, totalmem } from "node:os";
+import { join } from "node:path";
+import type { Host } from "../core/host.ts";
+import { canonicalPath } from "../core/paths.ts";
+import { removeTree } from "../core/tree.ts";
+import { BASE } from "../isolation/defaults.ts";
+import { type Driver, toolUser } from "../isolation/driver.ts";
+import { confines } from "../isolation/drivers/names.ts";
+import { FileOwnership } from "../isolation/layout/file-ownership.ts";
+import { confinedLayout, openLayout, type Shared } from "../isolation/layout/layout.ts";
+import { writeSharedFiles } from "../isolation/layout/mounts.ts";
+import { Proof } from "../isolation/probes/proof.ts";
+import type { Step, StepResult } from "../isolation/spec.ts";
+import type { CleanupRecord } from "./cleanup-record.ts";
+import type { Sandbox, SandboxRequest } from "./executor.ts";
+import { Scheduler } from "./scheduler.ts";
+import { supervise } from "./supervisor/supervise.ts";
+
+/** The local executor: steps run on this machine, under a driver that is open already. */
+export function sandboxOn(driver: Driver, outer: Host, request: SandboxRequest, record: CleanupRecord): Sandbox {
+  const confined = confines(driver.name);
+  const closing = new AbortController();
+  const host = { ...outer, signal: AbortSignal.any([outer.signal, closing.signal]) };
+  setMaxListeners(0, host.signal);
+  const work = canonicalPath(request.workFolder);
+  const folder = mkdtempSync(join(work, "sandbox-"));
+  record.add({ folder });
+  const shared: Shared = {
+    folder,
+    hidden: [work],
+    sharedFiles: writeSharedFiles(folder, driver.user),
+    ownership: driver.sharesAccess ? undefined : new FileOwnership(host, toolUser(), folder),
+  };
+  const steps: Promise<unknown>[] = [];
+  const tracked = (result: Promise<StepResult>) => {
+    steps.push(result.catch(() => {}));
+    return result;
+  };
+  const execute = async (step: Step, onController?: (pid: number) => void): Promise<StepResult> => {
+    const stepFolder = mkdtempSync(join(folder, "step-"));
+    const layout = confined ? await confinedLayout(step, shared, stepFolder) : openLayout(step, stepFolder);
+    try {
+      return await supervise(host, driver, step, layout, { owner: shared.ownership?.user, onController });
+    } finally {
+      layout.release();
+      removeTree(stepFolder);
+    }
+  };
+  const proof = new Proof(host, driver, request.profile, folder, (step) => tracked(execute(step)));
+  const capacity = { cpus: availableParallelism(), memory_bytes: totalmem() };
+  const scheduler = new Scheduler(capacity);
+  return {
+    driver: driver.name,
+    capacity,
+    inTurn: (needs, signal, work) => scheduler.run(needs, signal, work),
+    base: (stage) => (confined ? BASE : stage),
+    proof: () => proof.passed,
+    run: (step) =>
+      tracked(
+        confined && step.controller
+          ? execute(step, (pid) => proof.addController(pid))
+          : proof.passed.then(() => execute(step)),
+      ),
+    async close() {
+      closing.abort();
+      await Promise.allSettled([proof.passed, ...steps]);
+      await driver.close().finally(() => removeTree(folder));
+      // After a failure the record stays, so that clean-up can try again.
+      record.remove();
+    },
+  };
+}
