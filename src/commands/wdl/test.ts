@@ -96,6 +96,7 @@ export async function planAndRun(input: Input, host: Host, settings = loadingSet
       ...options,
       out,
       signKey: input.sign_key,
+      concurrency: input.jobs,
     });
     warnings.push(...results.flatMap((it) => it.warnings));
     return { ...suite, plan_digest, manifest_digest: evidence.digest, out: input.out, results, problems, warnings };

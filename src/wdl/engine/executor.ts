@@ -11,14 +11,16 @@ import type { Context, WorkflowRequest, WorkflowResult } from "./context.ts";
 import { Controllers, INPUTS, TASKS } from "./controllers.ts";
 import { Workflow } from "./execution.ts";
 
-export interface EngineRequest extends Omit<SandboxRequest, "workFolder">, Pick<Context, "backing" | "disclosure"> {
+export interface OrchestratorRequest
+  extends Omit<SandboxRequest, "workFolder">,
+    Pick<Context, "backing" | "disclosure"> {
   runner: Runner;
   /** Of the first workflow's source, where that is known: its grammar is then built ahead of time. */
   wdlVersion?: string;
 }
 
 /** Runs WDL in the sandbox, into one evidence folder. Fixture tests and approved runs are two policies over it. */
-export interface Engine {
+export interface Orchestrator {
   /** Waits for the sandbox's probes, and throws when one failed. */
   proof(): Promise<IsolationRecord>;
   /** Never throws. Workflows may go side by side, and share the machine. */
@@ -32,7 +34,11 @@ export function inputsFolder(evidence: EvidenceFolder): string {
   return sharedFolder(evidence, INPUTS);
 }
 
-export async function openEngine(host: Host, recorder: Recorder, request: EngineRequest): Promise<Engine> {
+export async function openOrchestrator(
+  host: Host,
+  recorder: Recorder,
+  request: OrchestratorRequest,
+): Promise<Orchestrator> {
   const evidence = recorder.folder;
   const { runner, backing, disclosure, wdlVersion = null, ...sandboxRequest } = request;
   for (const name of [INPUTS, TASKS]) sharedFolder(evidence, name);

@@ -10,7 +10,7 @@ import { removeTree } from "../../core/tree.ts";
 import { WORK } from "../../evidence/names.ts";
 import { Recorder } from "../../evidence/recorder.ts";
 import { BUNDLE_MANIFEST } from "../bundles/manifest.ts";
-import { type Engine, inputsFolder, openEngine } from "../engine/executor.ts";
+import { inputsFolder, type Orchestrator, openOrchestrator } from "../engine/executor.ts";
 import type { TaskRecord } from "../engine/records.ts";
 import type { Settings } from "../settings.ts";
 import { withMiniwdl } from "../source/bridge/miniwdl.ts";
@@ -43,7 +43,7 @@ interface Launch {
   plan: RunPlan;
   hashes: Sha256[];
   recorder: Recorder;
-  engine: Engine;
+  orchestrator: Orchestrator;
 }
 
 interface Outcome {
@@ -70,7 +70,7 @@ export async function runApproved(host: Host, settings: Settings, request: Appro
     launch = await recorder.prepare(async () => {
       const hashes = await snapshotInputs(run.host, found.files, inputsFolder(recorder.folder));
       const plan = byFacts ?? approved(planOf(found, hashes));
-      return { found, plan, hashes, recorder, engine: await engineFor(run, found, recorder) };
+      return { found, plan, hashes, recorder, orchestrator: await orchestratorFor(run, found, recorder) };
     });
   } catch (error) {
     if (!run.host.signal.aborted) {
@@ -100,8 +100,8 @@ export async function runApproved(host: Host, settings: Settings, request: Appro
   }
 }
 
-function engineFor({ host, record }: ActiveRun, { request, runner, images }: Survey, recorder: Recorder) {
-  return openEngine(host, recorder, {
+function orchestratorFor({ host, record }: ActiveRun, { request, runner, images }: Survey, recorder: Recorder) {
+  return openOrchestrator(host, recorder, {
     runner,
     isolation: request.isolation,
     profile: request.profile,
@@ -112,7 +112,10 @@ function engineFor({ host, record }: ActiveRun, { request, runner, images }: Sur
   });
 }
 
-async function runWorkflow({ host, record }: ActiveRun, { found, plan, recorder, engine }: Launch): Promise<Outcome> {
+async function runWorkflow(
+  { host, record }: ActiveRun,
+  { found, plan, recorder, orchestrator }: Launch,
+): Promise<Outcome> {
   const evidence = recorder.folder;
   const { bundle, images, budgets } = found;
   const inputFolder = inputsFolder(evidence);
@@ -120,11 +123,11 @@ async function runWorkflow({ host, record }: ActiveRun, { found, plan, recorder,
     evidence.write("plan.json", canonicalJson(plan), "open");
     evidence.write(`bundle/${BUNDLE_MANIFEST}`, formatDocument(bundle.manifest), "open");
     for (const [path, bytes] of bundle.files) evidence.write(`bundle/${path}`, bytes, "open");
-    await engine.proof();
+    await orchestrator.proof();
     const inputs = valuesUnder(inputFolder, found.staged);
-    return engine.run({ source: bundleSource(bundle), inputs, inputFolder, images, budgets });
+    return orchestrator.run({ source: bundleSource(bundle), inputs, inputFolder, images, budgets });
   };
-  const ran = await withProgress(host, `Running ${record.id}`, undefined, work).finally(() => engine.close());
+  const ran = await withProgress(host, `Running ${record.id}`, undefined, work).finally(() => orchestrator.close());
   // Freeing a large file keeps a core busy, so the snapshots go side by side. Whatever stays goes with their folder.
   await Promise.allSettled(found.files.map(({ staged }) => unlink(join(inputFolder, staged))));
   if (ran.problems.length > 0) return ran;

@@ -6,7 +6,7 @@ import { failIfAny, gather, type Problem } from "../../core/problems.ts";
 import { plural } from "../../core/text.ts";
 import { type Recorded, Recorder, type SandboxClaims } from "../../evidence/recorder.ts";
 import { problem } from "../codes.ts";
-import { type Engine, openEngine } from "../engine/executor.ts";
+import { type Orchestrator, openOrchestrator } from "../engine/executor.ts";
 import { verifyFixtureFiles } from "../fixtures/files.ts";
 import type { NamedFixture } from "../fixtures/select.ts";
 import { type CaseResult, runCase, stageOf } from "../fixtures/testing/case.ts";
@@ -19,7 +19,7 @@ export interface SuiteOptions extends TestOptions {
   out: string;
   signKey?: string;
   /** How many cases run at once. */
-  jobs?: number;
+  concurrency?: number;
 }
 
 export interface SuiteResult extends Recorded {
@@ -31,15 +31,15 @@ export interface SuiteResult extends Recorded {
 export async function runTests(host: Host, tests: PlannedTests, options: SuiteOptions): Promise<SuiteResult> {
   const recorder = new Recorder(host, { out: options.out, sign_key: options.signKey });
   const evidence = recorder.folder;
-  const engine = await recorder.prepare(() => prepare(host, recorder, tests, options));
-  const bench = { host, evidence, engine, update: options.update ?? false };
-  const limit = pLimit(options.jobs ?? Math.min(8, host.pool.size + 1));
+  const orchestrator = await recorder.prepare(() => prepare(host, recorder, tests, options));
+  const bench = { host, evidence, orchestrator, update: options.update ?? false };
+  const limit = pLimit(options.concurrency ?? Math.min(8, host.pool.size + 1));
   let results: CaseResult[] = [];
   const describe = (problems: readonly Problem[]) => summarise(tests, results, recorder.claims, problems);
   const recorded = await recorder.record(
     async () => {
       evidence.write("plan.json", formatDocument(tests.plan), "open");
-      await engine.proof();
+      await orchestrator.proof();
       results = await withProgress(host, `Running ${plural(tests.cases.length, "case")}`, undefined, () =>
         limit.map(tests.cases, (it) => runCase(bench, it)),
       );
@@ -56,9 +56,9 @@ async function prepare(
   recorder: Recorder,
   { cases, runner, digest }: PlannedTests,
   { isolation, profile }: TestOptions,
-): Promise<Engine> {
-  const [engine] = await gather([
-    openEngine(host, recorder, {
+): Promise<Orchestrator> {
+  const [orchestrator] = await gather([
+    openOrchestrator(host, recorder, {
       runner,
       isolation,
       profile,
@@ -70,7 +70,7 @@ async function prepare(
     }),
     ...cases.map((it) => verifyFixtureFiles(host, it.fixture, stageOf(recorder.folder, it))),
   ]);
-  return engine;
+  return orchestrator;
 }
 
 function summarise(
