@@ -10,7 +10,7 @@ import type { Problem } from "../core/problems.ts";
 import { compareText } from "../core/text.ts";
 import { removeTree, requireEmptyFolder } from "../core/tree.ts";
 import { VERSION } from "../core/version.ts";
-import { outputProblems } from "./inventory.ts";
+import { outputProblems } from "../files/inventory.ts";
 import { checksumsOf, type Disclosure, type EvidenceFile, type Manifest, manifestName } from "./manifest.ts";
 import { CHECKSUMS, WORK } from "./names.ts";
 import { signEvidence } from "./signature.ts";

@@ -10,7 +10,7 @@ import { removeTree } from "../../core/tree.ts";
 import { WORK } from "../../evidence/names.ts";
 import { Recorder } from "../../evidence/recorder.ts";
 import { BUNDLE_MANIFEST } from "../bundles/manifest.ts";
-import { inputsFolder, type Orchestrator, openOrchestrator } from "../engine/executor.ts";
+import { inputsFolder, type Orchestrator, openOrchestrator } from "../engine/orchestrator.ts";
 import type { TaskRecord } from "../engine/records.ts";
 import type { Settings } from "../settings.ts";
 import { withMiniwdl } from "../source/bridge/miniwdl.ts";

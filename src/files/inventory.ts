@@ -2,7 +2,7 @@ import { parentsOf } from "../core/paths.ts";
 import type { Problem } from "../core/problems.ts";
 import { quote } from "../core/text.ts";
 import { type TreeEntry, walkTree } from "../core/tree.ts";
-import { problem } from "../files/codes.ts";
+import { problem } from "./codes.ts";
 
 export interface Inventory {
   /** Expected paths that are there, as whatever kind of entry. */

@@ -9,7 +9,7 @@ import type { IsolationRecord } from "../../isolation/spec.ts";
 import type { Runner } from "../source/bridge/installation.ts";
 import type { Context, WorkflowRequest, WorkflowResult } from "./context.ts";
 import { Controllers, INPUTS, TASKS } from "./controllers.ts";
-import { Workflow } from "./execution.ts";
+import { Workflow } from "./workflow.ts";
 
 export interface OrchestratorRequest
   extends Omit<SandboxRequest, "workFolder">,
