@@ -28,7 +28,14 @@ export class Store {
 
   /** `id` becomes a folder's name, so it must have passed its schema. */
   record<Value extends object>(shelf: Shelf, id: string, schema: z.ZodType<Value>): RecordStore<Value> {
-    return new GuardedRecord(join(this.#folder(shelf), id), schema, this.root);
+    const folder = join(this.#folder(shelf), id);
+    // The root must still be the same private folder, and so must every folder down to the record.
+    return new RecordStore(folder, schema, () => {
+      this.root.recheck();
+      if (canonicalPath(folder) !== folder)
+        fail(problem("root_replaced", "A folder in the store was replaced by a link.", { file: folder }));
+      openPrivateRoot(folder, "record's folder");
+    });
   }
 
   /** Reads each record of a shelf. A damaged one does not hide the others. */
@@ -47,23 +54,5 @@ export class Store {
 
   #folder(shelf: Shelf): string {
     return join(this.root.path, "owners", ownerFolder(this.owner), shelf);
-  }
-}
-
-/** Before each commit, the root must still be the same private folder, and so must every folder down to the record. */
-class GuardedRecord<Value extends object> extends RecordStore<Value> {
-  readonly #root: PrivateRoot;
-
-  constructor(folder: string, schema: z.ZodType<Value>, root: PrivateRoot) {
-    super(folder, schema);
-    this.#root = root;
-  }
-
-  override swap(expected: number, value: Value): boolean {
-    this.#root.recheck();
-    if (canonicalPath(this.folder) !== this.folder)
-      fail(problem("root_replaced", "A folder in the store was replaced by a link.", { file: this.folder }));
-    openPrivateRoot(this.folder, "record's folder");
-    return super.swap(expected, value);
   }
 }

@@ -1,11 +1,6 @@
 import { randomBytes } from "node:crypto";
-import { closeSync, constants, openSync, readSync } from "node:fs";
-import { join } from "node:path";
 import * as z from "zod";
-import { problem } from "../../core/codes.ts";
-import { readBounded, writeAtomic } from "../../core/files.ts";
-import { KiB, MAX_RECORD_BYTES } from "../../core/limits.ts";
-import { fail } from "../../core/problems.ts";
+import { readStored, writeStored } from "../../core/records.ts";
 import { digestSchema, problemSchema } from "../../core/schemas.ts";
 
 /** What a run's folder holds. */
@@ -50,30 +45,9 @@ export function newRunId(now: Date): string {
 }
 
 export function readRecord(folder: string): RunRecord {
-  const file = `${folder}/${RECORD}`;
-  const text = textOf(file);
-  try {
-    return runRecordSchema.parse(JSON.parse(text));
-  } catch (error) {
-    const hint = "Remove the run's folder by hand.";
-    return fail(problem("record_corrupt", "The run's record is damaged.", { file, hint }), error);
-  }
-}
-
-const scratch = Buffer.allocUnsafe(16 * KiB);
-
-/** Nearly every record fits one read, which takes a third of the time of asking for its size first. */
-function textOf(file: string): string {
-  const fd = openSync(file, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
-  try {
-    const length = readSync(fd, scratch, 0, scratch.length, 0);
-    if (length < scratch.length) return scratch.toString("utf8", 0, length);
-    return readBounded(file, MAX_RECORD_BYTES, { noFollow: true }).toString();
-  } finally {
-    closeSync(fd);
-  }
+  return readStored(`${folder}/${RECORD}`, runRecordSchema);
 }
 
 export function writeRecord(folder: string, record: RunRecord): void {
-  writeAtomic(join(folder, RECORD), `${JSON.stringify(record, null, 2)}\n`, { mode: 0o600 });
+  writeStored(`${folder}/${RECORD}`, record);
 }
