@@ -1,9 +1,11 @@
-import { buffer } from "node:stream/consumers";
+import { Header, type HeaderData } from "tar/header";
 import { sha256 } from "../../core/digest.ts";
 import { fail } from "../../core/problems.ts";
 import { problem } from "../codes.ts";
 import { isLocked, isPinned, withoutTag } from "../image-names.ts";
 import type { Engine } from "./connect.ts";
+
+const TAR_BLOCK = 512;
 
 export interface Image {
   Id: string;
@@ -32,15 +34,19 @@ export async function requireImage(engine: Engine, name: string): Promise<Image>
 
 /** The image under a host root: nothing but the host's links, such as `/bin`. It is made once for each engine. */
 export async function emptyImage(engine: Engine, links: Readonly<Record<string, string>>): Promise<Image> {
-  const name = `localhost/benchlock-host-root:${sha256(JSON.stringify(links)).slice(0, 12)}`;
-  const { pack } = await import("tar-stream");
-  const archive = pack();
-  const mtime = new Date(0);
-  archive.entry({ name: "etc/", type: "directory", mode: 0o755, mtime });
-  for (const [path, linkname] of Object.entries(links))
-    archive.entry({ name: path.slice(1), type: "symlink", linkname, mtime });
-  archive.finalize();
-  const body = await buffer(archive);
+  const entries: HeaderData[] = [
+    { path: "etc/", type: "Directory" },
+    ...Object.entries(links).map(([path, linkpath]) => ({
+      path: path.slice(1),
+      type: "SymbolicLink" as const,
+      linkpath,
+    })),
+  ];
+  // A tar file of empty entries is their headers, and then two blocks of zeros.
+  const body = Buffer.alloc((entries.length + 2) * TAR_BLOCK);
+  for (const [index, entry] of entries.entries())
+    new Header({ ...entry, mode: 0o755, uid: 0, gid: 0, size: 0, mtime: new Date(0) }).encode(body, index * TAR_BLOCK);
+  const name = `localhost/benchlock-host-root:${sha256(body).slice(0, 12)}`;
   // Anyone who may use the engine can move a tag, so the image is known by its content.
   const genuine = async () => {
     const image = await findImage(engine, name);
