@@ -48,11 +48,7 @@ export default defineCommand({
       { ...settings, store_root: store.root.path },
       planner,
     );
-    // A draft's results are never recorded as the expected ones.
-    return {
-      ...outcome,
-      problems: outcome.problems.map((it) => (it.hint?.includes("--update") ? { ...it, hint: undefined } : it)),
-    };
+    return outcome;
   },
   view(result, { mission, store, owner, ...input }, host) {
     const report = wdlTest.view(result, wdlTest.input.parse(input), host);
