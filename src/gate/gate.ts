@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { truthCopyChecks } from "../comparison/comparators/truth-copies.ts";
-import { policyOf, withSamples } from "../comparison/evaluation/policy.ts";
+import { withSamples } from "../comparison/evaluation/policy.ts";
 import { hostPath } from "../comparison/inputs/selection.ts";
 import { type PlanDocument, parsePlan } from "../comparison/plan/read.ts";
 import { detectionsPath, LAYOUT, outcomesPath } from "../comparison/run/layout.ts";
@@ -16,14 +15,15 @@ import { digestSchema, sha256Schema } from "../core/schemas.ts";
 import { own } from "../core/text.ts";
 import { problem as evidenceProblem } from "../evidence/codes.ts";
 import { type Evidence, readEvidenceFile, verifyEvidence } from "../evidence/verify.ts";
-import { problem } from "../scoring/codes.ts";
 import type { OutcomeTable } from "../scoring/outcomes/read-table.ts";
 import { type Scores, scoresSchema } from "../scoring/scores.ts";
 import { thresholdSchema } from "../scoring/thresholds.ts";
-import { checkSchema } from "./checks.ts";
-import { judge } from "./judge.ts";
+import { type Check, checkSchema } from "./checks.ts";
+import { problem } from "./codes.ts";
+import { judge, policyOf } from "./judge.ts";
 import { departureChecks, looseningChecks } from "./review/departures.ts";
 import { isComparable } from "./threshold-checks.ts";
+import { truthCopyChecks } from "./truth-copy-checks.ts";
 import { type Changes, changesSchema, readChanges } from "./variant-changes.ts";
 
 /** A document of its own, outside the evidence that it names. */
@@ -66,7 +66,16 @@ export interface GateOptions {
   expect?: Digest;
   /** Name variants although their data is not public. */
   nameVariants?: boolean;
+  /** The checks of a pull request's review, which count towards the verdict. */
+  review?: readonly Check[];
+  /** Later runs take this one as their baseline. Were it to need one itself, there would never be a first. */
+  isBaseline?: boolean;
+  notes?: string[];
 }
+
+const NO_DROP_CHECKED = "max_drop was not checked: a push run is itself the baseline.";
+
+const lacksBaseline = ({ cause }: Check) => cause?.code === "gate_baseline_missing";
 
 interface ScoredRun {
   evidence: Evidence;
@@ -88,11 +97,14 @@ export async function gate(host: Host, dir: string, options: GateOptions = {}): 
     ...(pinned ? [{ label: "the pinned baseline", scores: pinned.scores }] : []),
     ...(earlier ? [{ label: "the baseline run", scores: earlier.scores }] : []),
   ];
+  const judged = judge(rules, run.scores, baselines);
+  const excused = options.isBaseline && baselines.length === 0 ? judged.filter(lacksBaseline) : [];
   const checks = [
+    ...(options.review ?? []),
     ...(options.samePlan ? departureChecks(policy.value, run.plan.value) : []),
     ...(options.sameGate ? looseningChecks(policy.value, run.plan.value) : []),
     ...truthCopyChecks(run.plan.value, run.evidence.manifest),
-    ...judge(rules, run.scores, baselines),
+    ...judged.filter((it) => !excused.includes(it)),
   ];
   const named =
     options.nameVariants || [run.plan, policy, earlier?.plan ?? policy].every(({ value }) => value.data === "public");
@@ -110,6 +122,7 @@ export async function gate(host: Host, dir: string, options: GateOptions = {}): 
     whole: run.evidence.whole,
     thresholds: [...rules.thresholds],
     checks,
+    notes: excused.length > 0 ? [...(options.notes ?? []), NO_DROP_CHECKED] : options.notes,
     changes: await gather(callsets.map(({ callset }) => changesOf(callset, run, earlier, named))),
     ...{ evaluator, genotypes_compared, truth, callsets, rows, curves },
   };

@@ -1,10 +1,12 @@
+import type { Plan } from "../comparison/plan/schema.ts";
+import { basisOf, pinOf } from "../comparison/evaluation/policy.ts";
 import type { Sha256 } from "../core/digest.ts";
 import { plural } from "../core/text.ts";
-import { problem } from "../scoring/codes.ts";
 import { findRow, type Row } from "../scoring/rows.ts";
 import { type Basis, differences, type Scores } from "../scoring/scores.ts";
 import type { LeftOutBound, Threshold } from "../scoring/thresholds.ts";
 import { type Check, check } from "./checks.ts";
+import { problem } from "./codes.ts";
 import { leftOutChecks, unscorableProblem } from "./omission-checks.ts";
 import { type Baseline, hasOtherSample, thresholdChecks } from "./threshold-checks.ts";
 
@@ -16,6 +18,18 @@ export interface Policy {
   mustDetect?: Sha256;
   maxLeftOut?: LeftOutBound;
   leavesOutUnscorable?: boolean;
+}
+
+export function policyOf(plan: Plan): Policy {
+  const { thresholds = [], must_detect, max_left_out, unscorable_truth } = plan.gate ?? {};
+  return {
+    thresholds,
+    basis: basisOf(plan),
+    callsets: plan.comparators.map(({ id }) => id),
+    mustDetect: must_detect === undefined ? undefined : pinOf(plan, must_detect),
+    maxLeftOut: max_left_out,
+    leavesOutUnscorable: unscorable_truth === "leave_out",
+  };
 }
 
 /** Every check of a gate, which passes only when all do. A check that cannot be made fails. */

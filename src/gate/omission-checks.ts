@@ -1,9 +1,9 @@
 import type { Problem } from "../core/problems.ts";
 import { formatCount, plural } from "../core/text.ts";
-import { problem } from "../scoring/codes.ts";
 import { type LeftOut, type Scores, unscorableTruth } from "../scoring/scores.ts";
 import { LEFT_OUT_MEASURES, type LeftOutBound } from "../scoring/thresholds.ts";
 import { type Check, check } from "./checks.ts";
+import { problem } from "./codes.ts";
 
 type Measure = (typeof LEFT_OUT_MEASURES)[number];
 

@@ -1,9 +1,9 @@
 import type { Problem } from "../core/problems.ts";
-import { problem } from "../scoring/codes.ts";
 import { findRow, formatRatio, type Row } from "../scoring/rows.ts";
 import { differences, type Scores } from "../scoring/scores.ts";
 import type { Threshold } from "../scoring/thresholds.ts";
 import { type Check, check } from "./checks.ts";
+import { problem } from "./codes.ts";
 
 /** 0.99 − 0.98 is a little over 0.01 in binary. */
 const ROUNDING = 1e-12;

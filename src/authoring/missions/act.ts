@@ -26,7 +26,7 @@ const KEPT_DIAGNOSTICS = 10;
 const INFRASTRUCTURE =
   /^(?:internal_error|record_corrupt|root_replaced|miniwdl_crashed|miniwdl_changed|file_unreadable)$/;
 
-export interface Step {
+export interface Actor {
   store: Store;
   mission: string;
   signal: AbortSignal;
@@ -43,12 +43,12 @@ export interface Done {
  * mission does. Throws when the action is refused, with the mission's stop if that followed.
  */
 export async function act<Result extends Done>(
-  step: Step,
+  actor: Actor,
   kind: Action["kind"],
   draftId: string | undefined,
   work: (signal: AbortSignal, mission: Mission) => Result | Promise<Result>,
 ): Promise<Result & { mission: Mission }> {
-  const { store, mission: id, byAgent = false } = step;
+  const { store, mission: id, byAgent = false } = actor;
   const paid = changeMission(store, id, (mission, now) => {
     requireOwn(mission, thisOwner(), byAgent);
     return charged(mission, kind, draftId, thisOwner(), now);
@@ -56,7 +56,7 @@ export async function act<Result extends Done>(
   const settle = (ending: Ending) => changeMission(store, id, (mission, now) => settled(mission, ending, now));
   let done: Result;
   try {
-    done = await watched(step, (signal) => work(signal, paid));
+    done = await watched(actor, (signal) => work(signal, paid));
   } catch (error) {
     const problems = problemsOf(error);
     const stop = stopFor(problems, paid);
@@ -83,7 +83,7 @@ export async function validateWith(
 }
 
 async function watched<Result>(
-  { store, mission, signal }: Step,
+  { store, mission, signal }: Actor,
   work: (signal: AbortSignal) => Result | Promise<Result>,
 ) {
   const ended = new AbortController();

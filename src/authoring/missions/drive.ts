@@ -23,24 +23,24 @@ export interface Drive {
 export async function driveMission(host: Host, drive: Drive): Promise<{ mission: Mission; problems: Problem[] }> {
   const { store, miniwdl, first } = drive;
   const { mission_id: id, plan } = drive.mission;
-  const step = { store, mission: id, signal: host.signal };
+  const actor = { store, mission: id, signal: host.signal };
   const read = ({ draft_id, revision, content_digest }: ExactRevision) =>
     readDraft(store, draft_id, revision, content_digest);
   let mistakes: readonly Problem[] = [];
   let refusal: readonly Problem[] = [];
 
   const create = () =>
-    act(step, "create", undefined, () => ({
+    act(actor, "create", undefined, () => ({
       draft: createDraft(store, first?.change ?? {}, { name: first?.name, mission: id }),
     }));
   const validate = async (draft: ExactRevision) => {
-    const done = await act(step, "validate", draft.draft_id, (_, mission) =>
+    const done = await act(actor, "validate", draft.draft_id, (_, mission) =>
       validateWith(miniwdl, read(draft), mission),
     );
     mistakes = done.validation.problems;
   };
   const repair = (draft: ExactRevision) =>
-    act(step, "update", draft.draft_id, async (signal, mission) => {
+    act(actor, "update", draft.draft_id, async (signal, mission) => {
       const request = repairRequest(mission, read(draft), [...refusal, ...mistakes]);
       const change = await askForRepair({ env: host.env, signal }, plan.repair ?? [], request);
       // A stop that came while the command worked has not always been noticed yet.

@@ -4,12 +4,13 @@ import { readPlan } from "../../comparison/plan/read.ts";
 import { problem } from "../../core/codes.ts";
 import { formatDocument } from "../../core/document.ts";
 import { writeNew } from "../../core/files.ts";
+import type { Host } from "../../core/host.ts";
 import { canonicalPath, isWithin } from "../../core/paths.ts";
 import { fail } from "../../core/problems.ts";
 import { digestSchema } from "../../core/schemas.ts";
 import { requireEmptyFolder } from "../../core/tree.ts";
 import { problemsOfChecks } from "../../gate/checks.ts";
-import { gate, type Verdict, verdictSchema } from "../../gate/gate.ts";
+import { type GateOptions, gate, type Verdict, verdictSchema } from "../../gate/gate.ts";
 import { gateReport, gateSuites } from "../../report/gate.ts";
 import { renderHtml } from "../../report/html.ts";
 import { renderJunit } from "../../report/junit.ts";
@@ -18,18 +19,25 @@ import { defineCommand, described } from "../define.ts";
 import { pathSchema } from "../options.ts";
 
 /** A report inside an evidence folder would make it fail verification, and an old one could pass for this run's. */
-export function requireReportFolder(out: string, evidence: readonly (string | undefined)[]): void {
+function requireReportFolder(out: string, evidence: readonly (string | undefined)[]): void {
   if (evidence.some((folder) => folder !== undefined && isWithin(canonicalPath(folder), canonicalPath(out))))
     fail(problem("usage", "Reports go outside the evidence folder.", { file: out, hint: "Name a folder beside it." }));
   requireEmptyFolder(out);
 }
 
-export function writeReports(out: string, verdict: Verdict): void {
+function writeReports(out: string, verdict: Verdict): void {
   const [report, problems] = [gateReport(verdict), problemsOfChecks(verdict.checks)];
   writeNew(join(out, "report.html"), renderHtml(report, problems));
   writeNew(join(out, "summary.md"), renderMarkdown(report, problems));
   writeNew(join(out, "junit.xml"), renderJunit("benchlock gate", gateSuites(verdict)));
   writeNew(join(out, "verdict.json"), formatDocument(verdict));
+}
+
+export async function gateAndReport(host: Host, dir: string, out: string | undefined, options: GateOptions) {
+  if (out) requireReportFolder(out, [dir, options.baseline]);
+  const verdict = await gate(host, dir, options);
+  if (out) writeReports(out, verdict);
+  return { ...verdict, problems: problemsOfChecks(verdict.checks) };
 }
 
 export default defineCommand({
@@ -59,8 +67,7 @@ export default defineCommand({
   async run({ dir, baseline, policy, ignore_own_gate, expect, out, name_variants }, host) {
     if (name_variants && host.ci)
       fail(problem("usage", "CI logs are shared, so only public data's variants are named there."));
-    if (out) requireReportFolder(out, [dir, baseline]);
-    const verdict = await gate(host, dir, {
+    return gateAndReport(host, dir, out, {
       baseline,
       expect,
       policy: policy ? readPlan(policy) : undefined,
@@ -68,8 +75,6 @@ export default defineCommand({
       sameGate: !ignore_own_gate,
       nameVariants: name_variants,
     });
-    if (out) writeReports(out, verdict);
-    return { ...verdict, problems: problemsOfChecks(verdict.checks) };
   },
   view: gateReport,
 });

@@ -6,7 +6,7 @@ import { isSlot } from "../../comparison/plan/tool-schema.ts";
 import { plural } from "../../core/text.ts";
 import { inert } from "../../report/terminal.ts";
 import { defineCommand, described } from "../define.ts";
-import { planArgument, siteOptions } from "./options.ts";
+import { locationOptions, planArgument } from "./options.ts";
 
 export default defineCommand({
   summary: "List the files that a run needs, one a line, for staging them",
@@ -18,7 +18,7 @@ export default defineCommand({
       "ID",
       "List only what this comparator needs, which never includes the truth.",
     ),
-    root: siteOptions.root,
+    root: locationOptions.root,
   }),
   output: z.object({
     files: z.array(

@@ -14,7 +14,7 @@ export const planArgument = described(pathSchema, "PLAN", "The plan file.");
 
 const pairs = z.record(z.string(), z.string()).default({});
 
-export const siteOptions = {
+export const locationOptions = {
   root: described(pairs, "NAME=DIR", "Where a root that the plan names lies on this machine."),
   slot: described(pairs, "NAME=VALUE", "Fills a slot with an image digest or ID, an executable or a callset."),
 };
@@ -23,7 +23,7 @@ export const siteOptions = {
 export const runInput = {
   plan: planArgument,
   out: outOption,
-  ...siteOptions,
+  ...locationOptions,
   ...sandboxOptions,
   sign_key: signKeyOption,
 };

@@ -14,7 +14,7 @@ import { BUNDLE_SCHEMA } from "../../wdl/bundles/manifest.ts";
 import { FIXTURE_SCHEMA } from "../../wdl/fixtures/schema.ts";
 import { defineCommand, described } from "../define.ts";
 import { pathSchema, sandboxOptions } from "../options.ts";
-import { siteOptions } from "./options.ts";
+import { locationOptions } from "./options.ts";
 
 /** Fills in a document's value in memory, and says where. A stale pin is a failure unless `update` is set. */
 type Pinner = (
@@ -55,7 +55,7 @@ export default defineCommand({
     file: described(pathSchema, "FILE", "The plan, or the bundle's or fixture's file or folder."),
     check: z.boolean().default(false).describe("Write nothing, and fail if a pin is missing or stale."),
     update: z.boolean().default(false).describe("Also replace pins that no longer hold."),
-    root: siteOptions.root,
+    root: locationOptions.root,
     ...sandboxOptions,
   }),
   output: z.object({ file: z.string(), changed: z.array(z.string()), written: z.boolean() }),

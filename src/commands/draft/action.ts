@@ -30,8 +30,8 @@ export async function draftAction<Result extends Done>(
     const done = await work(host.signal);
     return { done, output: summaryOf(done.draft), stops: [] };
   }
-  const step = { store, mission: input.mission, signal: host.signal, byAgent: host.agent !== undefined };
-  const done = await act(step, kind, input.draft_id, work);
+  const actor = { store, mission: input.mission, signal: host.signal, byAgent: host.agent !== undefined };
+  const done = await act(actor, kind, input.draft_id, work);
   return {
     done,
     output: { ...summaryOf(done.draft), mission: standingOf(done.mission) },

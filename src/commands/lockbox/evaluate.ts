@@ -14,13 +14,13 @@ import { defineCommand, described } from "../define.ts";
 import { pathSchema } from "../options.ts";
 import { ledgerOf, ledgerOptions } from "./options.ts";
 
-const { slot, ...siteInput } = runInput;
+const { slot, ...inputWithoutSlots } = runInput;
 
 export default defineCommand({
   summary: "Open a sealed plan's truth, on record, and score and gate its frozen callsets",
   positional: ["plan"],
   input: z.strictObject({
-    ...siteInput,
+    ...inputWithoutSlots,
     frozen: described(
       z.array(pathSchema).min(1),
       "DIR...",

@@ -5,7 +5,7 @@ import { plural } from "../../core/text.ts";
 import { removeAbandonedPlaintext } from "../../lockbox/private-folder.ts";
 import { seal } from "../../lockbox/seal.ts";
 import { facts } from "../../report/model.ts";
-import { planArgument, siteOptions } from "../comparison/options.ts";
+import { locationOptions, planArgument } from "../comparison/options.ts";
 import { defineCommand, described } from "../define.ts";
 import { ledgerOf, ledgerOptions } from "./options.ts";
 
@@ -18,7 +18,7 @@ export default defineCommand({
     ...ledgerOptions,
     max_openings: described(z.number().int().positive(), "N", "The truth set's budget. Sealing again never raises it."),
     min_stratum: described(z.number().int().min(2).default(5), "N", "Report no stratum with fewer truth variants."),
-    root: siteOptions.root,
+    root: locationOptions.root,
   }),
   output: z.object({
     plan_digest: digestSchema,

@@ -13,7 +13,7 @@ import { pathSchema } from "../options.ts";
 
 const FORMATS: Record<string, "json" | "svg"> = { ".json": "json", ".svg": "svg" };
 
-/** Loaded on demand, since only SVG needs a layout engine. */
+/** Loaded on demand, since only SVG needs the layout library. */
 async function draw(graph: Graph, format: "json" | "mermaid" | "svg"): Promise<string> {
   if (format === "svg") return (await import("../../report/graph-svg.ts")).renderSvg(graph);
   return format === "mermaid" ? renderMermaid(graph) : formatDocument(graph);

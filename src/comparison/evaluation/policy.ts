@@ -1,6 +1,5 @@
 import { digestOf, type Sha256 } from "../../core/digest.ts";
 import { own } from "../../core/text.ts";
-import type { Policy } from "../../gate/judge.ts";
 import type { Basis, CallsetSummary } from "../../scoring/scores.ts";
 import { boundInputs, evaluatorJobs, jobInputs, strataOf } from "../plan/commands.ts";
 import type { Plan } from "../plan/schema.ts";
@@ -31,16 +30,4 @@ export function basisOf(plan: Plan): Basis {
 /** The basis is shared by all callsets. Each one's sample decides, beside it, which of its calls count. */
 export function withSamples({ comparators }: Plan, callsets: readonly CallsetSummary[]): CallsetSummary[] {
   return callsets.map((it) => ({ ...it, sample: comparators.find(({ id }) => id === it.callset)?.sample ?? null }));
-}
-
-export function policyOf(plan: Plan): Policy {
-  const { thresholds = [], must_detect, max_left_out, unscorable_truth } = plan.gate ?? {};
-  return {
-    thresholds,
-    basis: basisOf(plan),
-    callsets: plan.comparators.map(({ id }) => id),
-    mustDetect: must_detect === undefined ? undefined : pinOf(plan, must_detect),
-    maxLeftOut: max_left_out,
-    leavesOutUnscorable: unscorable_truth === "leave_out",
-  };
 }

@@ -18,7 +18,7 @@ import type { Builtin, Evaluator } from "../plan/schema.ts";
 import type { CallsetRecord, JobRecord } from "../run/journal.ts";
 import { annotatedPath, detectionsPath, LAYOUT, outcomesPath } from "../run/layout.ts";
 import { keepOutputs, type Run, type Workbench } from "../run/run.ts";
-import { basisOf, policyOf, withSamples } from "./policy.ts";
+import { basisOf, pinOf, withSamples } from "./policy.ts";
 
 const pathOf = (run: Workbench, id: string) => (inputFile(run, id) as ReadFile).real;
 const bedOf = (run: Workbench, id: string) => inputFile(run, id)?.bed as Bed;
@@ -61,7 +61,7 @@ export async function recordScores(run: Run, callsets: readonly CallsetRecord[],
     schema: "benchlock.scores.v1",
     evaluator: "builtin" in evaluation ? evaluation.builtin : evaluation.declared_evaluator,
     basis: basisOf(plan),
-    must_detect: policyOf(plan).mustDetect,
+    must_detect: plan.gate?.must_detect ? pinOf(plan, plan.gate.must_detect) : undefined,
     ...scored,
     callsets: withSamples(plan, scored.callsets),
   };

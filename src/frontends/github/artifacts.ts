@@ -5,7 +5,7 @@ import { fail } from "../../core/problems.ts";
 import { quote } from "../../core/text.ts";
 import { removeTree, requireEmptyFolder, walkTree } from "../../core/tree.ts";
 import { problem } from "./codes.ts";
-import type { Step } from "./define.ts";
+import type { Job } from "./define.ts";
 
 /** The artifact service refuses these in a path, so they travel percent-encoded, and `%` with them. */
 const encodePath = (path: string): string =>
@@ -25,8 +25,8 @@ export interface Upload {
 }
 
 /** Returns the artifact's ID. */
-export async function uploadFiles(step: Step, { name, files, retentionDays }: Upload): Promise<number | undefined> {
-  const stage = step.tempPath("upload");
+export async function uploadFiles(job: Job, { name, files, retentionDays }: Upload): Promise<number | undefined> {
+  const stage = job.tempPath("upload");
   try {
     // The client names each entry after its path on disk, and follows links.
     const links = [...files].map(([path, source]) => {

@@ -2,11 +2,11 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { digestOf, sha256 } from "../../core/digest.ts";
 import { decodeText } from "../../core/files.ts";
+import { acceptHint } from "../../gate/review/pull-request.ts";
 import { parseSettings, SETTINGS_FILE } from "../../wdl/settings.ts";
 import { problem } from "./codes.ts";
-import type { Step } from "./define.ts";
+import type { Job } from "./define.ts";
 import { Repository } from "./repository.ts";
-import { acceptHint } from "./review.ts";
 import type { ReviewInputs } from "./review-inputs.ts";
 
 /**
@@ -14,11 +14,11 @@ import type { ReviewInputs } from "./review-inputs.ts";
  * the defaults where that has none, until a maintainer accepts the change.
  */
 export async function settingsFile(
-  step: Step,
+  job: Job,
   { config, accept = "", token }: ReviewInputs & { config?: string },
 ): Promise<string | undefined> {
   const file = config ?? SETTINGS_FILE;
-  const checkout = await Repository.atBase(step.host, dirname(file), token);
+  const checkout = await Repository.atBase(job.host, dirname(file), token);
   if (!checkout) return config;
   const { repository, commit } = checkout;
   const base = await repository.read(commit, repository.pathOf(file));
@@ -28,8 +28,8 @@ export async function settingsFile(
   const digest = digestOf({ settings: hashes });
   if (hashes[0] === hashes[1] || accept.includes(digest)) return config;
   const message = "This pull request changes the settings, so those of its base commit apply.";
-  step.warn(problem("settings_from_base", message, { file, hint: acceptHint(digest) }));
-  const copy = step.tempPath(SETTINGS_FILE);
+  job.warn(problem("settings_from_base", message, { file, hint: acceptHint(digest) }));
+  const copy = job.tempPath(SETTINGS_FILE);
   // Parsing makes its paths absolute, so that the copy means the same from another folder.
   writeFileSync(
     copy,

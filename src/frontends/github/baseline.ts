@@ -1,8 +1,8 @@
 import { problemsOf } from "../../core/errors.ts";
 import { readEvidence } from "../../evidence/verify.ts";
+import type { Review } from "../../gate/review/pull-request.ts";
 import { downloadArtifact } from "./artifacts.ts";
-import type { Step } from "./define.ts";
-import type { Review } from "./review.ts";
+import type { Job } from "./define.ts";
 
 export type Baseline = { dir: string; run: number } | { dir?: undefined; absent: string };
 
@@ -11,13 +11,13 @@ export type Baseline = { dir: string; run: number } | { dir?: undefined; absent:
  * A pull request can make any other run, and put what it likes in its artifacts.
  */
 export async function findBaseline(
-  step: Step,
+  job: Job,
   { commit, base }: Review,
   artifact: string,
   token?: string,
 ): Promise<Baseline> {
   if (!base || !token) return { absent: base ? "the action has no token" : "the plan is new" };
-  const { GITHUB_REPOSITORY: repository = "", GITHUB_WORKFLOW_REF: reference, GITHUB_WORKFLOW: name } = step.host.env;
+  const { GITHUB_REPOSITORY: repository = "", GITHUB_WORKFLOW_REF: reference, GITHUB_WORKFLOW: name } = job.host.env;
   const [owner = "", repo = ""] = repository.split("/");
   try {
     const { getOctokit } = await import("@actions/github");
@@ -32,7 +32,7 @@ export async function findBaseline(
         (reference ? reference.startsWith(`${repository}/${it.path}@`) : it.name === name),
     );
     if (!run) return { absent: "this workflow has no successful push run at the base commit" };
-    const dir = step.tempPath("baseline");
+    const dir = job.tempPath("baseline");
     await downloadArtifact(artifact, dir, {
       findBy: { token, workflowRunId: run.id, repositoryOwner: owner, repositoryName: repo },
     });

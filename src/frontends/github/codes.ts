@@ -6,8 +6,6 @@ export const problem = defineProblems({
   artifact_corrupt: ["check", "A downloaded artifact differs from the digest that GitHub holds for it."],
   pull_request_refused: ["usage", "The `evaluate` action was started by a pull request."],
   base_unreadable: ["check", "A pull request's base commit could not be read, so nothing can be judged against it."],
-  plan_changed: ["check", "A pull request changes more of a plan than how its comparators run."],
-  plan_deleted: ["check", "A pull request deletes, breaks or renames a plan."],
   settings_from_base: ["check", "Warning: a pull request changes the settings, and the base commit's apply."],
   pattern_unmatched: ["usage", "A file pattern in an action input matches nothing."],
 });

@@ -2,9 +2,9 @@ import type * as z from "zod";
 import execute from "../../commands/comparison/execute.ts";
 import { readPlan } from "../../comparison/plan/read.ts";
 import type { Digest } from "../../core/digest.ts";
-import { Failure, failIfAny } from "../../core/problems.ts";
+import { failIfAny } from "../../core/problems.ts";
 import { problemsOfChecks } from "../../gate/checks.ts";
-import type { Step } from "./define.ts";
+import type { Job } from "./define.ts";
 import { callAndUpload, evidenceInputs, runArtifactName } from "./evidence.ts";
 import { gateInputs, runGate } from "./gating.ts";
 import { reviewPlan } from "./review.ts";
@@ -12,20 +12,16 @@ import { reviewPlan } from "./review.ts";
 export const compareInputs = execute.input.extend({ ...evidenceInputs, ...gateInputs });
 
 /** One plan from end to end: review, execute, upload, then verify and gate. */
-export async function compare(step: Step, input: z.output<typeof compareInputs>): Promise<void> {
-  step.output("status", "FAILED");
+export async function compare(job: Job, input: z.output<typeof compareInputs>): Promise<void> {
+  job.output("status", "FAILED");
   const plan = readPlan(input.plan);
-  const review = await reviewPlan(step.host, plan, input.plan, input);
-  const objections = problemsOfChecks(review?.checks ?? []);
-  // By the time that the gate failed, the data would be in the log and the artifact.
-  if (review?.discloses) {
-    step.output("verdict", "FAIL");
-    throw new Failure(objections);
-  }
-  const { ok, out, output } = await callAndUpload(step, execute, input, ({ run_id }) => runArtifactName(run_id));
+  const review = await reviewPlan(job.host, plan, input.plan, input);
+  if (review?.refusals.length) job.output("verdict", "FAIL");
+  failIfAny(review?.refusals ?? []);
+  const { ok, out, output } = await callAndUpload(job, execute, input, ({ run_id }) => runArtifactName(run_id));
   const gated = plan.value.gate ?? review?.policy.value.gate;
-  if (!ok || !gated) return failIfAny(objections);
-  await runGate(step, {
+  if (!ok || !gated) return failIfAny(problemsOfChecks(review?.checks ?? []));
+  await runGate(job, {
     ...input,
     dir: out,
     plan,

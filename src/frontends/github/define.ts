@@ -4,15 +4,15 @@ import type { Host } from "../../core/host.ts";
 import type { Problem } from "../../core/problems.ts";
 import { reviewInputs } from "./review-inputs.ts";
 
-/** What an action can do in its step. */
-export interface Step {
+/** What an action can do in the CI job that runs it. */
+export interface Job {
   host: Host;
   /**
    * Runs a command on the fields of `given` that it takes. Its report goes to the log and the job summary, its problems
-   * become annotations and fail the step, and its output fields fill the action's outputs of the same names.
+   * become annotations and fail the action, and its output fields fill the action's outputs of the same names.
    */
   call(command: Command, given: Record<string, unknown>, options?: { quiet?: boolean }): Promise<Result>;
-  /** Does some work; if it throws, that is shown and fails the step, and the action goes on. */
+  /** Does some work; if it throws, that is shown and fails the action, which goes on. */
   attempt(work: () => Promise<unknown>): Promise<void>;
   failed(): boolean;
   warn(warning: Problem): void;
@@ -32,7 +32,7 @@ export interface Action<Input extends z.ZodObject = z.ZodObject> {
   startsTools?: boolean;
   /** Published as a composite, which sets up miniwdl first. Such a step cannot upload artifacts. */
   composite?: boolean;
-  run(input: z.output<Input>, step: Step): Promise<void>;
+  run(input: z.output<Input>, job: Job): Promise<void>;
   /** More for the post step. The host has the main step's token. */
   cleanUp?(host: Host): Promise<void> | void;
 }

@@ -8,7 +8,7 @@ import { formatWithheld, manifestName } from "../../evidence/manifest.ts";
 import { CHECKSUMS, SIGNATURE, WITHHELD } from "../../evidence/names.ts";
 import { readEvidence } from "../../evidence/verify.ts";
 import { downloadArtifact, uploadFiles } from "./artifacts.ts";
-import type { Step } from "./define.ts";
+import type { Job } from "./define.ts";
 
 /** For an action whose command writes evidence. They replace the command's own `out`. */
 export const evidenceInputs = {
@@ -47,29 +47,29 @@ export const runArtifactName = (runId: unknown): string => `benchlock-${runId}`;
 
 /** Runs a command that writes evidence, and uploads that whether the run passed or failed. */
 export async function callAndUpload(
-  step: Step,
+  job: Job,
   command: Command,
   input: EvidenceInputs,
   defaultName: (output: Record<string, unknown>) => string,
 ): Promise<Result & { out: string }> {
-  const offered = input.out ?? step.tempPath("evidence");
-  const result = await step.call(command, { ...input, out: offered });
+  const offered = input.out ?? job.tempPath("evidence");
+  const result = await job.call(command, { ...input, out: offered });
   // An approved run chooses its own folder.
   const out = String(result.output?.out ?? offered);
   // Without a digest, whatever lies in the folder is not this run's.
   if (!result.output?.manifest_digest) return { ...result, out };
-  step.output("out", out);
-  if (input.upload && !step.host.signal.aborted) {
+  job.output("out", out);
+  if (input.upload && !job.host.signal.aborted) {
     const name = input.artifact_name ?? defaultName(result.output);
-    step.output("artifact-id", await uploadEvidence(step, out, name, input.retention_days));
-    step.output("artifact-name", name);
+    job.output("artifact-id", await uploadEvidence(job, out, name, input.retention_days));
+    job.output("artifact-name", name);
   }
   return { ...result, out };
 }
 
 /** Uploads only what the manifest lists as open. If that leaves anything out, the copy is marked as partial. */
 export function uploadEvidence(
-  step: Step,
+  job: Job,
   root: string,
   name: string,
   retentionDays?: number,
@@ -79,20 +79,20 @@ export function uploadEvidence(
   const own = [manifestName(manifest.kind), CHECKSUMS, ...(existsSync(join(root, SIGNATURE)) ? [SIGNATURE] : [])];
   const files = new Map([...open, ...own].map((path) => [path, join(root, path)]));
   if (open.length < manifest.files.length) {
-    const marker = step.tempPath(WITHHELD);
+    const marker = job.tempPath(WITHHELD);
     writeFileSync(marker, formatWithheld(manifest));
     files.set(WITHHELD, marker);
   }
-  return uploadFiles(step, { name, files, retentionDays });
+  return uploadFiles(job, { name, files, retentionDays });
 }
 
 /** The folder that `dir` and `artifact` name, downloaded where need be. */
 export async function evidenceFolder(
-  step: Step,
+  job: Job,
   { dir, artifact }: { dir?: string; artifact?: string },
 ): Promise<string> {
   if (!artifact) return dir ?? fail(problem("usage", "Give the input dir or the input artifact."));
-  const folder = dir ?? step.tempPath("evidence");
+  const folder = dir ?? job.tempPath("evidence");
   await downloadArtifact(artifact, folder);
   return folder;
 }

@@ -4,7 +4,7 @@ import { fail } from "../../core/problems.ts";
 import { quote } from "../../core/text.ts";
 import { artifactNames, downloadArtifact } from "./artifacts.ts";
 import { problem } from "./codes.ts";
-import type { Step } from "./define.ts";
+import type { Job } from "./define.ts";
 import { runArtifactName } from "./evidence.ts";
 
 /** Each part has a name of its own, since a run holds one artifact a name. */
@@ -17,13 +17,13 @@ export function partNamesOf({ run_id, comparators }: Plan): string[] {
 }
 
 /** Downloads the named artifacts or, with none named, those that `freeze` uploaded for this plan in this run. */
-export async function downloadParts(step: Step, plan: Plan, named?: readonly string[]): Promise<string[]> {
+export async function downloadParts(job: Job, plan: Plan, named?: readonly string[]): Promise<string[]> {
   const names = named ?? (await artifactNames()).filter((name) => partNamesOf(plan).includes(name));
   if (names.length === 0) {
     const hint = "Make this job need the freeze jobs, or name the parts in `artifacts` or `frozen`.";
     fail(problem("artifact_download_failed", `This run has no frozen part of ${quote(plan.run_id)}.`, { hint }));
   }
-  const parent = step.tempPath("frozen");
+  const parent = job.tempPath("frozen");
   return Promise.all(
     names.map(async (name, index) => {
       const folder = join(parent, String(index + 1));

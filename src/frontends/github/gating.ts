@@ -1,19 +1,16 @@
 import * as z from "zod";
-import gateCommand, { requireReportFolder, writeReports } from "../../commands/comparison/gate.ts";
+import gateCommand, { gateAndReport } from "../../commands/comparison/gate.ts";
 import { defineCommand } from "../../commands/define.ts";
 import { basisOf } from "../../comparison/evaluation/policy.ts";
 import type { PlanDocument } from "../../comparison/plan/read.ts";
 import type { Digest } from "../../core/digest.ts";
 import { listFolder } from "../../core/tree.ts";
-import { problemsOfChecks } from "../../gate/checks.ts";
-import { gate, type Verdict } from "../../gate/gate.ts";
-import { gateReport } from "../../report/gate.ts";
+import type { Review } from "../../gate/review/pull-request.ts";
 import { differences } from "../../scoring/scores.ts";
 import { uploadFiles } from "./artifacts.ts";
 import { findBaseline } from "./baseline.ts";
-import type { Step } from "./define.ts";
+import type { Job } from "./define.ts";
 import { runArtifactName } from "./evidence.ts";
-import type { Review } from "./review.ts";
 import { reviewInputs } from "./review-inputs.ts";
 
 export const gateInputs = {
@@ -46,43 +43,31 @@ export interface Gating extends z.output<z.ZodObject<typeof gateInputs>> {
 }
 
 /** Judges evidence as `gate` does, with what only a workflow knows: the base commit, its baseline and the event. */
-export async function runGate(step: Step, gating: Gating): Promise<void> {
+export async function runGate(job: Job, gating: Gating): Promise<void> {
   const { dir, review, expect, plan, policy = review?.policy } = gating;
   const artifact = gating.artifact ?? runArtifactName(plan.value.run_id);
-  const out = gating.report ?? step.tempPath("report");
-  const { baseline, notes } = await chooseBaseline(step, gating, artifact);
+  const out = gating.report ?? job.tempPath("report");
+  const { baseline, notes } = await chooseBaseline(job, gating, artifact);
   const command = defineCommand({
     ...gateCommand,
-    async run(_, host) {
-      requireReportFolder(out, [dir, baseline]);
-      const judged = await gate(host, dir, { baseline, policy, expect, samePlan: gating.policy !== undefined });
-      // A push run is the baseline of later pull requests. Were it to need one itself, there would never be a first.
-      const isBaseline = host.env.GITHUB_EVENT_NAME === "push" && !baseline && !judged.baseline_sha256;
-      const kept = judged.checks.filter(({ cause }) => !(isBaseline && cause?.code === "gate_baseline_missing"));
-      if (kept.length < judged.checks.length)
-        notes.push("max_drop was not checked: a push run is itself the baseline.");
-      const checks = [...(review?.checks ?? []), ...kept];
-      const verdict: Verdict = {
-        ...judged,
-        checks,
-        notes,
-        verdict: checks.every(({ passed }) => passed) ? "PASS" : "FAIL",
-      };
-      writeReports(out, verdict);
-      return { ...verdict, problems: problemsOfChecks(checks) };
-    },
-    view: gateReport,
+    run: (_, host) =>
+      gateAndReport(host, dir, out, {
+        ...{ baseline, policy, expect, notes },
+        samePlan: gating.policy !== undefined,
+        review: review?.checks,
+        isBaseline: host.env.GITHUB_EVENT_NAME === "push",
+      }),
   });
-  step.output("verdict", "FAIL");
-  if (!(await step.call(command, { dir })).output) return;
-  step.output("report", out);
+  job.output("verdict", "FAIL");
+  if (!(await job.call(command, { dir })).output) return;
+  job.output("report", out);
   const files = new Map(listFolder(out).map((name) => [name, `${out}/${name}`]));
   if (gating.upload)
-    await uploadFiles(step, { name: `${artifact}-report`, files, retentionDays: gating.retention_days });
+    await uploadFiles(job, { name: `${artifact}-report`, files, retentionDays: gating.retention_days });
 }
 
 async function chooseBaseline(
-  step: Step,
+  job: Job,
   { baseline, review, plan, token }: Gating,
   artifact: string,
 ): Promise<{ baseline?: string; notes: string[] }> {
@@ -93,7 +78,7 @@ async function chooseBaseline(
   const found =
     changed.length > 0
       ? { absent: `the base commit has another ${changed.join(" and ")}` }
-      : await findBaseline(step, review, artifact, token);
+      : await findBaseline(job, review, artifact, token);
   if ("run" in found)
     return { baseline: found.dir, notes: [`The baseline is the artifact of run ${found.run}, at the base commit.`] };
   return { notes: [`No run of the base commit is compared: ${found.absent}.`] };

@@ -5,8 +5,8 @@ import type { Installation } from "../host.ts";
 import { ACTIONS } from "./actions/index.ts";
 import type { Action } from "./define.ts";
 import { readInputs } from "./inputs.ts";
+import { actionHost, createJob, spellInput } from "./job.ts";
 import { Reporter } from "./reporting.ts";
-import { actionHost, createStep, spellInput } from "./step.ts";
 
 export async function main(installation: Installation, name: string): Promise<void> {
   const runner = actionHost(installation);
@@ -16,10 +16,10 @@ export async function main(installation: Installation, name: string): Promise<vo
     // Saved before anything starts: a cancelled job kills this process, and only the post step is left to clean up.
     if (action.startsTools && process.env.GITHUB_STATE) core.saveState("run", `${name} ${runner.host.token}`);
     const input = parseInput(action.input, readInputs(action), spellInput);
-    const step = createStep(action, runner, reporter);
+    const job = createJob(action, runner, reporter);
     if ("config" in action.input.shape)
-      input.config = await (await import("./base-settings.ts")).settingsFile(step, input);
-    await action.run(input, step);
+      input.config = await (await import("./base-settings.ts")).settingsFile(job, input);
+    await action.run(input, job);
   });
 }
 

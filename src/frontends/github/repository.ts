@@ -28,7 +28,7 @@ export function withToken(host: Host, token?: string): Host {
 function checkoutOf(folder: string): string {
   if (existsSync(join(folder, ".git"))) return folder;
   if (dirname(folder) !== folder) return checkoutOf(dirname(folder));
-  return fail(problem("base_unreadable", "The step's files are not in a Git checkout.", { hint: CHECKOUT_HINT }));
+  return fail(problem("base_unreadable", "The action's files are not in a Git checkout.", { hint: CHECKOUT_HINT }));
 }
 
 /** The commits of a checkout. Any failure of git stops the step: "could not look" must never read as "not there". */

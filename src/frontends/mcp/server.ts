@@ -9,7 +9,7 @@ import { COMMANDS } from "../../commands/index.ts";
 import type { Host } from "../../core/host.ts";
 import { VERSION } from "../../core/version.ts";
 import { type Installation, invocation } from "../host.ts";
-import { Jobs } from "./jobs.ts";
+import { Calls } from "./calls.ts";
 import { toolSchema } from "./schema.ts";
 import { type ServerOptions, Session, type Tool } from "./session.ts";
 import { TOOLS } from "./tools.ts";
@@ -17,7 +17,7 @@ import { TOOLS } from "./tools.ts";
 const SKILL = "skill://wdl-authoring/SKILL.md";
 const INSTRUCTIONS = `Write, repair, test and run WDL within bounds that a person approves. Read ${SKILL} before you start a mission. A planning tool gives an approval_command: show it to the person, and never run it yourself.`;
 
-const jobSchema = z.strictObject({
+const waitSchema = z.strictObject({
   job: z.string().describe("From an answer with `finished: false`."),
   cancel: z.boolean().default(false).describe("Stop the job first."),
 });
@@ -26,7 +26,7 @@ const jobSchema = z.strictObject({
 export async function serve(installation: Installation, host: Host, given: object): Promise<void> {
   const options = given as ServerOptions;
   const session = new Session(options);
-  const jobs = new Jobs(options.wait);
+  const calls = new Calls(options.wait);
   const tools = await loadTools();
   const perform = async (tool: Tool, args: unknown, signal: AbortSignal) =>
     toJson(await session.call(tool, args ?? {}, { ...host, ...invocation(installation, signal) }));
@@ -36,11 +36,11 @@ export async function serve(installation: Installation, host: Host, given: objec
     const server = new McpServer({ name: "benchlock", version: VERSION }, { instructions: INSTRUCTIONS });
     for (const [name, tool] of tools)
       server.registerTool(name, describe(tool), async (args, { mcpReq }) =>
-        reply(await jobs.start((signal) => perform(tool, args, signal), mcpReq.signal)),
+        reply(await calls.start((signal) => perform(tool, args, signal), mcpReq.signal)),
       );
-    const waiting = { description: "Wait for a call that has not finished, or cancel it.", inputSchema: jobSchema };
+    const waiting = { description: "Wait for a call that has not finished, or cancel it.", inputSchema: waitSchema };
     server.registerTool("job_wait", waiting, async ({ job, cancel }) =>
-      reply(await jobs.wait(job, cancel).catch((error) => toJson(resultOfError(error, host)))),
+      reply(await calls.wait(job, cancel).catch((error) => toJson(resultOfError(error, host)))),
     );
     const about = { description: "How to write, repair and test WDL with these tools.", mimeType: "text/markdown" };
     server.registerResource("wdl-authoring", SKILL, about, () => ({
@@ -51,7 +51,7 @@ export async function serve(installation: Installation, host: Host, given: objec
     return server;
   });
   await left;
-  await jobs.close();
+  await calls.close();
   await connection.close();
 }
 

@@ -4,7 +4,7 @@ import { facts } from "../../report/model.ts";
 import type { ShownBundle } from "../content/collect.ts";
 import type { Entry } from "../content/entries.ts";
 import { recentEntries } from "./entry-list.ts";
-import { badge, findable, finder, heading, type Page, type State, type Step, section, steps } from "./parts.ts";
+import { badge, findable, finder, heading, type Page, type State, type Suggestion, section, suggest } from "./parts.ts";
 import { interfaceOf, workflowSection } from "./workflow.ts";
 
 export function bundlePath({ name, origin }: ShownBundle): string {
@@ -32,7 +32,7 @@ export function catalogPage(bundles: readonly ShownBundle[]): Page {
       lead: "Every bundle here matched its digest. Only an allowlisted one may run on real inputs.",
     }),
     finder("bundles", bundles.map(facetsOf), html`<ul class="cards">${cards}</ul>`),
-    steps([
+    suggest([
       ["Make a bundle from your own workflow.", ["bundle", "init", "MAIN.wdl", "--out", "BUNDLE"]],
       ["Add it to the catalog.", ["bundle", "install", "BUNDLE"]],
     ]),
@@ -45,7 +45,7 @@ export function bundlePage(bundle: ShownBundle, entries: readonly Entry[]): Page
   const body = [
     heading(name, { states: statesOf(bundle), lead: description }),
     workflowSection(workflow),
-    steps(stepsFor(bundle)),
+    suggest(suggestionsFor(bundle)),
     interfaceOf(workflow),
     recentEntries("Runs and tests", entries, "../"),
     section(
@@ -63,7 +63,7 @@ export function bundlePage(bundle: ShownBundle, entries: readonly Entry[]): Page
   return { path: bundlePath(bundle), section: "catalog", title: name, body };
 }
 
-function stepsFor({ name, allowlisted }: ShownBundle): Step[] {
+function suggestionsFor({ name, allowlisted }: ShownBundle): Suggestion[] {
   const inputs = [name, "--inputs", "INPUTS.json"];
   return allowlisted
     ? [

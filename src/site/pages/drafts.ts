@@ -16,10 +16,10 @@ import {
   heading,
   type Page,
   type State,
-  type Step,
+  type Suggestion,
   section,
   shortDigest,
-  steps,
+  suggest,
   table,
   time,
 } from "./parts.ts";
@@ -79,7 +79,7 @@ export function draftPage(draft: ShownDraft, tests: readonly Entry[]): Page {
     heading(name, { states: [state], lead: `Revision ${revision} of ${draft_id}.` }),
     diagnosticsOf(workflow),
     workflowSection(workflow),
-    steps(stepsFor(draft, state)),
+    suggest(suggestionsFor(draft, state)),
     interfaceOf(workflow),
     recentEntries("Tests", tests, "../"),
     missions.length > 0 && section("Missions", missions.map(missionDetails)),
@@ -94,10 +94,10 @@ function missionDetails(mission: MissionReport, index: number) {
   return html`<details class="mission"${index === 0 && html` open`}><summary>${report.title}</summary>${pageBlocks(report).map(blockHtml)}</details>`;
 }
 
-function stepsFor(draft: ShownDraft, { tone }: State): Step[] {
+function suggestionsFor(draft: ShownDraft, { tone }: State): Suggestion[] {
   const { draft_id, revision, content_digest, workflow } = draft;
   const mission = readyMission(draft)?.mission_id;
-  const update: Step = [
+  const update: Suggestion = [
     "Store your own correction.",
     [
       "draft",
@@ -111,7 +111,7 @@ function stepsFor(draft: ShownDraft, { tone }: State): Step[] {
       content_digest,
     ],
   ];
-  const exported: Step = [
+  const exported: Suggestion = [
     "Export it as a bundle, which can be tested and promoted.",
     ["draft", "export", draft_id, "--revision", String(revision), "--out", "BUNDLE"],
   ];

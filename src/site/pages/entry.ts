@@ -8,7 +8,7 @@ import { suiteReport } from "../../report/wdl-tests.ts";
 import type { Entry } from "../content/entries.ts";
 import { causesOf } from "./causes.ts";
 import { entryPath, isRun, outcomeOf, VERIFICATION } from "./entry-list.ts";
-import { heading, type Page, type Step, section, steps } from "./parts.ts";
+import { heading, type Page, type Suggestion, section, suggest } from "./parts.ts";
 
 /** The pages that an entry can lead to, by a bundle's digest or a draft's ID. */
 export type Subjects = ReadonlyMap<string, { name: string; path: string; allowlisted?: boolean }>;
@@ -37,7 +37,7 @@ export function entryPage(entry: Entry, subjects: Subjects): Page {
     causesOf("Why it did not succeed", causes),
     pageBlocks({ outcome: "neutral", title, blocks }).map(blockHtml),
     section("Record", blockHtml(recordOf(entry))),
-    steps(stepsFor(entry, subjects)),
+    suggest(suggestionsFor(entry, subjects)),
   ];
   return { path: entryPath(entry), section: isRun(entry) ? "runs" : "tests", title, body };
 }
@@ -116,9 +116,9 @@ function brief(fields: unknown): string {
   return text.length > 120 ? `${text.slice(0, 120)}…` : text;
 }
 
-function stepsFor(entry: Entry, subjects: Subjects): Step[] {
+function suggestionsFor(entry: Entry, subjects: Subjects): Suggestion[] {
   const { id, inHistory, status, manifest_digest, succeeded, test, verification } = entry;
-  const list: Step[] = [];
+  const list: Suggestion[] = [];
   if (inHistory) list.push(["See its outputs and where its evidence lies.", ["runs", "show", id]]);
   if (status === "running") list.push(["Stop it.", ["runs", "cancel", id]]);
   if (verification === "failed" && !inHistory)

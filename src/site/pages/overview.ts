@@ -3,7 +3,7 @@ import { html } from "../../report/markup.ts";
 import type { Center, ShownDraft } from "../content/collect.ts";
 import type { Entry } from "../content/entries.ts";
 import { isRun, outcomeOf, recentEntries, VERIFICATION } from "./entry-list.ts";
-import { badge, heading, type Page, type State, section, steps } from "./parts.ts";
+import { badge, heading, type Page, type State, section, suggest } from "./parts.ts";
 import { featuresOf } from "./setup.ts";
 
 export function overviewPage(center: Center, stateOf: (draft: ShownDraft) => State): Page {
@@ -39,7 +39,7 @@ export function overviewPage(center: Center, stateOf: (draft: ShownDraft) => Sta
     notices.length > 0 && section("Worth a look", html`<ul class="notices">${notices}</ul>`),
     recentEntries("Latest runs and tests", entries, ""),
     entries.length + drafts.length === 0 &&
-      steps([
+      suggest([
         ["Check the WDL in your repository.", ["wdl", "check", "."]],
         ["Test it on small, pinned data.", ["wdl", "test", "FIXTURES", "--yes", "--out", "EVIDENCE"]],
         ["Show the result here.", ["center", "--out", "SITE", "--evidence", "EVIDENCE"]],

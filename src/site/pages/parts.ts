@@ -39,13 +39,13 @@ export function shortDigest(digest: string): string {
 }
 
 /** What to do next: why, and the arguments of `benchlock`. Words in capitals are the reader's to fill in. */
-export type Step = [why: string, args: string[]];
+export type Suggestion = [why: string, args: string[]];
 
 export function copyable(text: string): Html {
   return html`<div class="command"><code>${text}</code><button type="button" class="scripted" data-copy aria-label="Copy ${text}">Copy</button></div>`;
 }
 
-export function steps(list: readonly Step[]): Content {
+export function suggest(list: readonly Suggestion[]): Content {
   const items = list.map(([why, args]) => html`<li><p>${why}</p>${copyable(shellLine(["benchlock", ...args]))}</li>`);
   return (
     list.length > 0 && section(list.length > 1 ? "Next steps" : "Next step", html`<ol class="steps">${items}</ol>`)
@@ -84,6 +84,6 @@ ${content}
 <p class="found scripted"><span role="status"></span><button type="button" data-more hidden>Show more</button></p></div>`;
 }
 
-export function empty(text: string, next: readonly Step[]): Html {
-  return html`<p class="empty">${text}</p>${steps(next)}`;
+export function empty(text: string, next: readonly Suggestion[]): Html {
+  return html`<p class="empty">${text}</p>${suggest(next)}`;
 }

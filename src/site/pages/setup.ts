@@ -2,7 +2,7 @@ import { plural } from "../../core/text.ts";
 import { html } from "../../report/markup.ts";
 import type { Center } from "../content/collect.ts";
 import { causesOf } from "./causes.ts";
-import { badge, copyable, heading, type Page, steps } from "./parts.ts";
+import { badge, copyable, heading, type Page, suggest } from "./parts.ts";
 
 export interface Feature {
   name: string;
@@ -74,7 +74,7 @@ export function setupPage(center: Center): Page {
     }),
     html`<ul class="features">${items}</ul>`,
     causesOf("What was left out of this site", unread),
-    steps([
+    suggest([
       ["See which sandboxes a machine can enforce, and how to mend the others.", ["doctor"]],
       ["Give an agent these commands: have its MCP client start this.", ["mcp", "--config", "benchlock.json"]],
     ]),

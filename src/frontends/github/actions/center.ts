@@ -23,11 +23,11 @@ export default defineAction({
     pages: "How many pages it has.",
     unverified: "How many runs and tests have evidence that does not verify.",
   },
-  async run({ upload, artifact_name: name, retention_days: retentionDays, ...input }, step) {
-    const out = input.out ?? step.tempPath("center");
-    const { ok } = await step.call(center, { ...input, out });
+  async run({ upload, artifact_name: name, retention_days: retentionDays, ...input }, job) {
+    const out = input.out ?? job.tempPath("center");
+    const { ok } = await job.call(center, { ...input, out });
     if (!ok || !upload) return;
-    await uploadFiles(step, {
+    await uploadFiles(job, {
       name,
       retentionDays,
       files: new Map(siteFiles(out).map((path) => [path, join(out, path)])),

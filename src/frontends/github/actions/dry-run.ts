@@ -13,9 +13,9 @@ export default defineAction({
   }),
   outputs: evidenceOutputs,
   startsTools: true,
-  async run(input, step) {
-    step.output("status", "FAILED");
-    await refuseDisclosure(step.host, input.plan, input);
-    await callAndUpload(step, dryRun, input, ({ run_id }) => `${runArtifactName(run_id)}-dry-run`);
+  async run(input, job) {
+    job.output("status", "FAILED");
+    await refuseDisclosure(job.host, input.plan, input);
+    await callAndUpload(job, dryRun, input, ({ run_id }) => `${runArtifactName(run_id)}-dry-run`);
   },
 });

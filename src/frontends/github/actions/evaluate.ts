@@ -36,22 +36,22 @@ export default defineAction({
     reused: "`true` when the ledger held the result, and the truth stayed sealed.",
   },
   startsTools: true,
-  async run({ artifacts, ledger_file, token, ...input }, step) {
-    refusePullRequest(step.host);
+  async run({ artifacts, ledger_file, token, ...input }, job) {
+    refusePullRequest(job.host);
     const plan = readPlan(input.plan).value;
     const given = {
       ...input,
-      frozen: input.frozen ?? (await downloadParts(step, plan, artifacts)),
+      frozen: input.frozen ?? (await downloadParts(job, plan, artifacts)),
       expect: input.expect === undefined ? undefined : expectedDigests(input.expect, artifacts ?? partNamesOf(plan)),
       ...(ledger_file && { ledger: ledger_file, ledger_branch: undefined }),
     };
     const command = { ...evaluate, run: (parsed: never, host: Host) => evaluate.run(parsed, withToken(host, token)) };
-    const { output } = await callAndUpload(step, command, given, ({ run_id }) => runArtifactName(run_id));
+    const { output } = await callAndUpload(job, command, given, ({ run_id }) => runArtifactName(run_id));
     const { ledger, gate } = evaluate.output.partial().parse(output ?? {});
-    step.output("verdict", gate?.verdict);
-    step.output("ledger-head", ledger?.head);
-    step.output("openings-left", ledger && Math.max(0, ledger.max_openings - ledger.openings));
-    step.output("reused", ledger?.reused);
+    job.output("verdict", gate?.verdict);
+    job.output("ledger-head", ledger?.head);
+    job.output("openings-left", ledger && Math.max(0, ledger.max_openings - ledger.openings));
+    job.output("reused", ledger?.reused);
   },
   cleanUp: async (host) => void (await removeAbandonedPlaintext(host)),
 });

@@ -9,9 +9,9 @@ export default defineAction({
   input: execute.input.extend({ ...evidenceInputs, ...reviewInputs }),
   outputs: evidenceOutputs,
   startsTools: true,
-  async run(input, step) {
-    step.output("status", "FAILED");
-    await refuseDisclosure(step.host, input.plan, input);
-    await callAndUpload(step, execute, input, ({ run_id }) => runArtifactName(run_id));
+  async run(input, job) {
+    job.output("status", "FAILED");
+    await refuseDisclosure(job.host, input.plan, input);
+    await callAndUpload(job, execute, input, ({ run_id }) => runArtifactName(run_id));
   },
 });

@@ -17,12 +17,12 @@ export default defineAction({
     failed: "How many cases failed.",
   },
   startsTools: true,
-  async run(input, step) {
+  async run(input, job) {
     // Writing the step into a workflow is the approval, unless the step asks for a digest.
     const given = { ...input, fixtures: await expandPatterns(input.fixtures), yes: !input.plan && !input.approve };
     // Names must be unique in a run, and the digest differs between shards and between selections.
     await callAndUpload(
-      step,
+      job,
       wdlTest,
       given,
       ({ plan_digest }) => `benchlock-fixtures-${String(plan_digest).slice(7, 19)}`,

@@ -1,12 +1,14 @@
+import { dirname } from "node:path";
 import freeze from "../../../commands/lockbox/freeze.ts";
 import { readPlan } from "../../../comparison/plan/read.ts";
 import { failIfAny } from "../../../core/problems.ts";
 import { problemsOfChecks } from "../../../gate/checks.ts";
+import { recipientChecks } from "../../../gate/review/pull-request.ts";
 import { removeAbandonedPlaintext } from "../../../lockbox/private-folder.ts";
 import { defineAction } from "../define.ts";
 import { callAndUpload, evidenceInputs, evidenceOutputs } from "../evidence.ts";
 import { partName } from "../frozen-parts.ts";
-import { reviewRecipients } from "../review.ts";
+import { readBase } from "../review.ts";
 import { reviewInputs } from "../review-inputs.ts";
 
 export default defineAction({
@@ -14,12 +16,13 @@ export default defineAction({
   input: freeze.input.extend({ ...evidenceInputs, ...reviewInputs }),
   outputs: { ...evidenceOutputs, part: "`ARTIFACT=DIGEST`, for the `expect` input of `evaluate`." },
   startsTools: true,
-  async run(input, step) {
+  async run(input, job) {
     // Only ciphertext is uploaded, even of public data, so all that a pull request could change is who can read it.
-    failIfAny(problemsOfChecks(await reviewRecipients(step.host, readPlan(input.plan), input)));
-    const { ok, output } = await callAndUpload(step, freeze, input, ({ run_id }) => partName(run_id, input.only));
+    const at = await readBase(job.host, dirname(input.plan), input);
+    if (at) failIfAny(problemsOfChecks(recipientChecks(at, readPlan(input.plan).value)));
+    const { ok, output } = await callAndUpload(job, freeze, input, ({ run_id }) => partName(run_id, input.only));
     if (ok)
-      step.output("part", `${input.artifact_name ?? partName(output?.run_id, input.only)}=${output?.manifest_digest}`);
+      job.output("part", `${input.artifact_name ?? partName(output?.run_id, input.only)}=${output?.manifest_digest}`);
   },
   cleanUp: async (host) => void (await removeAbandonedPlaintext(host)),
 });

@@ -21,20 +21,20 @@ export default defineAction({
     upload: z.boolean().default(false).describe("Upload the reports, which name variants only for public data."),
   }),
   outputs: { ...gateOutputs, "plan-digest": "The plan's digest.", "manifest-digest": "The manifest's digest." },
-  async run(input, step) {
-    step.output("verdict", "FAIL");
-    const dir = await evidenceFolder(step, input);
-    const { digest } = await verifyEvidence(step.host, dir, { digest: input.expect });
+  async run(input, job) {
+    job.output("verdict", "FAIL");
+    const dir = await evidenceFolder(job, input);
+    const { digest } = await verifyEvidence(job.host, dir, { digest: input.expect });
     const plan = readPlan(join(dir, LAYOUT.plan));
-    const ran = await reviewPlan(step.host, plan, input.plan, input);
+    const ran = await reviewPlan(job.host, plan, input.plan, input);
     const given = input.policy === undefined ? undefined : readPlan(input.policy);
     // A policy lies in the pull request's checkout too, so it is held against the base commit as the plan is.
-    const ruled = given && (await reviewPlan(step.host, given, input.policy, input));
+    const ruled = given && (await reviewPlan(job.host, given, input.policy, input));
     const checks = [...(ran?.checks ?? []), ...(ruled?.checks ?? [])];
     const review = ran && { ...ran, checks: [...new Map(checks.map((it) => [JSON.stringify(it), it])).values()] };
     const policy = ruled?.policy ?? given;
     // An ID names one run's artifact; the baseline's is found by name.
     const artifact = /^\d+$/.test(input.artifact ?? "") ? undefined : input.artifact;
-    await runGate(step, { ...input, dir, plan, review, policy, expect: digest, artifact });
+    await runGate(job, { ...input, dir, plan, review, policy, expect: digest, artifact });
   },
 });

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { siteOptions } from "../../../commands/comparison/options.ts";
+import { locationOptions } from "../../../commands/comparison/options.ts";
 import validate from "../../../commands/comparison/validate.ts";
 import imagesPull from "../../../commands/images/pull.ts";
 import { sandboxOptions } from "../../../commands/options.ts";
@@ -10,11 +10,12 @@ import { readPlan } from "../../../comparison/plan/read.ts";
 import { problem } from "../../../core/codes.ts";
 import { fail, failIfAny } from "../../../core/problems.ts";
 import { problemsOfChecks } from "../../../gate/checks.ts";
+import { deletionChecks } from "../../../gate/review/pull-request.ts";
 import { runsImages } from "../../../isolation/drivers/names.ts";
 import { compare } from "../comparing.ts";
 import { defineAction } from "../define.ts";
 import { expandPatterns } from "../patterns.ts";
-import { reviewDeletions } from "../review.ts";
+import { readBase } from "../review.ts";
 import { reviewInputs } from "../review-inputs.ts";
 
 const patterns = (description: string) => z.array(z.string()).default([]).describe(`${description}, one a line.`);
@@ -27,44 +28,47 @@ export default defineAction({
     wdl: patterns("WDL to check: files, folders or patterns"),
     fixtures: patterns("Fixtures to test: files, folders or patterns"),
     ...wdlTest.input.pick({ config: true, images: true }).shape,
-    ...siteOptions,
+    ...locationOptions,
     ...sandboxOptions,
     ...reviewInputs,
   }),
   outputs: { verdict: "`PASS` when every part passed, and otherwise `FAIL`." },
   composite: true,
   // Every part runs even after another has failed, so that one push shows all that is wrong.
-  async run(input, step) {
-    step.output("verdict", "FAIL");
+  async run(input, job) {
+    job.output("verdict", "FAIL");
     if (input.plans.length + input.wdl.length + input.fixtures.length === 0) {
       fail(problem("usage", "Give at least one of the inputs plans, wdl and fixtures."));
     }
     // Here and not in the setup step, so that the images are those of the settings that apply.
     const pulled = async (sources: string[]) =>
-      !runsImages(input.isolation) || (await step.call(imagesPull, { ...input, sources }, { quiet: true })).ok;
+      !runsImages(input.isolation) || (await job.call(imagesPull, { ...input, sources }, { quiet: true })).ok;
     if (input.wdl.length > 0) {
-      await step.attempt(async () =>
-        step.call(wdlCheck, { config: input.config, sources: await expandPatterns(input.wdl) }),
+      await job.attempt(async () =>
+        job.call(wdlCheck, { config: input.config, sources: await expandPatterns(input.wdl) }),
       );
     }
     if (input.fixtures.length > 0) {
-      await step.attempt(async () => {
+      await job.attempt(async () => {
         const fixtures = await expandPatterns(input.fixtures);
         if (await pulled(fixtures))
-          await step.call(wdlTest, { ...input, fixtures, yes: true, out: step.tempPath("fixtures") });
+          await job.call(wdlTest, { ...input, fixtures, yes: true, out: job.tempPath("fixtures") });
       });
     }
-    await step.attempt(async () => {
-      if (input.plans.length === 0) return failIfAny(problemsOfChecks(await reviewDeletions(step.host, input)));
-      const { output } = await step.call(validate, { plan: await expandPatterns(input.plans) }, { quiet: true });
+    await job.attempt(async () => {
+      if (input.plans.length === 0) {
+        const at = await readBase(job.host, ".", input);
+        return failIfAny(problemsOfChecks(at ? deletionChecks(at) : []));
+      }
+      const { output } = await job.call(validate, { plan: await expandPatterns(input.plans) }, { quiet: true });
       for (const { plan } of validate.output.parse(output).plans) {
         const slots = slotsOf(readPlan(plan).value);
         const slot = Object.fromEntries(Object.entries(input.slot).filter(([name]) => slots.includes(name)));
-        await step.attempt(async () => {
-          if (await pulled([plan])) await compare(step, { ...input, plan, slot, upload: false });
+        await job.attempt(async () => {
+          if (await pulled([plan])) await compare(job, { ...input, plan, slot, upload: false });
         });
       }
     });
-    step.output("verdict", step.failed() ? "FAIL" : "PASS");
+    job.output("verdict", job.failed() ? "FAIL" : "PASS");
   },
 });

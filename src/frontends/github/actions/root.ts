@@ -12,5 +12,5 @@ export default defineAction({
     verdict: "`PASS` or `FAIL`; empty when the plan has no gate or the run failed.",
   },
   startsTools: true,
-  run: (input, step) => compare(step, input),
+  run: (input, job) => compare(job, input),
 });

@@ -14,12 +14,12 @@ export default defineAction({
       "For `strategy.matrix`: a job for each comparator of each plan, with `plan`, `run_id`, `only` and `number`.",
     "plan-matrix": "For `strategy.matrix`: a job for each plan, with `plan` and `run_id`.",
   },
-  async run(input, step) {
-    const { ok, output } = await step.call(validate, { ...input, plan: await expandPatterns(input.plan) });
+  async run(input, job) {
+    const { ok, output } = await job.call(validate, { ...input, plan: await expandPatterns(input.plan) });
     if (!ok) return;
     const { plans } = validate.output.parse(output, { jitless: true });
     const parts = plans.flatMap(({ plan, run_id, comparators }) => comparators.map((only) => ({ plan, run_id, only })));
-    step.output("matrix", { include: parts.map((part, index) => ({ ...part, number: index + 1 })) });
-    step.output("plan-matrix", { include: plans.map(({ plan, run_id }) => ({ plan, run_id })) });
+    job.output("matrix", { include: parts.map((part, index) => ({ ...part, number: index + 1 })) });
+    job.output("plan-matrix", { include: plans.map(({ plan, run_id }) => ({ plan, run_id })) });
   },
 });

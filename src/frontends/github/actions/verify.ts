@@ -12,9 +12,9 @@ export default defineAction({
     "manifest-digest": "The manifest's digest.",
     dir: "The evidence folder.",
   },
-  async run(input, step) {
-    const dir = await evidenceFolder(step, input);
-    step.output("dir", dir);
-    await step.call(verify, { ...input, dir });
+  async run(input, job) {
+    const dir = await evidenceFolder(job, input);
+    job.output("dir", dir);
+    await job.call(verify, { ...input, dir });
   },
 });

@@ -9,7 +9,7 @@ export default defineAction({
     sources: z.array(z.string()).default(["."]).describe("WDL files, folders, patterns or bundles, one a line."),
   }),
   outputs: { sources: "A JSON list of each source, with `source` and `ok`." },
-  async run(input, step) {
-    await step.call(wdlCheck, { ...input, sources: await expandPatterns(input.sources) });
+  async run(input, job) {
+    await job.call(wdlCheck, { ...input, sources: await expandPatterns(input.sources) });
   },
 });

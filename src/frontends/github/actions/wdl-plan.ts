@@ -9,7 +9,7 @@ export default defineAction({
     fingerprint: "Pass it to `wdl-run`, so that a refusal names what changed.",
   },
   startsTools: true,
-  async run(input, step) {
-    await step.call(plan, input);
+  async run(input, job) {
+    await job.call(plan, input);
   },
 });

@@ -14,7 +14,7 @@ export default defineAction({
     id: "The run's ID.",
   },
   startsTools: true,
-  async run(input, step) {
-    await callAndUpload(step, run, input, ({ id }) => `benchlock-run-${id}`);
+  async run(input, job) {
+    await callAndUpload(job, run, input, ({ id }) => `benchlock-run-${id}`);
   },
 });

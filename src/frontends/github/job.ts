@@ -10,7 +10,7 @@ import { publish } from "../../core/problems.ts";
 import { quoteToolOutput } from "../../report/terminal.ts";
 import { createHost, type Installation } from "../host.ts";
 import { progressLines } from "../progress.ts";
-import type { Action, Step } from "./define.ts";
+import type { Action, Job } from "./define.ts";
 import type { Reporter } from "./reporting.ts";
 
 export const spellInput = (field: string): string => `The input ${kebab(field)}`;
@@ -35,7 +35,7 @@ export function actionHost(installation: Installation): { host: Host; resume(): 
   return { host: { ...host, ci: true }, resume };
 }
 
-export function createStep(action: Action, { host, resume }: ReturnType<typeof actionHost>, reporter: Reporter): Step {
+export function createJob(action: Action, { host, resume }: ReturnType<typeof actionHost>, reporter: Reporter): Job {
   const output = (name: string, value: unknown) => {
     if (value !== undefined && value !== null && name in action.outputs) core.setOutput(name, value);
   };
