@@ -2,7 +2,7 @@ import { KiB } from "../core/limits.ts";
 import { type BcfHeader, damaged } from "./bcf-header.ts";
 import { BcfValues, CHAR, dotIfEmpty, FLOAT } from "./bcf-values.ts";
 import { writeDigits } from "./digits.ts";
-import { LF, MAX_LINE_BYTES, refuseLongLine, TAB } from "./lines.ts";
+import { LF, MAX_LINE_BYTES, refuseLongLine, TAB } from "./line-bytes.ts";
 
 /** A record opens with the lengths of its two parts: the site, and the samples. */
 export const LENGTHS_BYTES = 8;

@@ -1,6 +1,6 @@
 import { damaged } from "./bcf-header.ts";
 import { writeDigits, writeFloat } from "./digits.ts";
-import { CR, LF, TAB } from "./lines.ts";
+import { CR, LF, TAB } from "./line-bytes.ts";
 
 export const FLOAT = 5;
 export const CHAR = 7;

@@ -2,7 +2,7 @@ import { Failure, type Problem } from "../core/problems.ts";
 import { parseBedLine } from "./bed-line.ts";
 import { ContigLimit } from "./contig-limit.ts";
 import { IntervalBuilder } from "./interval-builder.ts";
-import { CR, LF, refuseBareReturn, SPACE, TAB } from "./lines.ts";
+import { CR, LF, refuseBareReturn, SPACE, TAB } from "./line-bytes.ts";
 import { MAX_POSITION } from "./regions.ts";
 
 /** A file with this many bad lines is not a BED. */

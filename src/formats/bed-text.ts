@@ -1,5 +1,5 @@
 import { writeDigits } from "./digits.ts";
-import { LF, TAB } from "./lines.ts";
+import { LF, TAB } from "./line-bytes.ts";
 import type { Regions } from "./regions.ts";
 
 /** Two coordinates of up to ten digits, two tabs and a line feed. */

@@ -1,6 +1,6 @@
 import { readBounded } from "../core/files.ts";
 import { KiB, MiB } from "../core/limits.ts";
-import { LF, SPACE } from "./lines.ts";
+import { LF, SPACE } from "./line-bytes.ts";
 import { type PagedFile, Pages } from "./pages.ts";
 import { type Layout, offsetOf } from "./reference-layout.ts";
 

@@ -3,7 +3,7 @@ import { fail } from "../core/problems.ts";
 import { quote } from "../core/text.ts";
 import { problem } from "./codes.ts";
 import { ContigLimit } from "./contig-limit.ts";
-import { LF, refuseBareReturn } from "./lines.ts";
+import { LF, refuseBareReturn } from "./line-bytes.ts";
 import { refuseOtherCompression } from "./magic.ts";
 import { type Layout, LayoutBuilder } from "./reference-layout.ts";
 import { countSequenceBytes } from "./sequence-bytes.ts";

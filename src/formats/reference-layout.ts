@@ -1,4 +1,4 @@
-import { LF, SPACE } from "./lines.ts";
+import { LF, SPACE } from "./line-bytes.ts";
 import { countSequenceBytes } from "./sequence-bytes.ts";
 
 /** Lines of one width that follow each other. A `.fai` describes a contig as one such run. */

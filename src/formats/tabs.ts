@@ -1,4 +1,4 @@
-import { TAB } from "./lines.ts";
+import { TAB } from "./line-bytes.ts";
 
 /** Below this many bytes, making a view of words costs more than it saves. */
 const WORDS_FROM = 256;

@@ -1,6 +1,6 @@
 import { fail } from "../core/problems.ts";
 import { problem } from "./codes.ts";
-import { CR, LF, SPACE, TAB } from "./lines.ts";
+import { CR, LF, SPACE, TAB } from "./line-bytes.ts";
 import { countTabs } from "./tabs.ts";
 
 const MAX_VCF_POSITION = 2 ** 31 - 1;

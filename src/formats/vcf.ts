@@ -3,7 +3,8 @@ import { quote, some } from "../core/text.ts";
 import type { ReadOptions } from "./chunks.ts";
 import { problem } from "./codes.ts";
 import { ContigLimit } from "./contig-limit.ts";
-import { LF, readLines, SPACE } from "./lines.ts";
+import { LF, SPACE } from "./line-bytes.ts";
+import { readLines } from "./lines.ts";
 import { VcfRecord } from "./vcf-record.ts";
 
 /** A file that is wrong on every line would bury its first problem. */

@@ -1,4 +1,5 @@
 import { parseArgs } from "node:util";
+import { closest, distance } from "fastest-levenshtein";
 import type { Command } from "../../commands/define.ts";
 import { type Field, fieldsOf, inputValue, kebab } from "../../commands/fields.ts";
 import { problem } from "../../core/codes.ts";
@@ -16,6 +17,12 @@ export function splitFields(command: Command): { positional: Field[]; options: F
 /** A field as it is typed. */
 export function spellField(command: Command, name: string): string {
   return splitFields(command).positional.find((field) => field.name === name)?.placeholder ?? `--${kebab(name)}`;
+}
+
+export function refuseUnknown(what: string, typed: string, known: string[]): never {
+  const nearest = closest(typed, known);
+  const guess = nearest && distance(typed, nearest) <= 3 ? ` Did you mean ${nearest}?` : "";
+  return fail(problem("usage", `Unknown ${what} ${quote(typed)}.${guess}`, { hint: HELP_HINT }));
 }
 
 /** Turns what follows a command's name into its input. A flag whose placeholder ends in `...` takes the words after it. */
@@ -38,7 +45,7 @@ export async function readArguments(command: Command, args: string[]): Promise<R
     if (token.kind !== "option" || token.name === "json") continue;
     const field =
       options.find((it) => it.kebab === token.name) ??
-      (await import("./help.ts")).refuseUnknown(
+      refuseUnknown(
         "option",
         token.rawName,
         options.map((it) => `--${it.kebab}`),

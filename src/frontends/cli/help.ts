@@ -1,12 +1,8 @@
 import { Option, Command as Program } from "commander";
-import { closest, distance } from "fastest-levenshtein";
 import type { Command } from "../../commands/define.ts";
 import type { Field } from "../../commands/fields.ts";
 import { COMMANDS, GROUPS } from "../../commands/index.ts";
-import { problem } from "../../core/codes.ts";
-import { fail } from "../../core/problems.ts";
-import { quote } from "../../core/text.ts";
-import { HELP_HINT, splitFields } from "./arguments.ts";
+import { splitFields } from "./arguments.ts";
 
 const ABOUT = "Hash-pinned variant-caller comparisons and WDL tests, with evidence that anyone can verify.";
 
@@ -31,12 +27,6 @@ export async function listHelp(group?: string): Promise<string> {
     program.command(word).description(second && !group ? (GROUPS[first] ?? "") : (await load()).default.summary);
   }
   return program.helpInformation();
-}
-
-export function refuseUnknown(what: string, typed: string, known: string[]): never {
-  const nearest = closest(typed, known);
-  const guess = nearest && distance(typed, nearest) <= 3 ? ` Did you mean ${nearest}?` : "";
-  return fail(problem("usage", `Unknown ${what} ${quote(typed)}.${guess}`, { hint: HELP_HINT }));
 }
 
 export function argumentSyntax({ placeholder, required }: Field): string {

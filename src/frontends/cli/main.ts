@@ -10,7 +10,7 @@ import { VERSION } from "../../core/version.ts";
 import { type Paint, quoteToolOutput, renderProblem, renderTerminal, unpainted } from "../../report/terminal.ts";
 import { createHost, type Installation } from "../host.ts";
 import { progressBars, progressLines } from "../progress.ts";
-import { readArguments, spellField } from "./arguments.ts";
+import { readArguments, refuseUnknown, spellField } from "./arguments.ts";
 
 const MAX_SHOWN_PROBLEMS = 100;
 
@@ -55,7 +55,7 @@ async function run(argv: string[], flags: string[], host: Host): Promise<Result 
     return invoke(command, given, host, (field) => spellField(command, field));
   }
   if (first === "--version" || first === "-V") return void process.stdout.write(`${VERSION}\n`);
-  const { commandHelp, listHelp, refuseUnknown } = await import("./help.ts");
+  const { commandHelp, listHelp } = await import("./help.ts");
   const group = own(GROUPS, first) && first;
   const typed = group ? second : first;
   if (!command && typed && !typed.startsWith("-"))

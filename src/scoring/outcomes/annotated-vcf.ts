@@ -1,4 +1,4 @@
-import { LF, TAB } from "../../formats/lines.ts";
+import { LF, TAB } from "../../formats/line-bytes.ts";
 import { MATCHED, OUTCOME, OUTSIDE } from "../matchers/matcher.ts";
 import { HET, HOM } from "../reading/variants.ts";
 import { type Explained, REASON, REASONS } from "./explain.ts";

@@ -1,7 +1,7 @@
 import { closeSync, openSync, writeFileSync } from "node:fs";
 import { MiB } from "../../core/limits.ts";
 import { writeDigits } from "../../formats/digits.ts";
-import { LF, TAB } from "../../formats/lines.ts";
+import { LF, TAB } from "../../formats/line-bytes.ts";
 import { altLength, FIRST_LONG, lettersAt, refLength } from "../reading/spellings.ts";
 import type { Variants } from "../reading/variants.ts";
 

@@ -1,7 +1,8 @@
 import type { Sha256 } from "../../core/digest.ts";
 import { fail, failIfAny } from "../../core/problems.ts";
 import { problem as evidenceProblem } from "../../evidence/codes.ts";
-import { LF, readLines, TAB } from "../../formats/lines.ts";
+import { LF, TAB } from "../../formats/line-bytes.ts";
+import { readLines } from "../../formats/lines.ts";
 import { overlaps, type Regions } from "../../formats/regions.ts";
 import { MATCHER_TRAITS } from "../matchers/traits.ts";
 import type { MatcherName } from "../options.ts";

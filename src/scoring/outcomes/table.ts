@@ -1,4 +1,4 @@
-import { LF, TAB } from "../../formats/lines.ts";
+import { LF, TAB } from "../../formats/line-bytes.ts";
 import { indelSize } from "../counting/spans.ts";
 import { MATCHED, OUTCOME, OUTSIDE } from "../matchers/matcher.ts";
 import { type Explained, REASON, REASONS } from "./explain.ts";

@@ -1,4 +1,4 @@
-import { LF } from "../../formats/lines.ts";
+import { LF } from "../../formats/line-bytes.ts";
 import { withRoom } from "./growth.ts";
 
 /** What entries have beside their alleles. Each column is empty unless it was asked for. */

@@ -1,4 +1,4 @@
-import { LF, TAB } from "../../formats/lines.ts";
+import { LF, TAB } from "../../formats/line-bytes.ts";
 import type { VcfRecord } from "../../formats/vcf-record.ts";
 import type { Details } from "./details.ts";
 import { Field } from "./fields.ts";

@@ -5,11 +5,16 @@ import { fail } from "../../core/problems.ts";
 import { problem } from "./codes.ts";
 import { linkProblem } from "./folder.ts";
 import { MAX_BUNDLE_FILE_BYTES } from "./manifest.ts";
-import type { Tree } from "./snapshot.ts";
 
 /** A partial clone would otherwise fetch what it lacks, and a replacement ref would put other bytes under the commit. */
 const OFFLINE = { GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "none", GIT_NO_REPLACE_OBJECTS: "1" };
 const LINK_MODE = "120000";
+
+export interface Tree {
+  /** The manifests and TRS markers in it. */
+  markers: string[];
+  read(folder: string, path: string): Buffer | undefined;
+}
 
 /** A folder as one commit has it, read from the repository's objects: no hook or filter runs. */
 export async function gitTree(

@@ -7,7 +7,7 @@ import { type Bundle, parseManifest, verifyBundle } from "./bundle.ts";
 import { type Listing, readEach } from "./catalog.ts";
 import { problem } from "./codes.ts";
 import { readBundleFile } from "./folder.ts";
-import { gitTree } from "./git-tree.ts";
+import { gitTree, type Tree } from "./git-tree.ts";
 import { BUNDLE_MANIFEST, BUNDLE_NAME, type Origin } from "./manifest.ts";
 import { readTrsSnapshot, TRS_VERSION } from "./trs.ts";
 
@@ -21,12 +21,6 @@ export interface Snapshot {
 export interface SnapshotBundle extends Bundle {
   origin: Origin["provider"];
   revision?: string;
-}
-
-export interface Tree {
-  /** The manifests and TRS markers in it. */
-  markers: string[];
-  read(folder: string, path: string): Buffer | undefined;
 }
 
 const MARKERS = [BUNDLE_MANIFEST, TRS_VERSION];

@@ -9,7 +9,6 @@ import { quote } from "../../core/text.ts";
 import { makeBundle, missingProblem } from "./bundle.ts";
 import { problem } from "./codes.ts";
 import { bundleVersionSchema, idFrom } from "./manifest.ts";
-import type { SnapshotBundle } from "./snapshot.ts";
 
 /** The saved answers of a GA4GH Tool Registry to `/tools/ID/versions/VERSION` and to `…/WDL/files`. */
 export const TRS_VERSION = "trs-version.json";
@@ -30,7 +29,7 @@ const filesSchema = z.array(
 );
 
 /** Makes a bundle of a snapshot's descriptors, each of which must match the registry's checksum. */
-export function readTrsSnapshot(folder: string, read: (path: string) => Buffer | undefined): SnapshotBundle {
+export function readTrsSnapshot(folder: string, read: (path: string) => Buffer | undefined) {
   const answer = <Value>(name: string, schema: z.ZodType<Value>) => {
     const file = join(folder, name);
     const bytes = read(name) ?? fail(problem("snapshot_incomplete", `The snapshot has no ${name}.`, { file }));
@@ -49,7 +48,7 @@ export function readTrsSnapshot(folder: string, read: (path: string) => Buffer |
     descriptors.map(({ path, bytes }) => [path, bytes as Buffer]),
     folder,
   );
-  return { ...bundle, origin: "trs", revision: version.url };
+  return { ...bundle, origin: "trs" as const, revision: version.url };
 }
 
 function descriptorProblems(

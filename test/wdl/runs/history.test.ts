@@ -8,7 +8,7 @@ import { newRunId, writeRecord } from "../../../src/wdl/runs/record.ts";
 import { writeFiles } from "../../support/files.ts";
 import { workspace } from "../../support/runs.ts";
 
-vi.mock("../../../src/sandbox/leftovers.ts", { spy: true });
+vi.mock("../../../src/execution/leftovers.ts", { spy: true });
 
 const DIGEST = `sha256:${"1".repeat(64)}`;
 const daysAgo = (days) => new Date(Date.now() - days * 86_400_000);
