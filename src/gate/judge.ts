@@ -1,5 +1,5 @@
-import type { Plan } from "../comparison/plan/schema.ts";
 import { basisOf, pinOf } from "../comparison/evaluation/policy.ts";
+import type { Plan } from "../comparison/plan/schema.ts";
 import type { Sha256 } from "../core/digest.ts";
 import { plural } from "../core/text.ts";
 import { findRow, type Row } from "../scoring/rows.ts";

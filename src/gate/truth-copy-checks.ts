@@ -1,6 +1,6 @@
+import { copiedTruth } from "../comparison/comparators/truth-copies.ts";
 import type { Plan } from "../comparison/plan/schema.ts";
 import { journalSchema } from "../comparison/run/journal.ts";
-import { copiedTruth } from "../comparison/comparators/truth-copies.ts";
 import type { Manifest } from "../evidence/manifest.ts";
 import { type Check, check } from "./checks.ts";
 import { problem } from "./codes.ts";

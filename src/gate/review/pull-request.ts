@@ -1,6 +1,6 @@
+import { pinOf } from "../../comparison/evaluation/policy.ts";
 import type { PlanDocument } from "../../comparison/plan/read.ts";
 import type { Plan } from "../../comparison/plan/schema.ts";
-import { pinOf } from "../../comparison/evaluation/policy.ts";
 import { type Digest, digestOf, sha256 } from "../../core/digest.ts";
 import type { Problem } from "../../core/problems.ts";
 import { quote } from "../../core/text.ts";
