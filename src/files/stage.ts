@@ -5,31 +5,24 @@ import type { Hashed } from "../core/hashing.ts";
 import type { Host } from "../core/host.ts";
 import { parentsOf } from "../core/paths.ts";
 
-export interface Stageable {
-  /** With every link resolved. */
-  real: string;
-  /** The path of its copy in the folder. */
-  staged: string;
+/** Steps may run as another user, so it is open to all, whatever the umask. A private folder above keeps others out. */
+export function openFolder(path: string): string {
+  mkdirSync(path, { recursive: true });
+  chmodSync(path, 0o755);
+  return path;
 }
 
-/**
- * Hashes files and, given a place, keeps the very bytes that were hashed there. Steps may run as another user, so
- * the copies are open to all, whatever the umask: a private folder above them must keep everyone else out.
- */
-export async function stageFiles<File extends Stageable>(
+/** Hashes each `real` path, which holds no link. Given a folder, it keeps the very bytes there, as `staged`. */
+export async function stageFiles<File extends { real: string; staged: string }>(
   host: Host,
-  label: string,
   files: readonly File[],
-  place?: { folder: string; mode: number },
+  { folder, mode }: { folder?: string; mode: number },
 ): Promise<(File & Hashed)[]> {
-  const copyOf = (path: string) => place && join(place.folder, path);
-  if (place)
-    for (const parent of new Set(["", ...files.flatMap(({ staged }) => parentsOf(staged))])) {
-      mkdirSync(join(place.folder, parent), { recursive: true });
-      chmodSync(join(place.folder, parent), 0o755);
-    }
-  const requests = files.map(({ real, staged }) => ({ path: real, noFollow: true, copyTo: copyOf(staged) }));
-  const hashes = await hashFiles(host, label, requests);
-  if (place) for (const { staged } of files) chmodSync(join(place.folder, staged), place.mode);
+  const inFolder = (paths: string[]) => (folder ? paths.map((path) => join(folder, path)) : []);
+  const names = files.map(({ staged }) => staged);
+  inFolder(["", ...new Set(names.flatMap(parentsOf))]).forEach(openFolder);
+  const requests = files.map((it) => ({ path: it.real, noFollow: true, copyTo: folder && join(folder, it.staged) }));
+  const hashes = await hashFiles(host, folder ? "Snapshotting inputs" : "Hashing inputs", requests);
+  for (const copy of inFolder(names)) chmodSync(copy, mode);
   return files.map((file, index) => ({ ...file, ...(hashes[index] as Hashed) }));
 }

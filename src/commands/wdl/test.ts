@@ -92,12 +92,8 @@ export async function planAndRun(input: Input, host: Host, settings = loadingSet
   if (input.approve) requireApproved(plan_digest, input.approve);
   const out = input.out ?? mkdtempSync(join(tmpdir(), "benchlock-wdl-test-"));
   try {
-    const { suite, evidence, results, problems } = await runTests(host, tests, {
-      ...options,
-      out,
-      signKey: input.sign_key,
-      concurrency: input.jobs,
-    });
+    const settled = { ...options, out, concurrency: input.jobs };
+    const { suite, evidence, results, problems } = await runTests(host, tests, settled);
     warnings.push(...results.flatMap((it) => it.warnings));
     return { ...suite, plan_digest, manifest_digest: evidence.digest, out: input.out, results, problems, warnings };
   } finally {

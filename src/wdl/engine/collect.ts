@@ -4,19 +4,15 @@ import { isWithin } from "../../core/paths.ts";
 import { fail, failIfAny, type Problem } from "../../core/problems.ts";
 import { formatBytes, formatCount } from "../../core/text.ts";
 import { listFolder } from "../../core/tree.ts";
-import { collectOutputs } from "../../files/collect.ts";
+import { collectOutputs, type Output } from "../../files/collect.ts";
 import { indexedStem } from "../../files/sidecars.ts";
 import { problem } from "../codes.ts";
 import type { Budgets } from "../settings.ts";
 import type { WorkflowContext } from "./context.ts";
 import type { Artifact } from "./records.ts";
 
-interface Found {
-  output: string;
-  source: string;
-  path: string;
-  stats: fs.BigIntStats;
-}
+type Declared = Omit<Output, "by"> & { output: string };
+type Found = Declared & Output & { size: number };
 
 interface Kept {
   output: string;
@@ -29,7 +25,7 @@ interface Kept {
 /** Takes the files of a workflow's declared outputs into the evidence, and nothing else that its tasks left. */
 export class Collector {
   readonly #context: WorkflowContext;
-  readonly #declared: Omit<Found, "stats">[] = [];
+  readonly #declared: Declared[] = [];
   readonly #uses = new Map<string, number>();
   /** For each output's files of one stem, the number of the folder that each origin has. */
   readonly #folders = new Map<string, Map<string, number>>();
@@ -57,17 +53,11 @@ export class Collector {
   };
 
   async collect(): Promise<Artifact[]> {
-    const { host, evidence, request, disclosure } = this.#context;
-    const files = this.#declared.flatMap((declared) => expand(declared, declared.source));
+    const { host, evidence, request, disclosure, linked } = this.#context;
+    const files = this.#declared.flatMap((declared) => expand(declared, declared.source, linked));
     failIfAny(budgetProblems(files, request.budgets));
-    // Evidence holds no two names of one file, so a second use needs a copy.
-    const first = new Map(files.toReversed().map((file) => [file.stats.ino, file]));
-    const outputs = files.map((file) => ({
-      ...file,
-      by: first.get(file.stats.ino) === file ? ("link" as const) : ("copy" as const),
-    }));
     try {
-      return (await collectOutputs(host, evidence.root, outputs)).map(({ output, path, size, sha256 }) => {
+      return (await collectOutputs(host, evidence.root, files)).map(({ output, path, size, sha256 }) => {
         evidence.record(path, { size, sha256 }, disclosure);
         return { output, path, size, sha256 };
       });
@@ -79,13 +69,17 @@ export class Collector {
 }
 
 /** A file, or the files of a folder. In a folder, a link may lead to one of its own files. */
-function expand(entry: Omit<Found, "stats">, root: string): Found[] {
+function expand(entry: Declared, root: string, linked: Set<bigint>): Found[] {
   const source = fs.realpathSync.native(entry.source);
   const stats = fs.statSync(source, { bigint: true });
-  if (stats.isFile() && isWithin(root, source)) return [{ ...entry, source, stats }];
+  if (stats.isFile() && isWithin(root, source)) {
+    const by = linked.has(stats.ino) ? "copy" : "link";
+    linked.add(stats.ino);
+    return [{ ...entry, source, size: Number(stats.size), by }];
+  }
   if (stats.isDirectory() && source === entry.source) {
     return listFolder(source).flatMap((name) =>
-      expand({ ...entry, source: join(source, name), path: `${entry.path}/${storable(name)}` }, root),
+      expand({ ...entry, source: join(source, name), path: `${entry.path}/${storable(name)}` }, root, linked),
     );
   }
   const message = `The output ${entry.output} holds something that is not a file of its own.`;
@@ -98,7 +92,7 @@ function storable(name: string): string {
 }
 
 function budgetProblems(files: readonly Found[], budgets: Budgets): Problem[] {
-  const sizes = files.map(({ stats }) => Number(stats.size));
+  const sizes = files.map(({ size }) => size);
   const measures = [
     ["artifacts", "The number of output files", files.length, formatCount],
     ["artifact_bytes", "The largest output file", sizes.reduce((a, b) => Math.max(a, b), 0), formatBytes],

@@ -48,6 +48,8 @@ export interface Context {
   controllers: Controllers;
   backing: "disk" | "memory";
   disclosure: Disclosure;
+  /** The inodes that outputs have taken. Evidence holds no two names of one file, so a second use needs a copy. */
+  linked: Set<bigint>;
 }
 
 /** One workflow while it runs. */

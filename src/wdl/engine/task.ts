@@ -16,6 +16,10 @@ import { copyInputs, type PlacedInput, settleWorkFolder } from "./work-folder.ts
 /** A task's folder under its stage, and the names in it, which miniwdl fixes. */
 const TASK = "task";
 const [WORK, COMMAND, STDOUT, STDERR] = ["work", "command", "stdout.txt", "stderr.txt"];
+const CALL = /(^|\/)call-/g;
+
+/** Its `folder` is the one on the host. */
+type PlacedTask = TaskRequest & { allocation: Allocation; call: string };
 
 export interface TaskOutcome {
   record: TaskRecord;
@@ -33,7 +37,7 @@ export function seenFolder(context: WorkflowContext, number: number): string {
 export async function runTask(context: WorkflowContext, task: TaskRequest): Promise<TaskOutcome | undefined> {
   const allocation = allocate(task, context.request.images, context.request.budgets, context.sandbox.capacity);
   const folder = join(stageOf(context, task.number), TASK);
-  const call = callOf(context, task);
+  const call = relative(context.folders.miniwdl, context.confined(task.folder)).replace(CALL, "$1") || task.name;
   const reserved = {
     // A task small enough to work in memory spends half of its time waiting for its container.
     cpus: (task.cpus ? allocation.cpus : 1) / (context.backing === "memory" ? 2 : 1),
@@ -45,7 +49,7 @@ export async function runTask(context: WorkflowContext, task: TaskRequest): Prom
     for (const name of [STDOUT, STDERR]) fs.writeFileSync(join(folder, name), "");
     fs.writeFileSync(join(folder, COMMAND), task.command);
     if (allocation.problem) return { exitCode: null, seconds: 0, problem: allocation.problem };
-    const ended = await execute(context, task, allocation, call);
+    const ended = await execute(context, { ...task, allocation, call, folder });
     if (ended.problem?.code !== "step_failed" || retried.length === allocation.retries || context.signal.aborted)
       return ended;
     retried.push(await keepLogs(context, folder, `${call}/attempt-${retried.length + 1}`));
@@ -70,19 +74,14 @@ export async function runTask(context: WorkflowContext, task: TaskRequest): Prom
   return { record, folder, problem: result.problem };
 }
 
-async function execute(
-  context: WorkflowContext,
-  task: TaskRequest,
-  allocation: Allocation,
-  call: string,
-): Promise<StepResult> {
-  const folder = join(stageOf(context, task.number), TASK);
+async function execute(context: WorkflowContext, task: PlacedTask): Promise<StepResult> {
+  const { folder } = task;
   const work = join(folder, WORK);
   const seenWork = join(seenFolder(context, task.number), WORK);
   const inputs = inputsOf(context, task, seenWork);
   const mounted = context.request.copyInputs ? [] : inputs;
   if (context.request.copyInputs) copyInputs(work, inputs);
-  const step = stepOf(context, task, allocation, call, mounted);
+  const step = stepOf(context, task, mounted);
   // As under miniwdl, a task that only evaluates expressions starts nothing.
   const idle = task.command.trim() === "";
   const result = idle ? { exitCode: 0, seconds: 0 } : await context.sandbox.run(step);
@@ -92,10 +91,8 @@ async function execute(
   for (const path of [dirname(folder), folder]) fs.chmodSync(path, 0o755);
   for (const name of [COMMAND, STDOUT, STDERR]) fs.chmodSync(join(folder, name), 0o644);
   const unsupplied = idle ? [] : task.unsupplied;
-  return {
-    ...result,
-    problem: await unsuppliedProblem(context.sandbox, step, unsupplied, { onHost: work, seen: seenWork }),
-  };
+  const place = { onHost: work, seen: seenWork };
+  return { ...result, problem: await unsuppliedProblem(context.sandbox, step, unsupplied, place) };
 }
 
 function inputsOf(context: WorkflowContext, task: TaskRequest, seenWork: string): PlacedInput[] {
@@ -114,16 +111,10 @@ function inputsOf(context: WorkflowContext, task: TaskRequest, seenWork: string)
   return [...new Map([...beside, ...inputs].map((input) => [input.path, input])).values()];
 }
 
-function stepOf(
-  context: WorkflowContext,
-  task: TaskRequest,
-  allocation: Allocation,
-  call: string,
-  mounted: readonly PlacedInput[],
-): Step {
+function stepOf(context: WorkflowContext, task: PlacedTask, mounted: readonly PlacedInput[]): Step {
   const { budgets } = context.request;
-  const stage = stageOf(context, task.number);
-  const part = (name: string) => ({ source: join(stage, TASK, name), target: join(TASK, name) });
+  const { allocation, call, folder } = task;
+  const part = (name: string) => ({ source: join(folder, name), target: join(TASK, name) });
   const inMemory = context.backing === "memory";
   return {
     label: call === task.name ? `The task ${call}` : `The call ${call} of the task ${task.name}`,
@@ -131,7 +122,7 @@ function stepOf(
     argv: ["/bin/bash", join(seenFolder(context, task.number), COMMAND)],
     env: { ...context.request.env, ...task.env },
     cwd: part(WORK).target,
-    stage,
+    stage: dirname(folder),
     readOnly: [part(COMMAND), ...mounted.map(({ source, path }) => ({ source, target: join(TASK, WORK, path) }))],
     writable: [{ ...part(WORK), maxBytes: budgets.output_bytes, backing: context.backing }],
     hidden: [],
@@ -152,27 +143,17 @@ function stepOf(
   };
 }
 
-async function keepLogs(
-  { evidence, request, disclosure }: WorkflowContext,
-  folder: string,
-  call: string,
-): Promise<string> {
+async function keepLogs({ evidence, request, disclosure }: WorkflowContext, folder: string, call: string) {
   const logs = posix.join(request.under ?? "", "tasks", call);
   const small = [COMMAND, STDOUT, STDERR].filter(
     (name) => name === COMMAND || fs.statSync(join(folder, name)).size <= request.budgets.log_bytes,
   );
   for (const name of small) fs.copyFileSync(join(folder, name), evidence.place(`${logs}/${name}`));
-  await evidence.adopt(
-    small.map((name) => `${logs}/${name}`),
-    disclosure,
-  );
+  const kept = small.map((name) => `${logs}/${name}`);
+  await evidence.adopt(kept, disclosure);
   return logs;
 }
 
 function stageOf(context: WorkflowContext, number: number): string {
   return join(context.folders.tasks, String(number));
-}
-
-function callOf(context: WorkflowContext, task: TaskRequest): string {
-  return relative(context.folders.miniwdl, context.confined(task.folder)).replace(/(^|\/)call-/g, "$1") || task.name;
 }

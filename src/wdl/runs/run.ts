@@ -112,11 +112,9 @@ function orchestratorFor({ host, record }: ActiveRun, { request, runner, images 
   });
 }
 
-async function runWorkflow(
-  { host, record }: ActiveRun,
-  { found, plan, recorder, orchestrator }: Launch,
-): Promise<Outcome> {
-  const evidence = recorder.folder;
+async function runWorkflow({ host, record }: ActiveRun, launch: Launch): Promise<Outcome> {
+  const { found, plan, orchestrator } = launch;
+  const evidence = launch.recorder.folder;
   const { bundle, images, budgets } = found;
   const inputFolder = inputsFolder(evidence);
   const work = async () => {
@@ -132,10 +130,8 @@ async function runWorkflow(
   await Promise.allSettled(found.files.map(({ staged }) => unlink(join(inputFolder, staged))));
   if (ran.problems.length > 0) return ran;
   try {
-    return {
-      ...ran,
-      result: writeResult(evidence, ran, { bundle, disclose: plan.disclose, planDigest: record.plan_digest }),
-    };
+    const result = writeResult(evidence, ran, { bundle, disclose: plan.disclose, planDigest: record.plan_digest });
+    return { ...ran, result };
   } catch (error) {
     return { ...ran, problems: [...problemsOf(error)] };
   }

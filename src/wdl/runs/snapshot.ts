@@ -9,9 +9,7 @@ import type { InputFile } from "./input-files.ts";
 /** Hashes the inputs, and with a private `folder` copies them there. What was read must be what was checked. */
 export async function snapshotInputs(host: Host, files: readonly InputFile[], folder?: string): Promise<Sha256[]> {
   const checked = files.map((file) => ({ ...file, checked: file.identity }));
-  const read = await (folder
-    ? stageFiles(host, "Snapshotting inputs", checked, { folder, mode: 0o444 })
-    : stageFiles(host, "Hashing inputs", checked));
+  const read = await stageFiles(host, checked, { folder, mode: 0o444 });
   const hint = "Wait for whatever is writing it, then plan again.";
   failIfAny(
     read
