@@ -10,8 +10,9 @@ export interface Variant {
   position: number;
   ref: string;
   alt: string;
-  /** The share of the tumour's reads that carry it. */
-  fraction: number;
+  genotype: "0/1" | "1/1";
+  /** How many reads cover it. */
+  depth: number;
   /** The same indel, written at the far end of its repeat. */
   shifted?: Pick<Variant, "position" | "ref" | "alt">;
   /** The zero-based, half-open repeat that it lies in. */
@@ -46,7 +47,7 @@ function bases(random: Random, length: number): string {
 
 const otherThan = (random: Random, base: string) => pick(random, BASES.replace(base, ""));
 
-/** A made-up tumour: random sequence with short tandem repeats, SNVs, and indels of up to 30 bases. */
+/** A made-up genome: random sequence with short tandem repeats, SNVs, and indels of up to 30 bases. */
 export function exampleGenome(): Genome {
   const random = seeded(20_240_607);
   const genome: Genome = { fasta: "", truth: [], artefacts: [] };
@@ -55,10 +56,10 @@ export function exampleGenome(): Genome {
     while (sequence.length < length) {
       const start = sequence.length;
       sequence += bases(random, 20 + Math.floor(random() * 40));
-      const fraction =
-        pick(random, [0.03, 0.06, 0.08, 0.12, 0.18, 0.25, 0.3, 0.4, 0.45, 0.6]) + Math.floor(random() * 20) / 1000;
+      const depth = 4 + Math.floor(random() * 40);
+      const genotype = random() < 0.6 ? "0/1" : "1/1";
       const { after, ...variant } = variantAfter(random, sequence);
-      (random() < 0.9 ? genome.truth : genome.artefacts).push({ contig, fraction, ...variant });
+      (random() < 0.9 ? genome.truth : genome.artefacts).push({ contig, genotype, depth, ...variant });
       sequence += after;
       sequence += bases(random, start + SPACING - sequence.length);
     }
@@ -68,7 +69,7 @@ export function exampleGenome(): Genome {
 }
 
 /** A variant at the last base of `sequence`, and the bases that must follow for it to fit. */
-function variantAfter(random: Random, sequence: string): Omit<Variant, "contig" | "fraction"> & { after: string } {
+function variantAfter(random: Random, sequence: string): Omit<Variant, "contig" | "genotype" | "depth"> & { after: string } {
   const [position, anchor] = [sequence.length, sequence.slice(-1)];
   const kind = random();
   if (kind < 0.66) return { position, ref: anchor, alt: otherThan(random, anchor), after: "" };
