@@ -11,7 +11,7 @@ import { NA12878, na12878 } from "../support/na12878.ts";
 import { describeWith } from "../support/tools.ts";
 
 const BUBBLEWRAP = ["--isolation", "bubblewrap"];
-const lines = (text) => text.trim().split("\n");
+const found = (table) => table.match(/\tTP\ttruth\t/g);
 
 async function pinnedExample() {
   const cwd = na12878();
@@ -28,7 +28,8 @@ describeWith([...NA12878, "bwrap"], "FreeBayes and bcftools on NA12878", () => {
     const dir = join(tempFolder(), "moved");
     renameSync(join(cwd, "out"), dir);
     for (const id of ["freebayes", "bcftools"])
-      expect(lines(readText(dir, `evaluation/${id}.shared.txt`))).toHaveLength(14);
+      expect(found(readText(dir, `outcomes/${id}.alleles.tsv`))).toHaveLength(14);
+    expect((await call("gate", { dir })).json).toMatchObject({ verdict: "PASS", genotypes_compared: true });
     await execa({ cwd: dir })`sha256sum --check --strict SHA256SUMS`;
     expect((await call("verify", { dir, expect: run.manifest_digest })).json.status).toBe("VERIFIED");
 
@@ -86,6 +87,6 @@ jobs:
     expect(exitCode, log).toBe(0);
     expect(log).toMatch(/\| v24\./);
     expect(log).toMatch(/\| second job says VERIFIED sha256:[0-9a-f]{64}/);
-    expect(lines(service.files("benchlock-na12878")["evaluation/freebayes.shared.txt"])).toHaveLength(14);
+    expect(found(service.files("benchlock-na12878")["outcomes/freebayes.alleles.tsv"])).toHaveLength(14);
   });
 });

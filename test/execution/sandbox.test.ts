@@ -20,7 +20,7 @@ import {
 } from "../support/engines.ts";
 import { readJson, readText, tempFolder, writeFiles } from "../support/files.ts";
 import { testHost } from "../support/host.ts";
-import { NA12878, na12878 } from "../support/na12878.ts";
+import { BY_BCFTOOLS, NA12878, na12878 } from "../support/na12878.ts";
 import { project, script } from "../support/plans.ts";
 import { describeWith } from "../support/tools.ts";
 
@@ -87,7 +87,7 @@ describeWith(
 
 describeWith([...NA12878, NEEDS.docker], "NA12878 in a pinned image", () => {
   test("gives each caller's 14 true variants", async () => {
-    const cwd = na12878();
+    const cwd = na12878(BY_BCFTOOLS);
     const plan = readJson(cwd, "plan.json");
     for (const { tool } of [...plan.comparators, plan.evaluation]) if (tool) tool.image = "benchlock-test/callers";
     writeFiles(cwd, { "plan.json": plan });

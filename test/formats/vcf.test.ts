@@ -16,6 +16,8 @@ describe("a VCF as people save it", () => {
     ["with no final newline", clean.trimEnd()],
     ["with trailing spaces", clean.replaceAll("\n", " \n")],
     ["with blank lines", clean.replaceAll("\n", "\n\n")],
+    ["with rows padded with tabs", clean.replaceAll("\n", "\t\t\n")],
+    ["with FreeBayes's block of reference", `${clean}c\t9\t.\t.\t<*>\t0\t.\tEND=20\tGQ\t9\t9\n`],
     ["gzipped", gzipSync(clean)],
     ["as BGZF", bgzip(clean)],
     ["unsorted", vcfOf(records.toReversed(), ["N", "T"])],
@@ -50,6 +52,12 @@ describe("a broken VCF", () => {
     ["spaces for tabs", clean.replaceAll("\t", " "), "vcf_header"],
     ["a record cut before INFO", `${clean}c\t9\t.\tA\tC\t.\tPA`, "vcf_columns"],
     ["a record cut before the sample", `${clean}c\t9\t.\tA\tC\t.\tPASS\t.\tGT\t0/0`, "vcf_columns"],
+    ["two records on one line", clean.replace("\t1\nd", "\t1d"), "vcf_columns"],
+    ["a line cut short amid whole ones", clean.replace("\t0/1\t1\n", "\t0/1\n"), "vcf_columns"],
+    ["a line cut after a tab", clean.replace("\t0/1\t1\n", "\t0/1\t\n"), "vcf_columns"],
+    ["a file cut inside its last sample", `${clean}c\t9\t.\tA\tC\t.\tPASS\t.\tGT:DP\t0/0:9\t0`, "vcf_columns"],
+    ["a GT cut short", clean.replace("\t1\n", "\t1/\n"), "vcf_genotype"],
+    ["a decimal comma in QUAL", clean.replace("\tA\t.\t", "\tA\t30,5\t"), "vcf_decimal_comma"],
     ["a position from a spreadsheet", clean.replace("\t7\t", "\t1.2E+07\t"), "vcf_position"],
     ["a position too large", clean.replace("\t7\t", "\t2147483648\t"), "vcf_position"],
     ["a dash for an allele", clean.replace("\tTA\t", "\t-\t"), "vcf_allele"],
@@ -62,6 +70,16 @@ describe("a broken VCF", () => {
   it("is refused when it was cut in a column that is not needed", async () => {
     expect((await score({ query: clean, sample: "N" })).counts()).toEqual([0, 2, 0]);
     expect(await codesFrom(() => score({ query: clean.slice(0, -6), sample: "N" }))).toEqual(["vcf_columns"]);
+  });
+
+  it("is refused for two records on one line among thousands of samples, at any alignment", async () => {
+    const samples = Array.from({ length: 2001 }, (_, index) => `S${index}`);
+    for (const info of ["A", "AB", "ABC", "ABCD"]) {
+      const record = `c 1 G A PASS ${info} GT ${samples.map(() => "0/1").join(" ")}`;
+      expect((await score({ query: vcfOf([record], samples), sample: "S1" })).counts()).toEqual([0, 1, 0]);
+      const [problem] = await problemsFrom(() => score({ query: vcfOf([record + record], samples), sample: "S1" }));
+      expect(problem).toMatchObject({ line: 3, message: "The record has 4017 columns, and the header names 2010." });
+    }
   });
 
   it("has every bad line of every file reported, up to a limit", async () => {

@@ -148,9 +148,16 @@ describe("strata", () => {
   it.each([
     ["AF=0.2", "allele_fraction_absent"],
     ["VAF=35", "allele_fraction_invalid"],
+    ["VAF=28,57%", "vcf_decimal_comma"],
+    ["VAF=0,1", "vcf_decimal_comma"],
     ["VAF=0.1,0.2,0.3", "allele_fraction_invalid"],
   ])("refuses %s as the field VAF", async (info, code) => {
     expect(await codesFrom(() => score({ truth: [`c 1 G A . ${info}`], af_field: "INFO/VAF" }))).toEqual([code]);
+  });
+
+  it("reads 0,1 as a list where the header gives the field a value for REF too", async () => {
+    const truth = vcfOf(["c 1 G A . VAF=0,1"], [], ['##INFO=<ID=VAF,Number=R,Type=Float,Description="">']);
+    expect((await score({ truth, af_field: "INFO/VAF" })).row("all", "af:0.5-1").fn).toBe(1);
   });
 
   it("counts each stratification inside the regions only", async () => {

@@ -76,8 +76,10 @@ function spellAsN({ codes, flags, spellings }: Variants, entry: number, at: numb
   ];
   const fromEnd = alts - refs + at;
   const same = (ours: Uint8Array, theirs: Uint8Array) => Buffer.compare(ours, theirs) === 0;
-  if (refs === alts ? alt[at] === ref[at] : same(ref.subarray(0, at + 1), alt.subarray(0, at + 1))) alt[at] = N;
-  else if (fromEnd >= 0 && same(ref.subarray(at), alt.subarray(fromEnd))) alt[fromEnd] = N;
+  let prefix = 0;
+  while (prefix < refs && ref[prefix] === alt[prefix]) prefix++;
+  if (refs === alts ? alt[at] === ref[at] : at < prefix) alt[at] = N;
+  else if (fromEnd >= prefix && same(ref.subarray(at), alt.subarray(fromEnd))) alt[fromEnd] = N;
   ref[at] = N;
   if (same(ref, alt)) flags[entry] = (flags[entry]! & ~STATE) | NO_VARIANT;
 }
