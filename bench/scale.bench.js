@@ -64,7 +64,10 @@ function wideVcfs(cwd) {
   compare(
     "20,000 records of 2,500 samples, for the last sample",
     [
-      { name: "benchlock score", command: [...BENCHLOCK, ...score, "--sample", "S2499", "--truth-sample", "S"] },
+      {
+        name: "benchlock score",
+        command: [...BENCHLOCK, ...score, "--match", "allele", "--sample", "S2499", "--truth-sample", "S"],
+      },
       {
         name: "bcftools view -s, then norm",
         command: "bcftools view -s S2499 -Ou wide.vcf.gz | bcftools norm -m -any -f ref.fa -Ou > /dev/null",

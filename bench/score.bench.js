@@ -3,7 +3,18 @@ import { writeVariants } from "./support/variants.js";
 
 const score = (name, suffix, reference = "ref.fa") => ({
   name: `benchlock score, ${name}`,
-  command: [...BENCHLOCK, "score", "--truth", `truth${suffix}`, "--query", `query${suffix}`, "--reference", reference],
+  command: [
+    ...BENCHLOCK,
+    "score",
+    "--match",
+    "allele",
+    "--truth",
+    `truth${suffix}`,
+    "--query",
+    `query${suffix}`,
+    "--reference",
+    reference,
+  ],
 });
 
 // bcftools is spared writing and indexing the normalised files, which a real comparison would need.

@@ -25,20 +25,24 @@ export function writeDense(folder, sites) {
     return state % limit;
   };
   const bases = (length) => Array.from({ length }, () => "ACGT"[below(4)]).join("");
-  const header = '##fileformat=VCFv4.2\n##FORMAT=<ID=GT,Number=1,Type=String,Description="Genotype">\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\tS\n';
+  const header =
+    '##fileformat=VCFv4.2\n##FORMAT=<ID=GT,Number=1,Type=String,Description="Genotype">\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\tS\n';
   const files = { "ref.fa": [], "truth.vcf": [header], "query.vcf": [header] };
   for (let contig = 1; contig <= 10; contig++) {
     let sequence = bases(50);
-    const add = (file, position, ref, alt, gt) => files[file].push(`c${contig}\t${position}\t.\t${ref}\t${alt}\t50\tPASS\t.\tGT\t${gt}\n`);
+    const add = (file, position, ref, alt, gt) =>
+      files[file].push(`c${contig}\t${position}\t.\t${ref}\t${alt}\t50\tPASS\t.\tGT\t${gt}\n`);
     for (let site = 0; site < sites / 10; site++) {
       const [anchor, unit, copies, gt] = [bases(1), bases(1 + below(4)), 6 + below(7), below(3) ? "0/1" : "1/1"];
       const [start, grows] = [sequence.length + 1, below(2)];
-      const indel = (file, position, base, units) => add(file, position, ...(grows ? [base, base + unit.repeat(units)] : [base + unit.repeat(units), base]), gt);
+      const indel = (file, position, base, units) =>
+        add(file, position, ...(grows ? [base, base + unit.repeat(units)] : [base + unit.repeat(units), base]), gt);
       indel("truth.vcf", start, anchor, 2);
       indel("query.vcf", start + unit.length * (1 + below(2)), unit.at(-1), below(10) ? 2 : 1);
       sequence += anchor + unit.repeat(copies);
       if (below(3) > 0) continue;
-      for (const file of ["truth.vcf", "query.vcf"]) add(file, sequence.length, unit.at(-1), unit.at(-1) === "A" ? "C" : "A", "0/1");
+      for (const file of ["truth.vcf", "query.vcf"])
+        add(file, sequence.length, unit.at(-1), unit.at(-1) === "A" ? "C" : "A", "0/1");
     }
     files["ref.fa"].push(`>c${contig}\n${sequence}${bases(50)}\n`);
   }

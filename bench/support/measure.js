@@ -19,23 +19,35 @@ export function run(command, cwd) {
   return stdout;
 }
 
+/** Peers that no registry serves are measured only where they have been put on PATH. */
+export function onPath(program) {
+  return spawnSync("bash", ["-c", 'command -v "$0"', program]).status === 0;
+}
+
 function argvOf(command) {
   return typeof command === "string" ? ["bash", "-eo", "pipefail", "-c", command] : command;
 }
 
 /**
  * Times whole processes side by side, taking turns, and prints each median with its ratio to the first contender's.
- * A contender is `{ name, command, before? }`. An untimed first round warms the caches and measures peak memory.
+ * A contender is `{ name, command, before?, once? }`. An untimed first round warms the caches and measures peak memory.
+ * One that takes minutes can run just `once`, after those before it have warmed the caches.
  */
 export function compare(title, contenders, { cwd, rounds = 5, target }) {
-  const results = contenders.map(({ name, command, before }) => {
+  const results = contenders.map(({ name, command, before, once }) => {
     before?.();
     const report = join(cwd, ".peak-memory");
+    const started = performance.now();
     run(["/usr/bin/time", "-f", "%M", "-o", report, ...argvOf(command)], cwd);
-    return { name, peakMB: (Number(readFileSync(report, "utf8")) * 1024) / 1e6, times: [] };
+    return {
+      name,
+      peakMB: (Number(readFileSync(report, "utf8")) * 1024) / 1e6,
+      times: once ? [(performance.now() - started) / 1000] : [],
+    };
   });
   for (let round = 0; round < rounds; round++) {
-    for (const [index, { command, before }] of contenders.entries()) {
+    for (const [index, { command, before, once }] of contenders.entries()) {
+      if (once) continue;
       before?.();
       const started = performance.now();
       run(command, cwd);
