@@ -9,6 +9,9 @@ from bridge_files import origin, paths, urls
 from WDL import Error, Expr, Type, Value
 from WDL.runtime import task_container
 
+# The outputs of each task and workflow that has ended well, by its folder.
+finished = {}
+
 
 class FileIsUrl(Error.InputError):
     """The message is the URL."""
@@ -98,6 +101,11 @@ class AskingContainer(task_container.TaskContainer):
         return os.path.join(self.folder or self.host_dir, "stderr.txt")
 
 
+def _note_outputs(_cache, outputs, folder, *_, **__):
+    finished[os.path.normpath(folder)] = outputs
+    return outputs
+
+
 def _respelled(runtime):
     """Cromwell's keys and those of WDL 1.2, under the names that miniwdl reads."""
     names = {"continueOnReturnCode": "returnCodes", "return_codes": "returnCodes", "max_retries": "maxRetries"}
@@ -138,4 +146,4 @@ def _evaluate_inputs(logger, task, inputs, container, *more, **options):
 _miniwdl_evaluate_inputs = WDL.runtime.task._eval_task_inputs
 WDL.runtime.task._eval_task_inputs = _evaluate_inputs
 # miniwdl would move each output to a folder of its own, by a link, and so part a file from its index.
-WDL.runtime.task.link_outputs = WDL.runtime.workflow.link_outputs = lambda _cache, outputs, *_, **__: outputs
+WDL.runtime.task.link_outputs = WDL.runtime.workflow.link_outputs = _note_outputs

@@ -1,6 +1,6 @@
 """Loads WDL through miniwdl, with every file's text supplied by the other side."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import channel
 import WDL
@@ -15,17 +15,31 @@ _parse = _parser.parse
 _remembered = lru_cache(maxsize=24)(_parse)
 _parser.parse = lambda grammar, text, start: (_remembered if len(text) < 150_000 else _parse)(grammar, text, start)
 
+_latest = []
+
 
 class Refused(Exception):
     """The other side would not supply a file. It knows why."""
 
 
-def load(entry, quant_check):
+def load(entry, quant_check, heard=lambda _exchange: None):
     """Returns the typed document, or None and what is wrong with it."""
     try:
-        return WDL.load(entry, check_quant=quant_check, read_source=_read), []
+        return WDL.load(entry, check_quant=quant_check, read_source=partial(_read, heard)), []
     except Exception as error:
         return None, errors_of(error)
+
+
+def load_again(entry, quant_check):
+    """As `load`, for callers that leave the document unchanged. It is the last one, if every file is the same."""
+    for key, answers, document in _latest:
+        if key == (entry, quant_check) and all(channel.ask("read", **question) == it for question, it in answers):
+            return document, []
+    answers = []
+    document, errors = load(entry, quant_check, answers.append)
+    if document:
+        _latest[:] = [((entry, quant_check), answers, document)]
+    return document, errors
 
 
 def check(entry, quant_check):
@@ -37,19 +51,21 @@ def check(entry, quant_check):
     }
 
 
-async def _read(uri, _folders, importer):
-    found = _ask(uri, importer)
+async def _read(heard, uri, _folders, importer):
+    question = _question(uri, importer)
+    found = channel.ask("read", **question)
+    heard((question, found))
     if found:
         return WDL.ReadSourceResult(source_text=found["text"], abspath=found["name"])
     # miniwdl stops at the first, and the other side wants to report every import that it refuses.
     for other in importer.imports if importer else []:
-        _ask(other.uri, importer)
+        channel.ask("read", **_question(other.uri, importer))
     raise Refused()
 
 
-def _ask(uri, importer):
+def _question(uri, importer):
     pos = next((it.pos for it in importer.imports if it.uri == uri), None) if importer else None
-    return channel.ask("read", uri=uri, at=place(pos))
+    return {"uri": uri, "at": place(pos)}
 
 
 def errors_of(error):

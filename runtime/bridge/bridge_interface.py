@@ -1,18 +1,27 @@
 """What a workflow or task takes and gives, and whether given inputs fit it."""
 
 import WDL
-from bridge_documents import load
+from bridge_documents import load_again
 from bridge_files import paths
 from bridge_forecast import forecast
-from WDL import Env, Type, Value
+from WDL import Env, Tree, Type, Value
 
 
 def describe(entry, quant_check, task, inputs):
-    document, errors = load(entry, quant_check)
+    document, errors = load_again(entry, quant_check)
     if not document:
         return {"errors": errors, "tasks": [], "target": None}
     target = select(document, task)
     return {"errors": [], "tasks": [it.name for it in document.tasks], "target": target and _describe(target, inputs)}
+
+
+def declared(text):
+    """The names in one file, without its imports. Whether it parses is for `check` to say."""
+    try:
+        document = WDL.parse_document(text)
+    except Exception:
+        return {"workflow": None, "tasks": []}
+    return {"workflow": document.workflow and document.workflow.name, "tasks": [it.name for it in document.tasks]}
 
 
 def select(document, task):
@@ -42,8 +51,21 @@ def _describe(target, inputs):
         "inputs": [{**_input(it.name, it.value), "required": it.name in required} for it in declared],
         "outputs": [_typed(it.name, it.value) for it in target.effective_outputs],
         "given": given,
+        "calls": list(_calls(getattr(target, "body", []), "", False)),
         **forecast(target, bindings),
     }
+
+
+def _calls(body, prefix, scattered):
+    for node in body:
+        if isinstance(node, Tree.WorkflowSection):
+            yield from _calls(node.body, prefix, scattered or isinstance(node, Tree.Scatter))
+        elif isinstance(node, Tree.Call):
+            name, callee = prefix + node.name, node.callee
+            task = {"name": callee.name, "source": callee.pos.abspath} if isinstance(callee, Tree.Task) else None
+            outputs = [it.name for it in callee.effective_outputs]
+            yield {"name": name, "task": task, "scattered": scattered, "outputs": outputs}
+            yield from _calls(getattr(callee, "body", []), name + ".", scattered)
 
 
 def _input(name, declaration):

@@ -3,16 +3,18 @@
 import json
 import logging
 import os
+import re
 import resource
 import sys
 import time
 import types
+from functools import lru_cache
 
 import channel
 import WDL
 import WDL.runtime
-from bridge_container import AskingContainer
-from bridge_documents import finding, load
+from bridge_container import AskingContainer, finished
+from bridge_documents import finding, load_again
 from bridge_files import origin
 from bridge_interface import select
 from WDL import Value
@@ -34,23 +36,34 @@ def prepare(version):
         WDL.parse_document("task t { command {} }" if version == "draft-2" else "version " + version)
 
 
-def run(entry, quant_check, task, inputs, folder, threads, cpu_seconds, task_limits):
+def run(entry, quant_check, task, inputs, call_outputs, folder, threads, cpu_seconds, task_limits):
     AskingContainer.limits = task_limits
+    finished.clear()
     hard = resource.getrlimit(resource.RLIMIT_CPU)[1]
     soft = int(time.process_time()) + cpu_seconds
     resource.setrlimit(resource.RLIMIT_CPU, (soft if hard == resource.RLIM_INFINITY else min(soft, hard), hard))
-    document, errors = load(entry, quant_check)
+    document, errors = load_again(entry, quant_check)
     if not document:
         return {"errors": errors}
     target = select(document, task)
     try:
         values = WDL.values_from_json(inputs, target.available_inputs, target.required_inputs, namespace=target.name)
         _, outputs = WDL.runtime.run(_configuration(threads), target, values, run_dir=os.path.join(folder, "."))
-        return {"errors": [], "outputs": _exact({it.name: _keep(it.name, it.value).json for it in outputs})}
+        kept = {it.name: _keep(it.name, it.value).json for it in outputs}
+        kept.update({name: [_keep(name, it).json for it in _shards(folder, name)] for name in call_outputs})
+        return {"errors": [], "outputs": _exact(kept)}
     except Exception as error:
         return {"errors": [], "failure": _cause(error)}
 
 
+def _shards(root, name):
+    """A call's output, once for each time that the call ran. Its folders are `call-NAME`, then any padded indices."""
+    *calls, output = name.split(".")
+    pattern = re.escape(os.path.normpath(root)) + "".join(rf"/call-{it}(-\d+)*" for it in calls)
+    return [finished[folder][output] for folder in sorted(finished) if re.fullmatch(pattern, folder)]
+
+
+@lru_cache(maxsize=1)
 def _configuration(threads):
     overrides = {
         # The other side stops a failed run's tasks, and sets every limit.

@@ -19,6 +19,8 @@ export interface WorkflowRequest {
   inputFolder: string;
   /** Snapshots that are placed beside another, by that one's path, wherever a task is given it. */
   neighbours?: Record<string, string[]>;
+  /** Each `call.output` here is kept as one more output: a list, with an item for each time that the call ran. */
+  callOutputs?: string[];
   images: BoundImages;
   budgets: Budgets;
   copyInputs?: boolean;

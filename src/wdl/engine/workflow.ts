@@ -88,6 +88,7 @@ export class Workflow {
     const args = {
       ...this.#loading.request,
       task: request.task ?? null,
+      call_outputs: request.callOutputs ?? [],
       // A map's keys can be files too.
       inputs: mapJson(request.inputs, (it) => (typeof it === "string" ? seen(it) : undefined), seen),
       folder: controllers.seen(folders.miniwdl),

@@ -53,6 +53,15 @@ export interface TaskUrl {
   place: Place;
 }
 
+export interface Call {
+  /** Under the names of the calls of any enclosing workflows, as in `align.sort`. */
+  name: string;
+  /** With the name of its file among the source's. Null for a workflow. */
+  task: { name: string; source: string } | null;
+  scattered: boolean;
+  outputs: string[];
+}
+
 export interface Description {
   kind: "workflow" | "task";
   name: string;
@@ -61,6 +70,7 @@ export interface Description {
   inputs: DeclaredInput[];
   outputs: Declared[];
   given: GivenInput[];
+  calls: Call[];
   /** Of the tasks that can run with the given inputs. */
   images: TaskImage[];
   /** As far as they can be told before a run. */
@@ -94,4 +104,9 @@ export async function describeSource(
   const message = task ? `There is no task ${quote(task)}.` : "There is no workflow to run.";
   const hint = tasks.length > 0 ? `Name one of the tasks: ${some(tasks, 12)}.` : undefined;
   return fail(problem("wdl_target_missing", message, { ...loading.place(null), hint }));
+}
+
+/** The names that one file declares, without its imports. A file that does not parse has none. */
+export function declaredIn(miniwdl: Miniwdl, text: string): Promise<{ workflow: string | null; tasks: string[] }> {
+  return miniwdl.request("interface.declared", { text });
 }
