@@ -187,7 +187,7 @@ describeWith([NEEDS.docker], "a run killed between two calls to the engine", () 
       const TMPDIR = tempFolder();
       let killed = null;
       const proxy = await engineProxy(async ({ method, url }, body) => {
-        if (!killed && new RegExp(`^${next}`).test(`${method} ${url}`)) {
+        if (!killed && new RegExp(`^${next}`).test(`${method} ${url.replace(/^\/v[\d.]+/, "")}`)) {
           killed = run.kill("SIGKILL");
           await new Promise(() => {});
         }

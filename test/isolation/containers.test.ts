@@ -38,7 +38,7 @@ describeWith([NEEDS.docker], "containers", () => {
     const state = { change: undefined, starts: 0 };
     const proxy = await engineProxy(({ url }, body) => {
       if (url.endsWith("/start")) state.starts++;
-      if (!state.change || !url.startsWith("/containers/create")) return body;
+      if (!state.change || !url.includes("/containers/create")) return body;
       const request = JSON.parse(body);
       state.change(request);
       return JSON.stringify(request);

@@ -91,7 +91,9 @@ export async function engineProxy(intercept = (_request, body) => body, rewrite 
     const body = await intercept(incoming, await buffer(incoming));
     const headers = { "content-type": incoming.headers["content-type"] };
     request({ socketPath, method: incoming.method, path: incoming.url, headers }, async (reply) =>
-      outgoing.writeHead(reply.statusCode).end(rewrite(await text(reply))),
+      outgoing
+        .writeHead(reply.statusCode, { "api-version": reply.headers["api-version"] })
+        .end(rewrite(await text(reply))),
     ).end(body);
   });
   server.on("connection", (socket) => open.add(socket));

@@ -26,10 +26,13 @@ export interface Reply {
 export class EngineApi {
   readonly name: string;
   readonly socket: string;
+  readonly #prefix: string;
 
-  constructor(name: string, socket: string) {
+  /** `version` is that of the API, and starts every path. */
+  constructor(name: string, socket: string, version?: string) {
     this.name = name;
     this.socket = socket;
+    this.#prefix = version ? `/v${version}` : "";
   }
 
   /** Any reply, whatever its status. */
@@ -69,7 +72,7 @@ export class EngineApi {
       const sent = request({
         socketPath: this.socket,
         method,
-        path: query ? `${path}?${new URLSearchParams(query)}` : path,
+        path: this.#prefix + (query ? `${path}?${new URLSearchParams(query)}` : path),
         headers: { "content-type": isTar ? "application/x-tar" : "application/json", ...headers },
         timeout: patienceMs,
         agent: false,

@@ -46,6 +46,8 @@ interface PodmanInfo {
 }
 
 export const LIBPOD = "/v4.0.0/libpod";
+/** Version 1.51 is that of Docker 28.5, the newest that benchlock has run on. */
+const NEWEST_DOCKER_API = 51;
 const GREETING_MS = 20_000;
 
 /** What Podman needs to find its settings and its store. Proxies and credentials are not among them. */
@@ -65,9 +67,17 @@ export function dockerSocket({ env }: Host): string {
   );
 }
 
+/** Docker has deprecated calls that name no version, and no one version suits both its old and its new releases. */
+async function greetDocker(socket: string): Promise<{ api: EngineApi; info: Info }> {
+  const options = { patienceMs: GREETING_MS };
+  const { headers } = await new EngineApi("Docker", socket).send("GET", "/_ping", options);
+  const offered = Number(/^1\.(\d+)$/.exec(String(headers["api-version"]))?.[1] ?? NEWEST_DOCKER_API);
+  const api = new EngineApi("Docker", socket, `1.${Math.min(offered, NEWEST_DOCKER_API)}`);
+  return { api, info: await api.call<Info>("GET", "/info", options) };
+}
+
 export async function connectDocker(socket: string): Promise<Engine> {
-  const api = new EngineApi("Docker", socket);
-  const info = await api.call<Info>("GET", "/info", { patienceMs: GREETING_MS }).catch((error: Error) => {
+  const { api, info } = await greetDocker(socket).catch((error: Error) => {
     if (errorCode(error.cause) === "EACCES") {
       unavailable(
         "This user may not use Docker.",
