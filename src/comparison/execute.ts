@@ -1,47 +1,38 @@
 import type { Host } from "../core/host.ts";
-import { runCallers } from "./comparators/callsets.ts";
+import { produceCallsets } from "./comparators/callsets.ts";
 import { evaluateCallsets } from "./evaluation/evaluate.ts";
 import { rehearseScoring } from "./evaluation/scores.ts";
-import { checkPins, regionsProof } from "./inputs/pins.ts";
-import { scopeAtHand, wholeScope } from "./inputs/selection.ts";
+import { pinAndProtect } from "./inputs/pins.ts";
+import { selectAll, selectAtHand } from "./inputs/selection.ts";
 import type { PlanDocument } from "./plan/read.ts";
-import { checkpoint, type Run, type RunOptions, type RunResult, recordRun } from "./run/run.ts";
-import { hiddenPaths, type Search } from "./tools/hidden.ts";
-import { checkVersions } from "./tools/versions.ts";
+import { resolvePlan } from "./plan/resolve.ts";
+import type { RunOptions, RunResult } from "./run/run.ts";
+import { checkpoint, recordComparison } from "./run/run.ts";
+import { checkTools } from "./tools/check.ts";
 
-export function execute(host: Host, plan: PlanDocument, options: RunOptions): Promise<RunResult> {
-  return recordRun(host, plan, { ...options, mode: "execute", scope: wholeScope(plan.value) }, async (run) => {
-    await prepare(run, { system: true });
-    if (run.scope.jobs.length > 0) await rehearseScoring(run, { quick: false });
+export function execute(host: Host, document: PlanDocument, options: RunOptions): Promise<RunResult> {
+  const plan = resolvePlan(document);
+  const selection = selectAll(plan);
+  return recordComparison(host, plan, { ...options, mode: "execute", selection }, async (run) => {
+    // The files are the pinned ones, and the effective regions are the intersection of the others.
+    const pinned = await pinAndProtect(run, selection.files);
+    // The sandbox passes its probes and hides the truth, and each tool prints its pinned version.
+    const tools = await checkTools(run, pinned, selection.commands, { system: true });
+    if (selection.commands.length > 0) await rehearseScoring(run, pinned, { quick: false });
     await checkpoint(run, "the version commands");
-    const callsets = await runCallers(run);
-    await evaluateCallsets(run, callsets, run.evidence.root);
+    const callsets = await produceCallsets(run, tools, plan.comparators);
+    await evaluateCallsets(run, tools, callsets);
     await run.checkpoints.check("the last step", "sha256");
   });
 }
 
-export function dryRun(host: Host, plan: PlanDocument, options: RunOptions): Promise<RunResult> {
-  return recordRun(host, plan, { ...options, mode: "dry_run", scope: scopeAtHand(plan, options) }, async (run) => {
-    await prepare(run);
-    await rehearseScoring(run, { quick: true });
+export function dryRun(host: Host, document: PlanDocument, options: RunOptions): Promise<RunResult> {
+  const plan = resolvePlan(document);
+  const selection = selectAtHand(plan, options);
+  return recordComparison(host, plan, { ...options, mode: "dry_run", selection }, async (run) => {
+    const pinned = await pinAndProtect(run, selection.files);
+    await checkTools(run, pinned, selection.commands);
+    if (selection.files.every(({ kind }) => kind !== "sealed")) await rehearseScoring(run, pinned, { quick: true });
     await run.checkpoints.check("the version commands", "stat");
   });
-}
-
-/** Everything that must hold before any analysis starts. */
-export async function prepare(run: Run, search?: Search): Promise<void> {
-  await checkFiles(run);
-  await checkTools(run, search);
-}
-
-export async function checkFiles(run: Run): Promise<void> {
-  await checkPins(run);
-  run.journal.regions = regionsProof(run);
-}
-
-export async function checkTools(run: Run, search?: Search): Promise<void> {
-  if (!run.sandbox) return;
-  run.hidden.push(...(await hiddenPaths(run, search)));
-  run.isolation = await run.sandbox.proof();
-  await checkVersions(run);
 }

@@ -1,139 +1,131 @@
 import { existsSync, mkdtempSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative } from "node:path";
-import { canonicalJson, type Sha256, sha256 } from "../core/digest.ts";
+import type { Sha256 } from "../core/digest.ts";
+import { canonicalJson } from "../core/digest.ts";
 import { formatDocument } from "../core/document.ts";
 import type { Host } from "../core/host.ts";
 import type { JsonPath } from "../core/json.ts";
-import { failIfAny, type Problem } from "../core/problems.ts";
+import { failIfAny } from "../core/problems.ts";
 import { removeTree } from "../core/tree.ts";
+import type { Sandbox } from "../execution/executor.ts";
 import { unpinnedSidecars } from "../files/sidecars.ts";
-import { contigMismatches, formatOf, inputFile } from "./inputs/pins.ts";
-import { pinProblems, readNeeds, requireParsed } from "./inputs/read.ts";
-import { hostPath, needsOf, requireSite, type Site, scopeAtHand } from "./inputs/selection.ts";
-import { allJobs, toolsOf } from "./plan/commands.ts";
-import { type PlanDocument, parsePlan, placed } from "./plan/read.ts";
+import type { Locations } from "./inputs/locations.ts";
+import { hostPath, requiredPath } from "./inputs/locations.ts";
+import { PinnedInputs } from "./inputs/pinned-inputs.ts";
+import { pinProblems, readFiles, requireParsed } from "./inputs/read.ts";
+import { contigMismatches } from "./inputs/regions.ts";
+import { requireLocations, selectAll, selectAtHand } from "./inputs/selection.ts";
+import { toolsOf } from "./plan/commands.ts";
+import type { PlanFile } from "./plan/files.ts";
+import type { PlanDocument } from "./plan/read.ts";
+import { parsePlan, placed } from "./plan/read.ts";
+import type { ResolvedPlan } from "./plan/resolve.ts";
+import { resolvePlan } from "./plan/resolve.ts";
 import { planFindings } from "./plan/rules/index.ts";
 import { isSlot } from "./plan/tool-schema.ts";
-import { type SandboxChoice, sandboxFor, type Workbench } from "./run/run.ts";
+import type { SandboxChoice, Workspace } from "./run/run.ts";
+import { sandboxRequest } from "./run/run.ts";
 import { hiddenPaths } from "./tools/hidden.ts";
 import { discoverRuntime } from "./tools/runtime-discovery.ts";
 import { readVersions, versionMismatches } from "./tools/versions.ts";
 
-export interface PinOptions extends Site, SandboxChoice {
+export interface PinOptions extends Locations, SandboxChoice {
   /** Replace pins that no longer hold. Without it, they are problems. */
   update: boolean;
 }
 
-interface Pinning extends Workbench {
-  /** Sets a field of the plan in memory. A value that is there already is replaced only with `update`. */
-  fill<Holder extends object>(holder: Holder, field: keyof Holder, value: unknown, at: JsonPath, isSet: boolean): void;
-}
+/** Sets a field of the plan in memory. A value for which `isSet` holds is replaced only with `update`. */
+type Fill = (at: JsonPath, value: unknown, isSet?: (written: unknown) => boolean) => void;
 
-/** Another hash counts as a pin however it is spelt, as in capitals. The same one is only respelt. */
-function isOtherHash(written: unknown, actual: Sha256): boolean {
-  return (/[0-9a-f]{64}/.exec(String(written).toLowerCase())?.[0] ?? actual) !== actual;
-}
-
-/** Fills in the draft's value, and returns the places that changed. Nothing is written. */
-export async function pinPlan(host: Host, plan: PlanDocument, options: PinOptions): Promise<JsonPath[]> {
+/** Fills in an unpinned plan's value, and returns the places that changed. Nothing is written. */
+export async function pinPlan(host: Host, document: PlanDocument, options: PinOptions): Promise<JsonPath[]> {
   const changed: JsonPath[] = [];
-  const scope = { ...scopeAtHand(plan, options), sealed: [] };
-  requireSite(plan, scope, options, { slots: false });
-  const bench: Pinning = {
-    ...{ host, plan, site: options, scope, files: new Map(), hidden: [] },
-    work: realpathSync(mkdtempSync(join(tmpdir(), "benchlock-pin-"))),
-    fill(holder, field, value, at, isSet) {
-      if ((isSet && !options.update) || canonicalJson([holder[field]]) === canonicalJson([value])) return;
-      Object.assign(holder, { [field]: value });
-      changed.push([...at, field]);
-    },
+  const fill: Fill = (at, value, isSet) => {
+    const holder = at.slice(0, -1).reduce<object>((parent, key) => Reflect.get(parent, key), document.value);
+    const [field = ""] = at.slice(-1);
+    const written: unknown = Reflect.get(holder, field);
+    if ((isSet?.(written) && !options.update) || canonicalJson([written]) === canonicalJson([value])) return;
+    Reflect.set(holder, field, value);
+    changed.push(at);
   };
+  const plan = resolvePlan(document);
+  const { comparators, commands } = selectAll(plan);
+  requireLocations(plan, { files: pinnableFiles(plan, options), comparators, commands }, options, { slots: false });
+  // A slot's tool changes with every build, so it has no version to pin.
+  const tools = toolsOf(commands).filter(({ tool }) => !isSlot(tool.image) && !isSlot(tool.executable));
+  const request = sandboxRequest(plan, tools, options);
+  const work = realpathSync(mkdtempSync(join(tmpdir(), "benchlock-pin-")));
+  let sandbox: Sandbox | undefined;
   try {
-    // A slot's tool changes with every build, so it has no version to pin. The sandbox opens before the long read.
-    const tools = scope.jobs.flatMap(toolsOf).filter(({ tool }) => !isSlot(tool.image) && !isSlot(tool.executable));
-    bench.sandbox = tools.length > 0 ? await sandboxFor(bench, options) : undefined;
-    addNeighbours(bench);
-    await fillHashes(bench);
-    const problems: Problem[] = [];
-    if (bench.sandbox) bench.hidden.push(...(await hiddenPaths(bench)));
-    await readVersions(
-      bench,
-      tools,
-      (log) => join(bench.work, basename(log)),
-      (use, { text }) => {
-        bench.fill(use.tool, "expected_version", text, use.at, Boolean(use.tool.expected_version));
-        problems.push(...versionMismatches(bench, use, text));
-      },
+    // The sandbox opens before the long read.
+    sandbox =
+      request && (await (await import("../execution/sandbox.ts")).openSandbox(host, { ...request, workFolder: work }));
+    addNeighbours(plan, options, fill);
+    const workspace = { host, plan: resolvePlan(document), locations: options, work };
+    const pinned = await fillHashes(workspace, fill);
+    const hidden = sandbox ? await hiddenPaths(workspace, sandbox, commands) : [];
+    const versions = await readVersions(workspace, { pinned, sandbox, hidden }, tools, (log) =>
+      join(work, basename(log)),
     );
-    failIfAny(problems);
-    parsePlan(formatDocument(plan.value), plan.file);
+    for (const { use, text } of versions) fill([...use.at, "expected_version"], text, Boolean);
+    failIfAny(versions.flatMap((version) => versionMismatches(plan, version)));
+    parsePlan(formatDocument(document.value), document.file);
     return changed;
   } finally {
-    await Promise.resolve(bench.sandbox?.close()).finally(() => removeTree(bench.work));
+    await Promise.resolve(sandbox?.close()).finally(() => removeTree(work));
   }
 }
 
 /** The indexes beside each input, and the folders that each host tool needs. */
-function addNeighbours({ plan, site, fill }: Pinning): void {
+function addNeighbours(plan: ResolvedPlan, locations: Locations, fill: Fill): void {
   for (const [id, input] of Object.entries(plan.value.inputs)) {
-    const found = unpinnedSidecars(input, hostPath(plan.file, site, { file: input }) as string).map((path) => ({
-      path,
-    }));
-    if (found.length > 0) fill(input, "sidecars", [...(input.sidecars ?? []), ...found], ["inputs", id], false);
+    const onHost = hostPath(plan.file, locations, input);
+    const found = onHost ? unpinnedSidecars(input, onHost).map((path) => ({ path })) : [];
+    if (found.length > 0) fill(["inputs", id, "sidecars"], [...(input.sidecars ?? []), ...found]);
   }
-  for (const { tool, at } of allJobs(plan.value).flatMap(toolsOf)) {
+  for (const { tool, at } of toolsOf(selectAll(plan).commands)) {
     const { executable } = tool;
     if (tool.image || tool.runtime_dirs || isSlot(executable)) continue;
-    const base = hostPath(plan.file, site, { file: { ...executable, path: "." } }) as string;
-    const program = hostPath(plan.file, site, { file: executable }) as string;
+    const base = requiredPath(plan.file, locations, { ...executable, path: "." });
+    const program = requiredPath(plan.file, locations, executable);
     const folders = existsSync(program) ? discoverRuntime(program, realpathSync(dirname(plan.file))) : [];
     const written = folders.map((folder) => {
       const path = relative(base, folder);
       if (isAbsolute(executable.path) || !program.startsWith(dirname(folder))) return folder;
       return executable.root ? { root: executable.root, path: path || "." } : path;
     });
-    if (written.length > 0) fill(tool, "runtime_dirs", written, at, false);
+    if (written.length > 0) fill([...at, "runtime_dirs"], written);
   }
 }
 
-async function fillHashes(bench: Pinning): Promise<void> {
-  const { host, plan, site, scope, fill } = bench;
-  const needs = needsOf(plan.value, scope).filter(({ file }) => !isSlot(file));
-  const { files, problems } = await readNeeds(host, plan, site, needs, (need) => formatOf(plan.value, need));
-  bench.files = files;
-  for (const { file, at } of needs) {
-    const hashed = files.get(file)?.hashed;
-    if (hashed && !isSlot(file)) fill(file, "sha256", hashed.sha256, at, isOtherHash(file.sha256, hashed.sha256));
-  }
-  for (const [index, comparator] of plan.value.comparators.entries()) {
-    const producer = comparator.mode === "precomputed" ? comparator.producer : undefined;
-    const hash: Sha256 | undefined = producer?.command && sha256(canonicalJson(producer.command));
-    if (producer && hash)
-      fill(
-        producer,
-        "command_sha256",
-        hash,
-        ["comparators", index, "producer"],
-        isOtherHash(producer.command_sha256, hash),
-      );
-  }
-  failIfAny([...problems, ...pinProblems(plan, needs, files)]);
-  requireParsed(files);
-  const contigs = inputFile(bench, plan.value.bindings.reference_fasta)?.contigs as Map<string, number>;
-  fill(
-    plan.value,
-    "reference_contigs",
-    Object.fromEntries(contigs),
-    [],
-    Object.keys(plan.value.reference_contigs ?? {}).length > 0,
-  );
+async function fillHashes(workspace: Workspace, fill: Fill): Promise<PinnedInputs> {
+  const { plan, locations } = workspace;
+  const files = pinnableFiles(plan, locations);
+  const read = await readFiles(workspace, files);
+  const pinned = new PinnedInputs(read.files);
+  const hashes = files.flatMap(({ id, at }) => {
+    const sha256 = read.files.get(id)?.hashed.sha256;
+    return sha256 ? [{ at: [...at, "sha256"], sha256 }] : [];
+  });
+  for (const { at, sha256 } of [...hashes, ...plan.comparators.flatMap(({ derivedPins }) => derivedPins)])
+    fill(at, sha256, (written) => isOtherHash(written, sha256));
+  failIfAny([...read.problems, ...pinProblems(plan, pinnableFiles(resolvePlan(plan), locations), pinned)]);
+  requireParsed(pinned);
+  const contigs = pinned.contigs(plan.reference);
+  fill(["reference_contigs"], Object.fromEntries(contigs), (written) => Object.keys(written ?? {}).length > 0);
   // Only now can a copy of the truth be told by its hash, and no tool may start before that.
-  failIfAny([
-    ...contigMismatches(plan, contigs),
-    ...placed(
-      planFindings(plan.value, () => true, true),
-      plan.locate,
-    ),
-  ]);
+  const findings = planFindings(plan.value, () => true, true);
+  failIfAny([...contigMismatches(plan, contigs), ...placed(findings, plan.locate)]);
+  return pinned;
+}
+
+/** Only `seal` pins a ciphertext. */
+function pinnableFiles(plan: ResolvedPlan, locations: Locations): PlanFile[] {
+  return selectAtHand(plan, locations).files.filter(({ kind, source }) => kind !== "sealed" && !isSlot(source));
+}
+
+/** Another hash counts as a pin however it is spelt, as in capitals. The same one is only respelt. */
+function isOtherHash(written: unknown, actual: Sha256): boolean {
+  return (/[0-9a-f]{64}/.exec(String(written).toLowerCase())?.[0] ?? actual) !== actual;
 }

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { withSamples } from "../comparison/evaluation/policy.ts";
-import { hostPath } from "../comparison/inputs/selection.ts";
+import { hostPath, NO_LOCATIONS } from "../comparison/inputs/locations.ts";
 import { type PlanDocument, parsePlan } from "../comparison/plan/read.ts";
 import { detectionsPath, LAYOUT, outcomesPath } from "../comparison/run/layout.ts";
 import { type Digest, sha256 } from "../core/digest.ts";
@@ -154,7 +154,7 @@ function pinnedBaseline({ file, value: plan }: PlanDocument, evidence: Evidence)
   const input = own(plan.inputs, plan.gate?.baseline ?? "");
   if (!input) return undefined;
   const kept = readEvidenceFile(evidence, LAYOUT.baseline);
-  const path = hostPath(file, { root: {}, slot: {} }, { file: input }) ?? "";
+  const path = hostPath(file, NO_LOCATIONS, input) ?? "";
   const bytes =
     kept && sha256(kept) === input.sha256 ? kept : existsSync(path) && readBounded(path, MAX_DOCUMENT_BYTES);
   if (bytes && sha256(bytes) === input.sha256) return { sha256: input.sha256, scores: parseScores(bytes, path) };

@@ -1,25 +1,33 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
+import { callsetAt } from "../comparison/comparators/callsets.ts";
+import { evaluateCallsets } from "../comparison/evaluation/evaluate.ts";
 import { pinnedBaseline } from "../comparison/evaluation/scores.ts";
-import { checkFiles, checkTools } from "../comparison/execute.ts";
-import type { Scope } from "../comparison/inputs/selection.ts";
-import { evaluatorJobs, truthSideInputs } from "../comparison/plan/commands.ts";
+import { pinAndProtect } from "../comparison/inputs/pins.ts";
+import type { Selection } from "../comparison/inputs/selection.ts";
+import { ciphertextsOf, select } from "../comparison/inputs/selection.ts";
+import { truthSideInputs } from "../comparison/plan/bindings.ts";
+import type { InputFile } from "../comparison/plan/files.ts";
 import type { PlanDocument } from "../comparison/plan/read.ts";
-import type { Plan } from "../comparison/plan/schema.ts";
-import { type Run, type RunOptions, recordRun } from "../comparison/run/run.ts";
+import type { ResolvedPlan } from "../comparison/plan/resolve.ts";
+import { inputFiles, resolvePlan } from "../comparison/plan/resolve.ts";
+import type { RunOptions } from "../comparison/run/run.ts";
+import { checkpoint, recordComparison } from "../comparison/run/run.ts";
+import { checkTools } from "../comparison/tools/check.ts";
 import { problemsOf } from "../core/errors.ts";
 import type { Host } from "../core/host.ts";
 import { Failure, failIfAny, gather, type Problem } from "../core/problems.ts";
 import type { EvidenceFolder } from "../evidence/folder.ts";
 import { Recorder } from "../evidence/recorder.ts";
-import { type FrozenCallset, type FrozenRequest, readFrozen } from "./callsets/frozen.ts";
+import { confirmVariants, type FrozenCallset, type FrozenRequest, readFrozen } from "./callsets/frozen.ts";
+import { rehearseCallsets } from "./callsets/rehearsal.ts";
 import { SEALED_EVALUATION } from "./layout.ts";
 import { parseLedger } from "./ledger/entries.ts";
-import { type Grant, type Request, recordFailure, recordResult, requestOpening } from "./ledger/openings.ts";
+import { type Clearance, type Request, recordFailure, recordResult, requestOpening } from "./ledger/openings.ts";
 import type { LedgerStore } from "./ledger/store.ts";
 import { requireRoom } from "./opening/disk-space.ts";
-import { confirmCallsets, scoreOpened } from "./opening/open-truth.ts";
-import { unlockCallsets, unlockInputs } from "./opening/unlock.ts";
+import { pinDecrypted } from "./opening/open-truth.ts";
+import { CALLSETS, unlockCallsets, unlockInputs } from "./opening/unlock.ts";
 import { withPrivateFolder } from "./private-folder.ts";
 import { INNER_EVIDENCE, packEvaluation } from "./release/archive.ts";
 import { asRestricted, codeOnly, withoutExcerpts } from "./release/redaction.ts";
@@ -35,7 +43,7 @@ export interface EvaluateOptions extends RunOptions, FrozenRequest {
 
 interface Session {
   host: Host;
-  plan: PlanDocument;
+  plan: ResolvedPlan;
   options: EvaluateOptions;
   identities: string[];
   frozen: FrozenCallset[];
@@ -47,7 +55,8 @@ interface Session {
 }
 
 /** The second phase alone. Whatever can be refused is refused before the opening, and then nothing is written. */
-export async function evaluate(host: Host, plan: PlanDocument, options: EvaluateOptions): Promise<Evaluation> {
+export async function evaluate(host: Host, document: PlanDocument, options: EvaluateOptions): Promise<Evaluation> {
+  const plan = resolvePlan(document);
   failIfAny(capacityProblems(plan));
   const identities = readIdentities(options.identity);
   const known = parseLedger((await options.ledger.read()).text, options.ledger.file).length;
@@ -67,34 +76,36 @@ export async function evaluate(host: Host, plan: PlanDocument, options: Evaluate
 /** Throws only while the truth is still sealed. After that, its problems are as secret as the truth. */
 async function open(session: Session) {
   const { host, plan, options, identities, frozen, folder, secret } = session;
-  const scope = evaluationScope(plan.value);
+  const { selection, sealed } = selectEvaluation(plan);
   const keyring = { identities, into: join(secret, "opened") };
-  const inner = {
-    ...options,
-    out: join(secret, INNER_EVIDENCE),
-    sign_key: undefined,
-    mode: "evaluate",
-    scope,
-  } as const;
+  const inner = { ...options, out: join(secret, INNER_EVIDENCE), sign_key: undefined, selection };
   let opening: Opening | undefined;
-  const problems = await recordRun(host, asRestricted(plan), inner, async (run: Run) => {
-    run.hidden.push(secret, ...identityFiles(options.identity));
-    await checkFiles(run);
-    const [truthFiles = [], callsetFiles = []] = await gather([
-      unlockInputs(plan, scope.sealed ?? [], options, keyring),
+  const problems = await recordComparison(host, asRestricted(plan), { ...inner, mode: "evaluate" }, async (run) => {
+    const pinned = await pinAndProtect(run, selection.files);
+    const [truthFiles, callsetFiles] = await gather([
+      unlockInputs(plan, sealed, options, keyring),
       unlockCallsets(plan, frozen, keyring),
     ]);
     // Only now is the evaluator known to be the sealed one, so not even its version command starts earlier.
-    await checkTools(run);
-    const baseline = pinnedBaseline(run);
-    const before = structuredClone({ journal: run.journal, claims: run.recorder.claims, warnings: run.warnings });
-    const callsets = await confirmCallsets(run, callsetFiles, frozen, keyring.into);
-    requireRoom(run, { truthFiles, callsetFiles }, folder.root);
-    const grant = await requestOpening(host, options.ledger, identities, requestFor(session, callsets));
-    opening = { ...before, baseline, callsets, ...granted(grant), reused: Boolean(grant.recorded) };
+    const secrets = [secret, ...identityFiles(options.identity)];
+    const tools = await checkTools(run, pinned, selection.commands, { secrets });
+    const baseline = pinnedBaseline(plan, pinned);
+    const before = structuredClone({ journal: run.journal, claims: run.claims(), warnings: run.warnings });
+
+    const withCallsets = await pinDecrypted(run, "Reading the callsets", callsetFiles, pinned);
+    const callsets = frozen.map(({ record }) => callsetAt(join(keyring.into, CALLSETS), withCallsets, record));
+    const confirmed = confirmVariants(frozen, await rehearseCallsets(run, withCallsets, callsets));
+    requireRoom(run, pinned, { truthFiles, callsetFiles }, folder.root);
+    const clearance = await requestOpening(host, options.ledger, identities, requestFor(session, confirmed));
+    opening = { ...before, baseline, callsets: confirmed, ...cleared(clearance), reused: Boolean(clearance.recorded) };
     if (opening.reused) return;
-    await scoreOpened(run, truthFiles, callsets, keyring.into);
-    opening.released = await releasedFrom(run);
+
+    // From here on, it does what `execute` does after its callers.
+    const withTruth = await pinDecrypted(run, "Opening", truthFiles, withCallsets);
+    await checkpoint(run, "the opening");
+    const evaluated = await evaluateCallsets(run, { ...tools, pinned: withTruth }, callsets);
+    await run.checkpoints.check("the last step", "sha256");
+    opening.released = await releasedFrom(run, withTruth, evaluated);
   }).then((result) => result.problems, problemsOf);
   if (!opening) throw new Failure(withoutExcerpts(problems));
   return { opening, problems };
@@ -104,7 +115,7 @@ async function open(session: Session) {
 async function close(session: Session, opening: Opening, secrets: readonly Problem[]) {
   const { host, plan, folder, secret } = session;
   // The opening is spent, so its result is not given up because the ledger cannot be reached.
-  const recorded = await recordOutcome(session, opening, secrets).then(granted, (error) => ({
+  const recorded = await recordOutcome(session, opening, secrets).then(cleared, (error) => ({
     warnings: [...opening.warnings, ...problemsOf(error)],
   }));
   const sealArchive = async () => {
@@ -116,7 +127,7 @@ async function close(session: Session, opening: Opening, secrets: readonly Probl
   return { ...opening, ...recorded, ...(problems.length > 0 && { released: undefined }), problems };
 }
 
-async function recordOutcome(session: Session, opening: Opening, [first]: readonly Problem[]): Promise<Grant> {
+async function recordOutcome(session: Session, opening: Opening, [first]: readonly Problem[]): Promise<Clearance> {
   const { host, options, identities } = session;
   const { standing, callsets, released } = opening;
   const outcome = { ...requestFor(session, callsets), opening: standing.opening };
@@ -126,19 +137,18 @@ async function recordOutcome(session: Session, opening: Opening, [first]: readon
   return recordFailure(host, options.ledger, { ...outcome, code: first.code });
 }
 
-function granted({ standing, recorded }: Grant): Pick<Opening, "standing" | "released"> {
+function cleared({ standing, recorded }: Clearance): Pick<Opening, "standing" | "released"> {
   return { standing, released: recorded && releaseSchema.parse(recorded) };
 }
 
-function evaluationScope(plan: Plan): Scope {
-  const ids = evaluationInputs(plan);
-  const sealed = ids.filter((id) => plan.inputs[id]?.sealed || truthSideInputs(plan).has(id));
-  return {
-    inputs: [...ids.filter((id) => !sealed.includes(id)), ...(plan.gate?.baseline ? [plan.gate.baseline] : [])],
-    sealed,
-    comparators: [],
-    jobs: evaluatorJobs(plan),
-  };
+/** What is read before the opening, with the truth's side as ciphertext, and the files that are `sealed` until then. */
+function selectEvaluation(plan: ResolvedPlan): { selection: Selection; sealed: InputFile[] } {
+  const { inputs, gate } = plan.value;
+  const ids = evaluationInputs(plan.value);
+  const secret = ids.filter((id) => inputs[id]?.sealed || truthSideInputs(plan.value).has(id));
+  const plain = [...ids.filter((id) => !secret.includes(id)), ...(gate?.baseline ? [gate.baseline] : [])];
+  const sealed = inputFiles(plan, secret);
+  return { selection: select([...inputFiles(plan, plain), ...ciphertextsOf(sealed)], [], plan.evaluators), sealed };
 }
 
 function requestFor({ plan, known }: Session, callsets: readonly FrozenCallset[]): Request {

@@ -1,14 +1,17 @@
 import { accessSync, constants } from "node:fs";
 import { join } from "node:path";
-import { runCallers } from "../comparison/comparators/callsets.ts";
-import { prepare } from "../comparison/execute.ts";
-import type { ReadFile } from "../comparison/inputs/read.ts";
-import { callerScope, hostPath, inputNeeds, type Site } from "../comparison/inputs/selection.ts";
-import { callsetInputs } from "../comparison/plan/commands.ts";
+import { produceCallsets } from "../comparison/comparators/callsets.ts";
+import type { Locations } from "../comparison/inputs/locations.ts";
+import { hostPath } from "../comparison/inputs/locations.ts";
+import { pinAndProtect } from "../comparison/inputs/pins.ts";
+import { selectComparators } from "../comparison/inputs/selection.ts";
 import type { PlanDocument } from "../comparison/plan/read.ts";
+import type { ResolvedPlan } from "../comparison/plan/resolve.ts";
+import { inputFiles, resolvePlan } from "../comparison/plan/resolve.ts";
 import { MODES } from "../comparison/run/claims.ts";
 import { LAYOUT } from "../comparison/run/layout.ts";
-import { checkpoint, type RunOptions, type RunResult, recordRun } from "../comparison/run/run.ts";
+import { checkpoint, type RunOptions, type RunResult, recordComparison } from "../comparison/run/run.ts";
+import { checkTools } from "../comparison/tools/check.ts";
 import type { Digest } from "../core/digest.ts";
 import { problemsOf } from "../core/errors.ts";
 import type { Host } from "../core/host.ts";
@@ -24,42 +27,38 @@ import { sealInto } from "./sealing/sealed-files.ts";
 import { capacityProblems, frozenMac, lockboxOf } from "./sealing/terms.ts";
 
 interface Called extends RunResult {
-  claims?: SandboxClaims;
+  claims: SandboxClaims;
   variants: Record<string, Digest>;
   /** The plaintext to seal, and where it goes in the evidence. */
   files: { from: string; path: string }[];
 }
 
+type FreezeOptions = RunOptions & { only?: string };
+
 /** The first phase alone. It runs in a private folder, and only ciphertext comes out of that. */
-export async function freeze(
-  host: Host,
-  plan: PlanDocument,
-  options: RunOptions & { only?: string },
-): Promise<RunResult> {
+export async function freeze(host: Host, document: PlanDocument, options: FreezeOptions): Promise<RunResult> {
+  const plan = resolvePlan(document);
   const { recipients } = lockboxOf(plan);
   failIfAny([...recipientProblems(recipients), ...capacityProblems(plan), ...plaintextProblems(plan, options)]);
   const recorder = new Recorder(host, options);
   const { folder } = recorder;
+  const callAndSeal = async (secret: string) => {
+    const called = await call(host, asRestricted(plan), { ...options, out: join(secret, "run"), sign_key: undefined });
+    return sealInto(host, folder, recipients, called.files).then(
+      (sealed) => ({ ...called, sealed }),
+      (error) => ({
+        ...called,
+        sealed: [],
+        problems: called.problems.length > 0 ? called.problems : problemsOf(error),
+      }),
+    );
+  };
   // Callers need room on the disk that was chosen for their outputs, which the temporary folder may not have.
-  const { evidence, variants, sealed, problems, warnings, claims } = await recorder.prepare(() =>
-    withPrivateFolder(host, folder.work, async (secret) => {
-      const called = await call(host, asRestricted(plan), {
-        ...options,
-        out: join(secret, "run"),
-        sign_key: undefined,
-      });
-      return sealInto(host, folder, recipients, called.files).then(
-        (sealed) => ({ ...called, sealed }),
-        (error) => ({
-          ...called,
-          sealed: [],
-          problems: called.problems.length > 0 ? called.problems : problemsOf(error),
-        }),
-      );
-    }),
+  const { evidence, claims, variants, sealed, problems, warnings } = await recorder.prepare(() =>
+    withPrivateFolder(host, folder.work, callAndSeal),
   );
-  if (claims) recorder.adoptClaims(claims);
-  const finished = await recorder.record(
+  recorder.adoptClaims(claims);
+  const recorded = await recorder.record(
     async () => {
       folder.write(LAYOUT.plan, plan.text, "open");
       return withoutExcerpts(problems);
@@ -71,42 +70,39 @@ export async function freeze(
       macs: Object.fromEntries(sealed.map(({ path, header }) => [path, frozenMac(plan.digest, header.fileKey)])),
     }),
   );
-  return { ...finished, warnings };
+  return { ...recorded, warnings };
 }
 
-async function call(host: Host, plan: PlanDocument, options: RunOptions & { only?: string }): Promise<Called> {
-  const scope = callerScope(plan.value, options.only);
-  const precomputed = [...new Set(scope.comparators.flatMap(callsetInputs))].flatMap((id) =>
-    inputNeeds(plan.value, id),
+/** What `execute` does up to its evaluation. */
+async function call(host: Host, plan: ResolvedPlan, options: FreezeOptions): Promise<Called> {
+  const selection = selectComparators(plan, options.only);
+  const precomputed = inputFiles(
+    plan,
+    selection.comparators.flatMap(({ callsetInputs }) => callsetInputs),
   );
-  const found: Pick<Called, "variants" | "files" | "claims"> = { variants: {}, files: [] };
-  const result = await recordRun(host, plan, { ...options, mode: "freeze", scope }, async (run) => {
-    await prepare(run).finally(() => {
-      found.claims = run.recorder.claims;
-    });
+  let variants: Called["variants"] = {};
+  let inputs: Called["files"] = [];
+  const result = await recordComparison(host, plan, { ...options, mode: "freeze", selection }, async (run) => {
+    const pinned = await pinAndProtect(run, selection.files);
+    const tools = await checkTools(run, pinned, selection.commands);
     await checkpoint(run, "the version commands");
-    found.variants = await rehearseCallsets(run, await runCallers(run), run.evidence.root);
+    const callsets = await produceCallsets(run, tools, selection.comparators);
+    variants = await rehearseCallsets(run, pinned, callsets);
     await run.checkpoints.check("the last step", "sha256");
-    found.files = precomputed.map((need) => ({
-      from: (run.files.get(need.file) as ReadFile).real,
-      path: sealedInput(need),
-    }));
+    inputs = precomputed.map((file) => ({ from: pinned.file(file.id).real, path: sealedInput(file) }));
   });
   const { root, manifest } = result.evidence;
   const written = manifest.files.filter(({ path }) => path !== LAYOUT.plan);
-  found.files.push(...written.map(({ path }) => ({ from: join(root, path), path: sealedOutput(path) })));
-  return { ...result, ...found };
+  const outputs = written.map(({ path }) => ({ from: join(root, path), path: sealedOutput(path) }));
+  return { ...result, variants, files: [...inputs, ...outputs] };
 }
 
-function plaintextProblems({ file, value, locate }: PlanDocument, site: Site): Problem[] {
-  const sealed = Object.keys(value.inputs)
-    .flatMap((id) => inputNeeds(value, id))
-    .filter((need) => "sealed" in need.file);
-  return sealed.flatMap((need) => {
-    const path = hostPath(file, site, need);
+function plaintextProblems(plan: ResolvedPlan, locations: Locations): Problem[] {
+  return inputFiles(plan).flatMap(({ sealed, source, label, at }) => {
+    const path = sealed && hostPath(plan.file, locations, source);
     if (!path || !isReadable(path)) return [];
-    const details = { ...locate([...need.at, "path"]), hint: `Move ${path} off the machines that run callers.` };
-    return [problem("truth_readable", `${need.label} is sealed, but its plaintext is still readable here.`, details)];
+    const details = { ...plan.locate([...at, "path"]), hint: `Move ${path} off the machines that run callers.` };
+    return [problem("truth_readable", `${label} is sealed, but its plaintext is still readable here.`, details)];
   });
 }
 

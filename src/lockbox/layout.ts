@@ -1,6 +1,5 @@
 import { basename } from "node:path";
-import type { Need } from "../comparison/inputs/selection.ts";
-import type { Location } from "../comparison/plan/tool-schema.ts";
+import type { InputFile } from "../comparison/plan/files.ts";
 
 /** An evaluation's whole evidence, as a sealed archive. */
 export const SEALED_EVALUATION = "evaluation.tar.age";
@@ -11,11 +10,11 @@ export function sealedOutput(path: string): string {
 }
 
 /** An input or a sidecar, in a folder for its input and under its own name, which tools go by. */
-export function inputPath({ input, file }: Need): string {
-  return `inputs/${input}/${basename((file as Location).path)}`;
+export function inputPath({ input, source }: InputFile): string {
+  return `inputs/${input}/${basename(source.path)}`;
 }
 
 /** Where a frozen part keeps a precomputed callset. */
-export function sealedInput(need: Need): string {
-  return `${inputPath(need)}.age`;
+export function sealedInput(file: InputFile): string {
+  return `${inputPath(file)}.age`;
 }

@@ -1,18 +1,15 @@
 import { lstatSync, renameSync, rmSync } from "node:fs";
 import { rehearseScoring } from "../comparison/evaluation/scores.ts";
-import { formatOf, regionsProof } from "../comparison/inputs/pins.ts";
-import { pinProblems, type ReadFile, type ReadFiles, readNeeds, requireParsed } from "../comparison/inputs/read.ts";
-import {
-  hostPath,
-  inputNeeds,
-  type Need,
-  needsOf,
-  requireSite,
-  type Site,
-  slotsOf,
-} from "../comparison/inputs/selection.ts";
-import { evaluatorJobs, truthSideInputs } from "../comparison/plan/commands.ts";
+import type { Locations } from "../comparison/inputs/locations.ts";
+import { hostPath } from "../comparison/inputs/locations.ts";
+import { pinInputs } from "../comparison/inputs/pins.ts";
+import { requireLocations, select, slotsOf } from "../comparison/inputs/selection.ts";
+import { truthSideInputs } from "../comparison/plan/bindings.ts";
+import type { InputFile } from "../comparison/plan/files.ts";
+import { fileId } from "../comparison/plan/files.ts";
 import { type PlanDocument, planDigest } from "../comparison/plan/read.ts";
+import type { ResolvedPlan } from "../comparison/plan/resolve.ts";
+import { inputFiles, resolvePlan } from "../comparison/plan/resolve.ts";
 import type { Plan, Sealable } from "../comparison/plan/schema.ts";
 import { problem as coreProblem } from "../core/codes.ts";
 import type { Digest } from "../core/digest.ts";
@@ -30,7 +27,7 @@ import { historyWarnings } from "./sealing/git-history.ts";
 import { type Encrypted, encryptFiles } from "./sealing/sealed-files.ts";
 import { evaluationInputs, termsMac, truthHashes } from "./sealing/terms.ts";
 
-export interface SealOptions extends Site {
+export interface SealOptions extends Locations {
   recipients: string[];
   ledger: LedgerStore;
   max_openings: number;
@@ -47,28 +44,30 @@ export interface Sealing extends Budget {
 }
 
 /** Encrypts the truth's side of a plan and rewrites the plan. No other file that exists is changed or removed. */
-export async function seal(host: Host, plan: PlanDocument, options: SealOptions): Promise<Sealing> {
+export async function seal(host: Host, document: PlanDocument, options: SealOptions): Promise<Sealing> {
+  const plan = resolvePlan(document);
   const { recipients, ledger, max_openings, min_stratum } = options;
   const { value } = plan;
   failIfAny([...recipientProblems(recipients), ...slotProblems(plan)]);
-  const files = await readProven(host, plan, options);
-  const secrets = secretNeeds(plan, options).map((need) => ({ need, ...(files.get(need.file) as ReadFile) }));
+  const files = secretFiles(plan, options);
+  const pinned = await readProven(host, plan, options, files);
+  const secrets = files.map(({ id }) => pinned.file(id));
   const sources = [...new Map(secrets.map((secret) => [secret.path, secret])).values()];
-  const drafts = sources.map((source) => ({ ...source, from: source.real, to: `${source.path}.${host.token}.tmp` }));
+  const pending = sources.map((source) => ({ ...source, from: source.real, to: `${source.path}.${host.token}.tmp` }));
   try {
-    const encrypted = await encryptFiles(host, recipients, drafts);
+    const encrypted = await encryptFiles(host, recipients, pending);
     const changed = encrypted.filter(({ plain, hashed }) => plain.sha256 !== hashed.sha256);
     failIfAny(
       changed.map(({ path }) => coreProblem("file_changed", "The file changed after its check.", { file: path })),
     );
     const { entry, ...budget } = await recordBudget(host, ledger, truthHashes(value), max_openings);
     value.lockbox = { recipients, budget: entry, max_callsets: value.comparators.length, min_stratum };
-    forgetCiphertext(value);
+    for (const [, file] of sealables(value)) delete file.sealed;
     const sealed = encrypted.map((file) =>
       keep(
         value,
         file,
-        secrets.filter(({ path }) => path === file.path).map(({ need }) => need),
+        files.filter(({ id }) => pinned.file(id).path === file.path),
       ),
     );
     rewriteDocument(plan, value);
@@ -78,50 +77,60 @@ export async function seal(host: Host, plan: PlanDocument, options: SealOptions)
     const warnings = [...budgetWarnings(budget, options), ...(await historyWarnings(host, move_away))];
     return { ...budget, plan_digest: planDigest(value), sealed, move_away, warnings };
   } finally {
-    for (const { to } of drafts) rmSync(to, { force: true });
+    for (const { to } of pending) rmSync(to, { force: true });
   }
 }
 
-function slotProblems({ value, locate }: PlanDocument): Problem[] {
+function slotProblems({ evaluators, locate }: ResolvedPlan): Problem[] {
   const details = { ...locate(["evaluation"]), hint: "Pin it: the evaluator sees the truth." };
-  return slotsOf(value, { inputs: [], comparators: [], jobs: evaluatorJobs(value) }).map((slot) =>
+  return slotsOf(select([], [], evaluators)).map((slot) =>
     problem("evaluator_slot", `The evaluator is the slot ${quote(slot)}.`, details),
   );
 }
 
 /** Checks the pins and the regions, and rehearses the scoring, while a mistake can be shown and costs no opening. */
-async function readProven(host: Host, plan: PlanDocument, site: Site): Promise<ReadFiles> {
-  const inputs = [...evaluationInputs(plan.value), ...secretNeeds(plan, site).flatMap(({ input }) => input ?? [])];
-  const scope = { inputs: [...new Set(inputs)], comparators: [], jobs: [] };
-  requireSite(plan, scope, site);
-  const needs = needsOf(plan.value, scope);
-  const { files, problems } = await readNeeds(host, plan, site, needs, (need) => formatOf(plan.value, need));
-  failIfAny([...problems, ...pinProblems(plan, needs, files)]);
-  requireParsed(files);
-  regionsProof({ plan, scope, files });
-  await withPrivateFolder(host, undefined, (work) =>
-    rehearseScoring({ host, plan, site, scope, files, work, hidden: [] }, { quick: false }),
-  );
-  return files;
+function readProven(host: Host, plan: ResolvedPlan, locations: Locations, secrets: readonly InputFile[]) {
+  const selection = select(inputFiles(plan, [...evaluationInputs(plan.value), ...secrets.map(({ input }) => input)]));
+  requireLocations(plan, selection, locations);
+  return withPrivateFolder(host, undefined, async (work) => {
+    const workspace = { host, plan, locations, work };
+    const pinned = await pinInputs(workspace, selection.files);
+    await rehearseScoring(workspace, pinned, { quick: false });
+    return pinned;
+  });
 }
 
 /** The truth's side with its sidecars, and any other input that is one of those very files. */
-function secretNeeds({ file, value }: PlanDocument, site: Site): Need[] {
-  const pathOf = (id: string) => hostPath(file, site, inputNeeds(value, id)[0] as Need) ?? id;
-  const paths = [...truthSideInputs(value).keys()].map(pathOf);
-  return Object.keys(value.inputs).flatMap((id) => (paths.includes(pathOf(id)) ? inputNeeds(value, id) : []));
+function secretFiles(plan: ResolvedPlan, locations: Locations): InputFile[] {
+  const pathOf = ({ source, input }: InputFile) => hostPath(plan.file, locations, source) ?? input;
+  const inputs = [...plan.inputs.values()];
+  const truthSide = truthSideInputs(plan.value);
+  const paths = inputs.flatMap(([file]) => (truthSide.has(file.input) ? [pathOf(file)] : []));
+  return inputs.filter(([file]) => paths.includes(pathOf(file))).flat();
 }
 
-function forgetCiphertext({ inputs }: Plan): void {
-  for (const input of Object.values(inputs)) for (const file of [input, ...(input.sidecars ?? [])]) delete file.sealed;
+/** Each input and sidecar as the plan has it, with its file's ID. */
+function sealables({ inputs }: Plan): [id: string, file: Sealable][] {
+  return Object.entries(inputs).flatMap(([id, input]): [string, Sealable][] => [
+    [fileId(["inputs", id]), input],
+    ...(input.sidecars ?? []).map((file, index): [string, Sealable] => [
+      fileId(["inputs", id, "sidecars", index]),
+      file,
+    ]),
+  ]);
 }
 
 /** Names the ciphertext and pins it. One that is already there may be another plan's, so it is never replaced. */
-function keep(plan: Plan, { path, to, sealed, header }: Encrypted & { path: string }, needs: readonly Need[]): string {
+function keep(
+  plan: Plan,
+  { path, to, sealed, header }: Encrypted & { path: string },
+  files: readonly InputFile[],
+): string {
   const taken = lstatSync(`${path}.age`, { throwIfNoEntry: false });
   const suffix = taken ? `.${sealed.sha256.slice(0, 8)}.age` : ".age";
   renameSync(to, path + suffix);
-  for (const file of needs.map((need) => need.file as Sealable))
+  const ids = files.map(({ id }) => id);
+  for (const [, file] of sealables(plan).filter(([id]) => ids.includes(id)))
     file.sealed = {
       path: file.path + suffix,
       ...(file.root && { root: file.root }),

@@ -1,4 +1,5 @@
-import type { JobRecord, Journal } from "../comparison/run/journal.ts";
+import { isPrecomputed } from "../comparison/comparators/index.ts";
+import type { CommandRecord, Journal } from "../comparison/run/journal.ts";
 import { formatBytes, formatCount, plural } from "../core/text.ts";
 import type { IsolationRecord } from "../isolation/spec.ts";
 import type { Row } from "../scoring/rows.ts";
@@ -61,11 +62,11 @@ function totalSize(files: readonly { size: number }[]): number {
 }
 
 function callsetTable({ callsets, evaluations }: Journal): Block {
-  const state = (job: JobRecord | undefined) => {
-    if (!job) return "not run";
-    const seconds = job.steps.reduce((sum, step) => sum + step.seconds, 0);
-    if (job.outputs.length === 0) return "failed";
-    return job.steps.length > 0 ? `${seconds.toFixed(1)} s` : "done";
+  const state = (record: CommandRecord | undefined) => {
+    if (!record) return "not run";
+    const seconds = record.steps.reduce((sum, step) => sum + step.seconds, 0);
+    if (record.outputs.length === 0) return "failed";
+    return record.steps.length > 0 ? `${seconds.toFixed(1)} s` : "done";
   };
   return {
     kind: "table",
@@ -74,7 +75,7 @@ function callsetTable({ callsets, evaluations }: Journal): Block {
     rows: callsets.map((callset) => [
       callset.id,
       callset.declared_engine,
-      callset.mode === "execute" ? state(callset) : "precomputed",
+      isPrecomputed(callset) ? "precomputed" : state(callset),
       state(evaluations.find(({ id }) => id === callset.id)),
     ]),
   };

@@ -1,7 +1,9 @@
 import * as z from "zod";
-import { callerScope, hostPath, needsOf, scopeAtHand, slotsOf } from "../../comparison/inputs/selection.ts";
+import { hostPath } from "../../comparison/inputs/locations.ts";
+import { selectAtHand, selectComparators, slotsOf } from "../../comparison/inputs/selection.ts";
 import { toolsOf } from "../../comparison/plan/commands.ts";
 import { readPlan } from "../../comparison/plan/read.ts";
+import { resolvePlan } from "../../comparison/plan/resolve.ts";
 import { isSlot } from "../../comparison/plan/tool-schema.ts";
 import { plural } from "../../core/text.ts";
 import { inert } from "../../report/terminal.ts";
@@ -38,31 +40,21 @@ export default defineCommand({
     slots: z.array(z.string()),
   }),
   run({ plan: file, only, root }) {
-    const document = readPlan(file, { draft: true });
-    const plan = document.value;
-    const scope = only === undefined ? scopeAtHand(document) : callerScope(plan, only);
-    const files = needsOf(plan, scope).flatMap((need) => {
-      if (isSlot(need.file)) return [];
-      const { path, sha256, root: name = need.root } = need.file;
-      return [
-        {
-          path,
-          root: name,
-          local_path: hostPath(file, { root, slot: {} }, need),
-          sha256,
-          kind: need.kind,
-          input: need.input,
-        },
-      ];
+    const plan = resolvePlan(readPlan(file, { unpinned: true }));
+    const selection = only === undefined ? selectAtHand(plan) : selectComparators(plan, only);
+    const files = selection.files.flatMap(({ source, sha256, kind, input }) => {
+      if (isSlot(source)) return [];
+      const local_path = hostPath(file, { root, slot: {} }, source);
+      return [{ path: source.path, root: source.root, local_path, sha256, kind, input }];
     });
     return {
       files: [...new Map(files.map((it) => [`${it.root}/${it.path}`, it])).values()],
       images: [
         ...new Set(
-          scope.jobs.flatMap(toolsOf).flatMap(({ tool }) => (typeof tool.image === "string" ? [tool.image] : [])),
+          toolsOf(selection.commands).flatMap(({ tool }) => (typeof tool.image === "string" ? [tool.image] : [])),
         ),
       ],
-      slots: slotsOf(plan, scope),
+      slots: slotsOf(selection),
     };
   },
   view: ({ files }) => ({

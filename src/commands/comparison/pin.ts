@@ -28,7 +28,7 @@ const pinPlanFile: Pinner = async (host, file, options) => {
     import("../../comparison/plan/read.ts"),
     import("../../comparison/pin.ts"),
   ]);
-  const document = readPlan(file, { draft: true });
+  const document = readPlan(file, { unpinned: true });
   return { document, changed: await pinPlan(host, document, options) };
 };
 

@@ -1,6 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import * as z from "zod";
-import { allJobs, toolsOf } from "../../comparison/plan/commands.ts";
+import { allCommands } from "../../comparison/comparators/index.ts";
+import { toolsOf } from "../../comparison/plan/commands.ts";
 import { readPlan } from "../../comparison/plan/read.ts";
 import { formatDocument, readDocument, rewriteDocument } from "../../core/document.ts";
 import { writeNew } from "../../core/files.ts";
@@ -69,14 +70,12 @@ export async function forEachImage<Result>(
 }
 
 async function planSource(file: string): Promise<ImageSource> {
-  const plan = readPlan(file, { draft: true });
-  const uses = allJobs(plan.value)
-    .flatMap(toolsOf)
-    .flatMap(({ tool, at }) => {
-      const { image } = tool;
-      const pin = (pinned: string) => void Object.assign(tool, { image: pinned });
-      return typeof image === "string" ? [{ name: image, image, place: plan.locate([...at, "image"]), pin }] : [];
-    });
+  const plan = readPlan(file, { unpinned: true });
+  const uses = toolsOf(allCommands(plan.value)).flatMap(({ tool, at }) => {
+    const { image } = tool;
+    const pin = (pinned: string) => void Object.assign(tool, { image: pinned });
+    return typeof image === "string" ? [{ name: image, image, place: plan.locate([...at, "image"]), pin }] : [];
+  });
   return { uses, save: () => rewriteDocument(plan, plan.value) };
 }
 

@@ -1,4 +1,4 @@
-import { truthSideHashes } from "../plan/commands.ts";
+import { truthSideHashes } from "../plan/bindings.ts";
 import type { Plan } from "../plan/schema.ts";
 import type { CallsetRecord } from "../run/journal.ts";
 

@@ -1,38 +1,90 @@
 import { statSync } from "node:fs";
 import { basename, join, posix } from "node:path";
+import { formatDocument } from "../../core/document.ts";
 import { identityOf } from "../../core/files.ts";
 import { quote } from "../../core/text.ts";
+import type { ProtectedFile } from "../../evidence/checkpoints.ts";
 import type { Mount } from "../../isolation/spec.ts";
-import { evaluatorJobs } from "../plan/commands.ts";
-import type { CallsetRecord, JobRecord } from "../run/journal.ts";
+import type { Scores } from "../../scoring/scores.ts";
+import type { Callset } from "../comparators/callsets.ts";
+import type { PinnedInputs } from "../inputs/pinned-inputs.ts";
+import type { ResolvedPlan, Sample } from "../plan/resolve.ts";
+import type { CommandRecord } from "../run/journal.ts";
+import { LAYOUT } from "../run/layout.ts";
 import type { Run } from "../run/run.ts";
-import { inputMounts, runJob } from "../tools/run-command.ts";
-import { recordScores } from "./scores.ts";
+import { runCommand } from "../tools/run-command.ts";
+import type { Toolbox } from "../tools/toolbox.ts";
+import { inputMounts } from "../tools/toolbox.ts";
+import { basisOf, pinOf, withSamples } from "./policy.ts";
+import { matchCallsets, pinnedBaseline, readDeclared } from "./scores.ts";
 
-/** The second phase: one evaluation for each callset. `root` is the folder that the records' paths start from. */
-export async function evaluateCallsets(run: Run, callsets: readonly CallsetRecord[], root: string): Promise<void> {
-  for (const { path, sha256 } of callsets.flatMap(({ outputs }) => outputs)) {
-    const identity = identityOf(statSync(join(root, path), { bigint: true }));
-    run.checkpoints.protect([{ label: `The output ${quote(path)}`, path: join(root, path), sha256, identity }]);
-  }
+export interface Evaluated {
+  /** What each callset's evaluation wrote. */
+  evaluations: CommandRecord[];
+  /** An evaluator of no declared format has none. */
+  scores?: Scores;
+}
+
+/** Evaluates each callset against its sample's truth, and writes the aggregate scores as open evidence. */
+export async function evaluateCallsets(run: Run, tools: Toolbox, callsets: readonly Callset[]): Promise<Evaluated> {
+  const { plan, evidence } = run;
+  run.checkpoints.protect(callsets.flatMap(outputsOf));
+  // The stored scores have one basis, and so are those of one sample.
+  const [sample] = plan.samples;
+  const { evaluations, scored } = await evaluateSample(run, tools, sample, callsets);
+  if (!scored) return { evaluations };
+  const { evaluation, gate } = plan.value;
+  const scores: Scores = {
+    schema: "benchlock.scores.v1",
+    evaluator: "builtin" in evaluation ? evaluation.builtin : evaluation.declared_evaluator,
+    basis: basisOf(plan.value),
+    must_detect: gate?.must_detect ? pinOf(plan.value, gate.must_detect) : undefined,
+    ...scored,
+    callsets: withSamples(plan.value, scored.callsets),
+  };
+  evidence.write(LAYOUT.scores, formatDocument(scores), "open");
+  const baseline = pinnedBaseline(plan, tools.pinned);
+  if (baseline) evidence.write(LAYOUT.baseline, baseline, "open");
+  return { evaluations, scores };
+}
+
+async function evaluateSample(run: Run, tools: Toolbox, sample: Sample, callsets: readonly Callset[]) {
+  const { evaluator } = sample;
+  const { builtin } = run.plan;
+  const evaluations: CommandRecord[] = [];
   for (const callset of callsets) {
-    const record: JobRecord = { id: callset.id, steps: [], outputs: [] };
+    const record: CommandRecord = { id: callset.record.id, steps: [], outputs: [] };
+    evaluations.push(record);
     run.journal.evaluations.push(record);
-    const files = callsetMounts(run, callset, root);
-    const mounted = { targets: files.map(([{ target }]) => target), mounts: files.flat() };
-    for (const job of evaluatorJobs(run.plan.value))
-      await runJob(run, job, { record, sample: callset.sample, callset: mounted });
+    if (!evaluator) continue;
+    const subject = {
+      ...record,
+      sample: callset.record.sample,
+      callset: callsetMounts(run.plan, tools.pinned, callset),
+    };
+    record.outputs = await runCommand(run, tools, evaluator, subject);
   }
-  await recordScores(run, callsets, root);
+  if (!builtin) return { evaluations, scored: await readDeclared(run, tools.pinned, sample, evaluations) };
+  const { scored, outputs } = await matchCallsets(run, tools.pinned, sample, builtin, callsets);
+  for (const record of evaluations) record.outputs = outputs.get(record.id) ?? [];
+  return { evaluations, scored };
+}
+
+function outputsOf({ record, root }: Callset): ProtectedFile[] {
+  return record.outputs.map(({ path, sha256 }) => {
+    const identity = identityOf(statSync(join(root, path), { bigint: true }));
+    return { label: `The output ${quote(path)}`, path: join(root, path), sha256, identity };
+  });
 }
 
 /** Each file of a callset, followed by its indexes: an input's sidecars, or the outputs that extend its name. */
-function callsetMounts(run: Run, { inputs, files, outputs }: CallsetRecord, root: string): [Mount, ...Mount[]][] {
+function callsetMounts(plan: ResolvedPlan, pinned: PinnedInputs, { record, root }: Callset): Mount[][] {
+  const { inputs, files, outputs } = record;
   const written = files.map((file, index) =>
     [file, ...outputs.map(({ path }) => path).filter((path) => path.startsWith(`${file}.`))].map((path) => ({
       source: join(root, path),
       target: posix.join("callset", String(index + 1), basename(path)),
     })),
   );
-  return [...inputs.map((id) => inputMounts(run, id)), ...written] as [Mount, ...Mount[]][];
+  return [...inputs.map((id) => inputMounts(plan, pinned, id)), ...written];
 }

@@ -1,15 +1,20 @@
+import { ok } from "node:assert";
 import { digestOf, type Sha256 } from "../../core/digest.ts";
 import { own } from "../../core/text.ts";
 import type { Basis, CallsetSummary } from "../../scoring/scores.ts";
-import { boundInputs, evaluatorJobs, jobInputs, strataOf } from "../plan/commands.ts";
+import { boundInputs, strataOf } from "../plan/bindings.ts";
+import { evaluatorCommands } from "../plan/commands.ts";
 import type { Plan } from "../plan/schema.ts";
 
 export function pinOf(plan: Plan, id: string): Sha256 {
-  return own(plan.inputs, id)?.sha256 as Sha256;
+  const input = own(plan.inputs, id);
+  ok(input, `${id} is not an input.`);
+  return input.sha256;
 }
 
 export function evaluatorInputs(plan: Plan): string[] {
-  return Object.keys(plan.inputs).filter((id) => evaluatorJobs(plan).some((job) => jobInputs(plan, job).includes(id)));
+  const named = evaluatorCommands(plan).flatMap(({ inputs }) => inputs);
+  return Object.keys(plan.inputs).filter((id) => named.includes(id));
 }
 
 /** What a plan's scores are measured against. How its comparators run is no part of that. */

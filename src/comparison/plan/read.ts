@@ -15,17 +15,17 @@ export interface PlanDocument extends Document<Plan> {
 
 export interface PlanOptions {
   /** Lets hashes, contigs, versions and image digests be unfilled, for the commands that fill them in. */
-  draft?: boolean;
+  unpinned?: boolean;
 }
 
 export function readPlan(file: string, options?: PlanOptions): PlanDocument {
   return parsePlan(decodeText(readBounded(file, MAX_DOCUMENT_BYTES), file), file, options);
 }
 
-export function parsePlan(text: string, file: string, { draft = false }: PlanOptions = {}): PlanDocument {
+export function parsePlan(text: string, file: string, { unpinned = false }: PlanOptions = {}): PlanDocument {
   const document = parseDocument(text, file, planSchema, {
-    unpinned: draft,
-    rules: (plan, locate, sound) => placed(planFindings(plan, sound, draft), locate),
+    unpinned,
+    rules: (plan, locate, sound) => placed(planFindings(plan, sound, unpinned), locate),
   });
   return {
     ...document,

@@ -1,7 +1,7 @@
 import type { Checkpoint } from "../../evidence/checkpoints.ts";
 import type { ManifestFields } from "../../evidence/folder.ts";
-import type { IsolationRecord } from "../../isolation/spec.ts";
-import type { PlanDocument } from "../plan/read.ts";
+import type { SandboxClaims } from "../../evidence/recorder.ts";
+import type { ResolvedPlan } from "../plan/resolve.ts";
 import type { Journal } from "./journal.ts";
 
 /** Each mode's kind of evidence, and its status after success and after failure. */
@@ -19,17 +19,15 @@ export const MODES = {
 
 export type Mode = keyof typeof MODES;
 
-export interface Findings {
+export interface Findings extends Pick<SandboxClaims, "isolation"> {
   mode: Mode;
   succeeded: boolean;
   journal: Journal;
   checkpoints: readonly Checkpoint[];
-  /** Null when no tool was started. */
-  isolation: IsolationRecord | null;
 }
 
 /** The manifest's account of a run: what was shown, and nothing more. */
-export function manifestFields({ value: plan, digest }: PlanDocument, findings: Findings): ManifestFields {
+export function manifestFields(plan: ResolvedPlan, findings: Findings): ManifestFields {
   const { mode, succeeded, journal, checkpoints, isolation } = findings;
   const toolsRan = isolation !== null;
   const sandboxed = isolation?.established === true;
@@ -39,10 +37,10 @@ export function manifestFields({ value: plan, digest }: PlanDocument, findings: 
     kind: MODES[mode].kind,
     mode,
     status: MODES[mode][succeeded ? "passed" : "failed"],
-    run_id: plan.run_id,
+    run_id: plan.value.run_id,
     assembly: plan.assembly,
-    data: plan.data ?? "restricted",
-    plan_digest: digest,
+    data: plan.data,
+    plan_digest: plan.digest,
     declared_execution_contract_pass: succeeded && (mode === "execute" || mode === "evaluate"),
     truth_separation_scope: truthSeparation(mode, sandboxed),
     process_isolation_scope: scope("os_sandbox_with_the_listed_controls", "process_group_cleanup_only"),

@@ -11,11 +11,15 @@ const stepSchema = z.object({
   log: confinedPathSchema,
 });
 
-export const jobRecordSchema = z.object({ id: nameSchema, steps: z.array(stepSchema), outputs: z.array(outputSchema) });
+export const commandRecordSchema = z.object({
+  id: nameSchema,
+  steps: z.array(stepSchema),
+  outputs: z.array(outputSchema),
+});
 
 /** All that evaluation needs to know of a comparator. It is plain data, so the two phases can run on different machines. */
 export const callsetRecordSchema = z.object({
-  ...jobRecordSchema.shape,
+  ...commandRecordSchema.shape,
   declared_engine: z.string(),
   mode: z.enum(["execute", "precomputed"]),
   sample: z.string().optional(),
@@ -44,10 +48,12 @@ export const journalSchema = z.object({
   regions: regionsRecordSchema.nullable().describe("Set once the effective BED is proven to be the intersection."),
   tools: z.array(toolRecordSchema),
   callsets: z.array(callsetRecordSchema),
-  evaluations: z.array(jobRecordSchema),
+  evaluations: z.array(commandRecordSchema),
 });
 
-export type JobRecord = z.output<typeof jobRecordSchema>;
+export type OutputRecord = z.output<typeof outputSchema>;
+export type RegionsRecord = z.output<typeof regionsRecordSchema>;
+export type CommandRecord = z.output<typeof commandRecordSchema>;
 export type CallsetRecord = z.output<typeof callsetRecordSchema>;
 export type Journal = z.output<typeof journalSchema>;
 

@@ -1,131 +1,109 @@
 import { join } from "node:path";
 import type { Host } from "../../core/host.ts";
-import { markPublic, type Problem } from "../../core/problems.ts";
+import type { Problem } from "../../core/problems.ts";
+import { markPublic } from "../../core/problems.ts";
 import { quote } from "../../core/text.ts";
 import { Checkpoints } from "../../evidence/checkpoints.ts";
 import type { EvidenceFolder } from "../../evidence/folder.ts";
 import type { Disclosure } from "../../evidence/manifest.ts";
+import type { Destination, Recorded, SandboxClaims } from "../../evidence/recorder.ts";
 import { Recorder } from "../../evidence/recorder.ts";
-import type { Evidence } from "../../evidence/verify.ts";
 import type { Sandbox, SandboxRequest } from "../../execution/executor.ts";
-import { collectOutputs, type Output } from "../../files/collect.ts";
+import type { Output } from "../../files/collect.ts";
+import { collectOutputs } from "../../files/collect.ts";
 import { confines } from "../../isolation/drivers/names.ts";
-import type { IsolationRecord } from "../../isolation/spec.ts";
-import type { Intersection } from "../inputs/pins.ts";
-import type { ReadFiles } from "../inputs/read.ts";
-import { imageOf, requireSite, type Scope, type Site } from "../inputs/selection.ts";
+import type { Locations } from "../inputs/locations.ts";
+import { imageOf } from "../inputs/locations.ts";
+import type { Selection } from "../inputs/selection.ts";
+import { requireLocations } from "../inputs/selection.ts";
+import type { ToolUse } from "../plan/commands.ts";
 import { toolsOf } from "../plan/commands.ts";
 import type { PlanDocument } from "../plan/read.ts";
-import { type Mode, manifestFields } from "./claims.ts";
-import { emptyJournal, type JobRecord, type Journal } from "./journal.ts";
+import type { ResolvedPlan } from "../plan/resolve.ts";
+import type { Mode } from "./claims.ts";
+import { manifestFields } from "./claims.ts";
+import type { Journal, OutputRecord } from "./journal.ts";
+import { emptyJournal } from "./journal.ts";
 import { LAYOUT } from "./layout.ts";
 
-/** What it takes to start a plan's tools. */
-export interface Workbench {
-  host: Host;
-  plan: PlanDocument;
-  site: Site;
-  scope: Scope;
-  files: ReadFiles;
-  /** A private folder for stages. */
-  work: string;
-  /** Paths that no tool sees unless it declares them. */
-  hidden: string[];
-  /** Absent when no tool has to start. */
-  sandbox?: Sandbox;
+/** A plan on this machine. */
+export interface Workspace {
+  readonly host: Host;
+  readonly plan: ResolvedPlan;
+  readonly locations: Locations;
+  /** A private folder. */
+  readonly work: string;
 }
 
-/** A workbench that leaves evidence. */
-export interface Run extends Workbench {
-  recorder: Recorder;
-  evidence: EvidenceFolder;
+/** A workspace that leaves evidence. Phases hand their results to one another, and only add to what is here. */
+export interface Run extends Workspace {
+  readonly evidence: EvidenceFolder;
   /** Of tools' outputs and logs. */
-  disclosure: Disclosure;
-  checkpoints: Checkpoints;
-  journal: Journal;
-  /** The BED proof, worked out early. It counts only once the files have passed their pins. */
-  intersection?: Intersection;
-  isolation: IsolationRecord | null;
-  warnings: Problem[];
+  readonly disclosure: Disclosure;
+  /** Absent when no tool has to start. */
+  readonly sandbox?: Sandbox;
+  readonly checkpoints: Checkpoints;
+  readonly journal: Journal;
+  readonly warnings: Problem[];
+  /** What can be said of the sandbox so far. */
+  claims(): SandboxClaims;
 }
 
 export type SandboxChoice = Pick<SandboxRequest, "isolation" | "profile">;
 
-export interface RunOptions extends Site, SandboxChoice {
-  out: string;
-  sign_key?: string;
-}
+export interface RunOptions extends Locations, SandboxChoice, Destination {}
 
-export interface RunResult {
-  evidence: Evidence;
-  problems: Problem[];
+export interface RunResult extends Recorded {
   warnings: Problem[];
 }
 
-/** Opens a sandbox when the scope starts any tool. Its probes run while the caller hashes. */
-export async function sandboxFor(
-  bench: Workbench,
-  { isolation, profile }: SandboxChoice,
-): Promise<Sandbox | undefined> {
-  const { host, plan, scope, site, work } = bench;
-  if (scope.jobs.length === 0) return undefined;
-  const images = new Set(scope.jobs.flatMap(toolsOf).flatMap(({ tool }) => imageOf(tool, site) ?? []));
-  const { openSandbox } = await import("../../execution/sandbox.ts");
-  return openSandbox(host, { isolation, profile, workFolder: work, planDigest: plan.digest, images: [...images] });
+/** Undefined when no tool has to start. */
+export function sandboxRequest(plan: PlanDocument, tools: readonly ToolUse[], options: Locations & SandboxChoice) {
+  const images = [...new Set(tools.flatMap(({ tool }) => imageOf(tool, options) ?? []))];
+  const { isolation, profile } = options;
+  return tools.length > 0 ? { isolation, profile, planDigest: plan.digest, images } : undefined;
 }
 
-/** Does `steps` in a new evidence folder, and writes its manifest whether they succeed or fail. */
-export async function recordRun(
+/** Does `phases` in a new evidence folder, and writes its manifest whether they succeed or fail. */
+export async function recordComparison(
   host: Host,
-  plan: PlanDocument,
-  { mode, scope, ...options }: RunOptions & { mode: Mode; scope: Scope },
-  steps: (run: Run) => Promise<void>,
-): Promise<RunResult> {
-  requireSite(plan, scope, options);
+  plan: ResolvedPlan,
+  { mode, selection, ...options }: RunOptions & { mode: Mode; selection: Selection },
+  phases: (run: Run) => Promise<unknown>,
+): Promise<RunResult & { claims: SandboxClaims }> {
+  requireLocations(plan, selection, options);
   const recorder = new Recorder(host, options);
-  const run = await recorder.prepare(() => beginRun(host, plan, scope, options, recorder));
+  const request = sandboxRequest(plan, toolsOf(selection.commands), options);
+  const run: Run = {
+    ...{ host, plan, locations: options, work: recorder.folder.work, evidence: recorder.folder },
+    disclosure: plan.data === "public" ? "open" : "restricted",
+    sandbox: request && (await recorder.prepare(() => recorder.openSandbox(request))),
+    checkpoints: new Checkpoints(host),
+    journal: emptyJournal(),
+    warnings: [...plan.warnings],
+    claims: () => recorder.claims,
+  };
+  const { journal, checkpoints, warnings } = run;
   const { evidence, problems } = await recorder.record(
     async () => {
       run.evidence.write(LAYOUT.plan, plan.text, "open");
-      return steps(run).then(() => []);
+      await phases(run);
+      return [];
     },
     ({ length }) =>
       manifestFields(plan, {
         mode,
         succeeded: length === 0,
-        journal: run.journal,
-        checkpoints: run.checkpoints.taken,
-        isolation: run.isolation,
+        journal,
+        checkpoints: checkpoints.taken,
+        ...recorder.claims,
       }),
   );
-  return { evidence, problems: run.disclosure === "open" ? markPublic(problems) : problems, warnings: run.warnings };
-}
-
-async function beginRun(
-  host: Host,
-  plan: PlanDocument,
-  scope: Scope,
-  options: RunOptions,
-  recorder: Recorder,
-): Promise<Run> {
-  const evidence = recorder.folder;
-  const bench = { host, plan, site: options, scope, files: new Map(), work: evidence.work, hidden: [evidence.root] };
-  const images = [...new Set(scope.jobs.flatMap(toolsOf).flatMap(({ tool }) => imageOf(tool, options) ?? []))];
-  const { isolation, profile } = options;
-  const sandbox =
-    scope.jobs.length > 0
-      ? await recorder.openSandbox({ isolation, profile, planDigest: plan.digest, images })
-      : undefined;
   return {
-    ...bench,
-    sandbox,
-    recorder,
     evidence,
-    disclosure: plan.value.data === "public" ? "open" : "restricted",
-    checkpoints: new Checkpoints(host),
-    journal: emptyJournal(),
-    isolation: null,
-    warnings: [...plan.warnings],
+    problems: plan.data === "public" ? markPublic(problems) : problems,
+    warnings,
+    claims: recorder.claims,
   };
 }
 
@@ -135,7 +113,7 @@ export function checkpoint({ checkpoints, sandbox }: Run, after: string): Promis
 }
 
 /** Takes outputs into the evidence, and protects them from later steps. */
-export async function keepOutputs(run: Run, outputs: (Output & { role: string })[]): Promise<JobRecord["outputs"]> {
+export async function keepOutputs(run: Run, outputs: (Output & { role: string })[]): Promise<OutputRecord[]> {
   const { root } = run.evidence;
   return (await collectOutputs(run.host, root, outputs)).map(({ role, path, sha256, size, identity }) => {
     run.evidence.record(path, { sha256, size }, run.disclosure);

@@ -1,18 +1,24 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { hashFiles } from "../../core/hash-files.ts";
 import { withProgress } from "../../core/host.ts";
+import type { Sandbox } from "../../execution/executor.ts";
 import { sidecarsOf } from "../../files/sidecars.ts";
 import { confines } from "../../isolation/drivers/names.ts";
 import { hostRoot } from "../../isolation/layout/mounts.ts";
-import { hostPath, imageOf, inputNeeds } from "../inputs/selection.ts";
-import { toolsOf, truthSideHashes, truthSideInputs } from "../plan/commands.ts";
-import type { Workbench } from "../run/run.ts";
+import { hostPath, imageOf } from "../inputs/locations.ts";
+import { truthSideHashes, truthSideInputs } from "../plan/bindings.ts";
+import type { ToolCommand } from "../plan/commands.ts";
+import { toolsOf } from "../plan/commands.ts";
+import { inputFiles } from "../plan/resolve.ts";
+import type { Workspace } from "../run/run.ts";
 import { folderSearchTask, inodeOf } from "./folder-search.ts";
 import { runtimeMounts } from "./runtime.ts";
 
 export interface Search {
   /** Also search the system's folders, which takes about half a second for each 100,000 files in them. */
   system?: boolean;
+  /** Paths to hide besides the plan's inputs. They are not searched. */
+  secrets?: readonly string[];
 }
 
 const LABEL = "Looking for copies of the truth";
@@ -22,17 +28,22 @@ const LABEL = "Looking for copies of the truth";
  * links, copies of the truth, and Git's objects and earlier runs' evidence, which hold the truth too. A step is then
  * given back the inputs that it declares.
  */
-export async function hiddenPaths(bench: Workbench, search: Search = {}): Promise<string[]> {
-  const { host, plan } = bench;
-  const inputs = inputPaths(bench, Object.keys(plan.value.inputs));
-  const folders = mountedFolders(bench, search);
-  if (folders.length === 0) return inputs;
-  const truth = inputPaths(bench, [...truthSideInputs(plan.value).keys()]);
+export async function hiddenPaths(
+  workspace: Workspace,
+  sandbox: Sandbox,
+  commands: readonly ToolCommand[],
+  { system, secrets = [] }: Search = {},
+): Promise<string[]> {
+  const { host, plan } = workspace;
+  const inputs = inputPaths(workspace, plan.inputs.keys());
+  const folders = mountedFolders(workspace, sandbox, commands, system);
+  if (folders.length === 0) return [...secrets, ...inputs];
+  const truth = inputPaths(workspace, truthSideInputs(plan.value).keys());
   const sizes = new Set(truth.map((path) => statSync(path).size).filter((size) => size > 0));
-  const inodes = new Set([...inputs, ...bench.hidden].map((path) => inodeOf(statSync(path))));
+  const inodes = new Set([...inputs, ...secrets].map((path) => inodeOf(statSync(path))));
   const { suspects, hidden } = await withProgress(host, LABEL, undefined, () =>
     // Only a thread of its own leaves this one free for the probes, and for a signal.
-    host.pool.run(folderSearchTask, { folders, skipped: new Set(bench.hidden), sizes, inodes }, { bytes: Infinity }),
+    host.pool.run(folderSearchTask, { folders, skipped: new Set(secrets), sizes, inodes }, { bytes: Infinity }),
   );
   const hashes = await hashFiles(
     host,
@@ -41,23 +52,28 @@ export async function hiddenPaths(bench: Workbench, search: Search = {}): Promis
   );
   const truthHashes = truthSideHashes(plan.value);
   const copies = suspects.filter((_, index) => truthHashes.has(hashes[index]?.sha256 ?? ""));
-  return [...new Set([...inputs, ...copies, ...hidden])];
+  return [...new Set([...secrets, ...inputs, ...copies, ...hidden])];
 }
 
 /** Without a sandbox nothing can be hidden. Only a caller with no image is shown the system's folders and not the truth. */
-function mountedFolders(bench: Workbench, { system }: Search): string[] {
-  const tools = bench.scope.jobs.flatMap(toolsOf);
-  const mounts = tools.flatMap(({ tool }) => runtimeMounts(bench, tool));
-  if (bench.sandbox && !confines(bench.sandbox.driver)) return [];
-  const onHost = tools.some(({ tool, job }) => job.role === "caller" && !imageOf(tool, bench.site));
+function mountedFolders(
+  workspace: Workspace,
+  sandbox: Sandbox,
+  commands: readonly ToolCommand[],
+  system = false,
+): string[] {
+  const mounts = toolsOf(commands).flatMap(({ tool }) => runtimeMounts(workspace, tool));
+  if (!confines(sandbox.driver)) return [];
+  const onHost = toolsOf(commands.filter(({ role }) => role === "caller")).some(
+    ({ tool }) => !imageOf(tool, workspace.locations),
+  );
   return [...new Set([...mounts, ...(system && onHost ? hostRoot().mounts : [])].map(({ source }) => source))];
 }
 
 /** The real paths of inputs and of every index beside them, pinned or not, where this machine has them. */
-function inputPaths({ plan, site }: Workbench, ids: readonly string[]): string[] {
-  const paths = ids
-    .flatMap((id) => inputNeeds(plan.value, id))
-    .flatMap((need) => hostPath(plan.file, site, need) ?? [])
+function inputPaths({ plan, locations }: Workspace, ids: Iterable<string>): string[] {
+  const paths = inputFiles(plan, ids)
+    .flatMap(({ source }) => hostPath(plan.file, locations, source) ?? [])
     .filter((path) => existsSync(path))
     .flatMap((path) => [path, realpathSync.native(path)]);
   const indexes = paths.flatMap((path) => sidecarsOf(path));

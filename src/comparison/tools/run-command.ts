@@ -1,7 +1,7 @@
+import { ok } from "node:assert";
 import { chmodSync, existsSync, lstatSync } from "node:fs";
-import { basename, join, posix } from "node:path";
+import { join, posix } from "node:path";
 import { hashFiles } from "../../core/hash-files.ts";
-import type { Hashed } from "../../core/hashing.ts";
 import { fail, failIfAny } from "../../core/problems.ts";
 import { formatBytes, own, quote } from "../../core/text.ts";
 import { confinedEntry, moveInto } from "../../files/collect.ts";
@@ -9,62 +9,54 @@ import { outputProblems } from "../../files/inventory.ts";
 import { problem as sandboxProblem } from "../../isolation/codes.ts";
 import type { Mount } from "../../isolation/spec.ts";
 import { problem } from "../codes.ts";
-import type { ReadFile } from "../inputs/read.ts";
-import { inputNeeds } from "../inputs/selection.ts";
-import {
-  boundInputs,
-  forComparator,
-  type Job,
-  type JobStep,
-  jobInputs,
-  outputsFor,
-  stepsOf,
-} from "../plan/commands.ts";
-import type { Evaluator } from "../plan/schema.ts";
+import type { PinnedInputs } from "../inputs/pinned-inputs.ts";
+import { boundInputs } from "../plan/bindings.ts";
+import type { ToolCommand } from "../plan/commands.ts";
+import { type CommandStep, forComparator, outputsFor } from "../plan/commands.ts";
 import { type Placeholder, placeholderIn } from "../plan/tokens.ts";
-import type { Tool } from "../plan/tool-schema.ts";
-import type { JobRecord } from "../run/journal.ts";
+import type { CommandRecord, OutputRecord } from "../run/journal.ts";
 import { LAYOUT } from "../run/layout.ts";
 import { checkpoint, keepOutputs, type Run } from "../run/run.ts";
 import { type Runtime, runtimeOf } from "./runtime.ts";
 import { Stage } from "./stage.ts";
+import type { Toolbox } from "./toolbox.ts";
+import { inputMounts, inputTarget } from "./toolbox.ts";
 
-/** The comparator that a job serves. */
+/** The comparator that a command serves. */
 export interface Subject {
-  /** Filled in as the job goes, so that a failed run shows how far it got. */
-  record: JobRecord;
+  id: string;
   sample?: string;
-  /** For the evaluator: the callset's files, and the mounts that show them with their indexes. */
-  callset?: { targets: string[]; mounts: Mount[] };
+  /** Each is added as it ends, so that a failed run shows how far it got. */
+  steps: CommandRecord["steps"];
+  /** For the evaluator: each of the callset's files, followed by its indexes. */
+  callset?: Mount[][];
 }
 
-/** An input, then its sidecars, in a folder of their own and under their own names. */
-export function inputMounts({ plan, files }: Run, id: string): Mount[] {
-  return inputNeeds(plan.value, id).map(({ file }) => {
-    const { path, real } = files.get(file) as ReadFile;
-    return { source: real, target: posix.join("in", id, basename(path)) };
-  });
-}
-
-/** Runs a job's steps, then moves exactly its declared outputs into the evidence. */
-export async function runJob(run: Run, job: Job, subject: Subject): Promise<void> {
-  const { id } = subject.record;
-  const name = job.role === "caller" ? `caller ${quote(id)}` : `the evaluation of ${quote(id)}`;
-  const stage = new Stage(run, job);
-  const outputs = new Map(outputsFor(job, id));
+/** Runs a command's steps, then moves exactly its declared outputs into the evidence. */
+export async function runCommand(
+  run: Run,
+  tools: Toolbox,
+  command: ToolCommand,
+  subject: Subject,
+): Promise<OutputRecord[]> {
+  const { id } = subject;
+  const { steps, fields } = command;
+  const name = command.role === "caller" ? `caller ${quote(id)}` : `the evaluation of ${quote(id)}`;
+  const stage = new Stage(run, tools, fields);
+  const outputs = new Map(outputsFor(command, id));
+  const scene = { run, pinned: tools.pinned, command, subject, stage };
   for (const path of outputs.values()) confinedEntry(stage.out, path, { makeFolders: true });
-  const steps = stepsOf(job);
   for (const [index, step] of steps.entries()) {
     const label = steps.length > 1 ? `step ${index + 1} of ${name}` : name;
-    const log = `${job.role === "caller" ? LAYOUT.callerLogs : LAYOUT.evaluatorLogs}/${id}.${index + 1}.log`;
-    await runStep({ run, job, subject, stage, outputs }, step, capitalised(label), log);
+    const log = `${command.role === "caller" ? LAYOUT.callerLogs : LAYOUT.evaluatorLogs}/${id}.${index + 1}.log`;
+    await runStep(scene, step, capitalised(label), log);
     await checkpoint(run, label);
   }
-  for (const [role, path] of Object.entries(job.command.collect ?? {})) {
+  for (const [role, path] of Object.entries(fields.collect ?? {})) {
     const source = confinedEntry(stage.scratch, forComparator(path, id));
-    if (source) moveInto(stage.out, outputs.get(role) as string, source);
+    if (source) moveInto(stage.out, outputPath(scene, role), source);
   }
-  const place = run.plan.locate([...job.at, "outputs"], "name");
+  const place = run.plan.locate([...command.at, "outputs"], "name");
   failIfAny(
     outputProblems(stage.out, [...outputs.values()], capitalised(name)).map((found) => ({ ...found, ...place })),
   );
@@ -81,29 +73,31 @@ export async function runJob(run: Run, job: Job, subject: Subject): Promise<void
   }));
   // No set-user-ID bit survives, and no mode that would keep a reader out.
   for (const { source } of written) chmodSync(source, 0o644);
-  subject.record.outputs = await keepOutputs(run, written);
+  const kept = await keepOutputs(run, written);
   stage.remove();
+  return kept;
 }
 
 interface Scene {
   run: Run;
-  job: Job;
+  pinned: PinnedInputs;
+  command: ToolCommand;
   subject: Subject;
   stage: Stage;
-  outputs: Map<string, string>;
 }
 
-async function runStep(scene: Scene, step: JobStep, label: string, log: string): Promise<void> {
-  const { run, job, subject, stage, outputs } = scene;
+async function runStep(scene: Scene, step: CommandStep, label: string, log: string): Promise<void> {
+  const { run, pinned, command, subject, stage } = scene;
+  ok(step.use, "A step has no tool.");
   const runtime = {
-    ...runtimeOf(run, step.tool as Tool),
+    ...runtimeOf(run, pinned, step.use),
     ...(step.start && (await scratchProgram(scene, step.start))),
   };
   const logFile = run.evidence.place(log);
   const stdoutFile = step.stdout && join(stage.root, "stdout");
   const inputs = [
-    ...jobInputs(run.plan.value, job).flatMap((id) => inputMounts(run, id)),
-    ...(subject.callset?.mounts ?? []),
+    ...command.inputs.flatMap((id) => inputMounts(run.plan, pinned, id)),
+    ...(subject.callset?.flat() ?? []),
   ];
   try {
     const {
@@ -120,7 +114,7 @@ async function runStep(scene: Scene, step: JobStep, label: string, log: string):
       stdoutFile,
       relay: run.disclosure === "open",
     });
-    subject.record.steps.push({
+    subject.steps.push({
       image: runtime.image,
       executable_sha256: runtime.executableSha256,
       exit_code: exitCode,
@@ -133,7 +127,7 @@ async function runStep(scene: Scene, step: JobStep, label: string, log: string):
   }
   if (!step.stdout || !stdoutFile) return;
   const inScratch = placeholderIn(step.stdout)?.name;
-  moveInto(inScratch ? stage.scratch : stage.out, inScratch ?? (outputs.get(step.stdout) as string), stdoutFile);
+  moveInto(inScratch ? stage.scratch : stage.out, inScratch ?? outputPath(scene, step.stdout), stdoutFile);
 }
 
 /** A program that an earlier step wrote has no pin, so its hash is taken as it starts. */
@@ -145,33 +139,35 @@ async function scratchProgram(
   if (!path || !lstatSync(path).isFile()) {
     fail(problem("scratch_file_missing", `No earlier step wrote the regular file ${quote(start)} to scratch.`));
   }
-  const [{ sha256 }] = (await hashFiles(run.host, "Hashing a generated program", [{ path, noFollow: true }])) as [
-    Hashed,
-  ];
-  return { executable: posix.join("scratch", start), executableSha256: sha256 };
+  const [hashed] = await hashFiles(run.host, "Hashing a generated program", [{ path, noFollow: true }]);
+  return { executable: posix.join("scratch", start), executableSha256: hashed?.sha256 };
 }
 
-function resolvePlaceholder({ run, job, subject, stage, outputs }: Scene, { kind, name }: Placeholder): string[] {
-  const input = (id: string) => stage.inside((inputMounts(run, id)[0] as Mount).target);
-  const { record, sample, callset } = subject;
+/** The plan's rules let a command name only the roles that it declares. */
+function outputPath({ command, subject }: Scene, role: string): string {
+  const path = own(command.fields.outputs, role);
+  ok(path, `No output has the role ${role}.`);
+  return forComparator(path, subject.id);
+}
+
+function resolvePlaceholder(scene: Scene, { kind, name }: Placeholder): string[] {
+  const { pinned, command, subject, stage } = scene;
+  const input = (id: string) => stage.inside(inputTarget(id, pinned.input(id).path));
   switch (kind) {
     case "input":
       return [input(name)];
     case "binding":
-      return boundInputs(run.plan.value, name).map(input);
+      return boundInputs(command, name).map(input);
     case "output":
-      return [stage.inside("out", outputs.get(name) as string)];
+      return [stage.inside("out", outputPath(scene, name))];
     case "evaluation":
-      return [stage.inside("out", forComparator((job.command as Evaluator).output_prefix as string, record.id))];
+      return [stage.inside("out", forComparator(command.fields.output_prefix ?? "", subject.id))];
     case "scratch":
       return [stage.inside("scratch", name)];
-    default:
-      return (
-        own(
-          { id: [record.id], sample: [sample as string], callset: callset?.targets.map((it) => stage.inside(it)) },
-          name,
-        ) ?? []
-      );
+    default: {
+      const callset = subject.callset?.flatMap(([file]) => (file ? [stage.inside(file.target)] : []));
+      return [own({ id: subject.id, sample: subject.sample, callset }, name) ?? []].flat();
+    }
   }
 }
 

@@ -7,24 +7,27 @@ import { quote } from "../../core/text.ts";
 import { SYSTEM_FOLDERS } from "../../isolation/defaults.ts";
 import type { Mount } from "../../isolation/spec.ts";
 import { problem } from "../codes.ts";
-import type { ReadFile } from "../inputs/read.ts";
-import { hostPath, imageOf, runtimeLocations } from "../inputs/selection.ts";
-import type { Location, Tool } from "../plan/tool-schema.ts";
-import type { Workbench } from "../run/run.ts";
+import { imageOf, requiredPath, runtimeLocations } from "../inputs/locations.ts";
+import type { PinnedInputs, ReadFile } from "../inputs/pinned-inputs.ts";
+import type { ToolUse } from "../plan/commands.ts";
+import { fileId } from "../plan/files.ts";
+import type { Tool } from "../plan/tool-schema.ts";
+import { isSlot } from "../plan/tool-schema.ts";
+import type { Workspace } from "../run/run.ts";
 
 /** A tool as a step sees it. Paths are mount targets: absolute, or relative to the sandbox's base. */
 export interface Runtime {
   image?: string;
   executable: string;
   executableSha256?: Sha256;
-  artifacts: Map<string, string>;
+  artifact(name: string): string;
   mounts: Mount[];
 }
 
 /** A host tool's own folders, under the names that the plan uses and under their real ones. */
-export function runtimeMounts({ plan, site }: Workbench, tool: Tool): Mount[] {
+export function runtimeMounts({ plan, locations }: Workspace, tool: Tool): Mount[] {
   return runtimeLocations(tool).flatMap((file) => {
-    const path = hostPath(plan.file, site, { file }) as string;
+    const path = requiredPath(plan.file, locations, file);
     if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) {
       fail(problem("input_missing", `The runtime folder ${quote(file.path)} does not exist.`, { file: plan.file }));
     }
@@ -34,9 +37,9 @@ export function runtimeMounts({ plan, site }: Workbench, tool: Tool): Mount[] {
   });
 }
 
-export function runtimeOf(bench: Workbench, tool: Tool): Runtime {
-  const image = imageOf(tool, bench.site);
-  const mounts = runtimeMounts(bench, tool);
+export function runtimeOf(workspace: Workspace, pinned: PinnedInputs, { tool, at }: ToolUse): Runtime {
+  const image = imageOf(tool, workspace.locations);
+  const mounts = runtimeMounts(workspace, tool);
   const visible = image ? [] : [...SYSTEM_FOLDERS, ...mounts.map(({ source }) => source)];
   const isVisible = (path: string) => visible.some((folder) => isWithin(folder, path));
   const folders: string[] = [];
@@ -52,14 +55,13 @@ export function runtimeOf(bench: Workbench, tool: Tool): Runtime {
     return target;
   }
 
-  const executable = image ? undefined : bench.files.get(tool.executable);
-  return {
-    image,
-    executable: executable ? place(executable) : (tool.executable as Location).path,
-    executableSha256: executable?.hashed.sha256,
-    artifacts: new Map(
-      Object.entries(tool.artifacts ?? {}).map(([name, pin]) => [name, place(bench.files.get(pin) as ReadFile)]),
-    ),
-    mounts,
-  };
+  const file = (...field: string[]) => pinned.file(fileId([...at, ...field]));
+  const program =
+    image && !isSlot(tool.executable)
+      ? { executable: tool.executable.path }
+      : { executable: place(file("executable")), executableSha256: file("executable").hashed.sha256 };
+  // Every artifact is mounted, since a launcher may use one that the argv does not name.
+  const artifact = (name: string) => place(file("artifacts", name));
+  for (const name of Object.keys(tool.artifacts ?? {})) artifact(name);
+  return { image, ...program, artifact, mounts };
 }

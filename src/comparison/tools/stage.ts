@@ -1,15 +1,17 @@
+import { ok } from "node:assert";
 import { mkdirSync, mkdtempSync } from "node:fs";
 import { join, posix } from "node:path";
+import type { Host } from "../../core/host.ts";
 import { withProgress } from "../../core/host.ts";
 import { removeTree } from "../../core/tree.ts";
 import type { Sandbox } from "../../execution/executor.ts";
 import { DEFAULT_LIMITS } from "../../isolation/defaults.ts";
 import type { Limits, Mount, StepResult } from "../../isolation/spec.ts";
-import type { Job } from "../plan/commands.ts";
 import { expandArgv, type Placeholder } from "../plan/tokens.ts";
-import type { Token } from "../plan/tool-schema.ts";
-import type { Workbench } from "../run/run.ts";
+import type { CommandFields, Token } from "../plan/tool-schema.ts";
+import type { Workspace } from "../run/run.ts";
 import type { Runtime } from "./runtime.ts";
+import type { Toolbox } from "./toolbox.ts";
 
 export interface Launch {
   label: string;
@@ -23,22 +25,29 @@ export interface Launch {
   relay?: boolean;
 }
 
-/** The private folders of one job: its outputs, the scratch that its steps share, and a fresh working folder for each. */
+/** The private folders of one command: its outputs, the scratch that its steps share, and a fresh working folder for each. */
 export class Stage {
   readonly root: string;
   readonly out: string;
   readonly scratch: string;
   readonly limits: Limits;
-  readonly #bench: Workbench;
-  readonly #job: Job;
+  readonly #host: Host;
+  readonly #hidden: readonly string[];
+  readonly #env: Record<string, string>;
   readonly #sandbox: Sandbox;
 
-  constructor(bench: Workbench, job: Job) {
-    this.#bench = bench;
-    this.#job = job;
-    this.#sandbox = bench.sandbox as Sandbox;
-    this.limits = { ...DEFAULT_LIMITS, ...job.command.limits };
-    this.root = mkdtempSync(join(bench.work, "job-"));
+  constructor(
+    { host, work }: Workspace,
+    { sandbox, hidden }: Toolbox,
+    { env = {}, limits }: Pick<CommandFields, "env" | "limits">,
+  ) {
+    ok(sandbox, "A tool that was not selected is being started.");
+    this.#host = host;
+    this.#hidden = hidden;
+    this.#env = env;
+    this.#sandbox = sandbox;
+    this.limits = { ...DEFAULT_LIMITS, ...limits };
+    this.root = mkdtempSync(join(work, "command-"));
     this.out = join(this.root, "out");
     this.scratch = join(this.root, "scratch");
     mkdirSync(this.out);
@@ -51,23 +60,20 @@ export class Stage {
   }
 
   async run({ label, runtime, argv, resolve, inputs = [], ...streams }: Launch): Promise<StepResult> {
-    const { host, hidden } = this.#bench;
     const cwd = join(this.root, "work");
     removeTree(cwd);
     mkdirSync(cwd);
     const readOnly = [...runtime.mounts, ...inputs];
     const { output_bytes, scratch_bytes } = this.limits;
     const words = expandArgv(argv, (placeholder) =>
-      placeholder.kind === "tool"
-        ? [this.inside(runtime.artifacts.get(placeholder.name) as string)]
-        : (resolve?.(placeholder) ?? []),
+      placeholder.kind === "tool" ? [this.inside(runtime.artifact(placeholder.name))] : (resolve?.(placeholder) ?? []),
     );
-    return withProgress(host, label, undefined, () =>
+    return withProgress(this.#host, label, undefined, () =>
       this.#sandbox.run({
         label,
         image: runtime.image,
         argv: [this.inside(runtime.executable), ...words],
-        env: this.#job.command.env ?? {},
+        env: this.#env,
         cwd: "work",
         stage: this.root,
         readOnly,
@@ -76,7 +82,7 @@ export class Stage {
           { source: this.scratch, target: "scratch", maxBytes: scratch_bytes, backing: "disk", temporary: true },
           { source: cwd, target: "work", maxBytes: scratch_bytes, backing: "disk", temporary: true },
         ],
-        hidden: hidden.filter((path) => !readOnly.some(({ source }) => source === path)),
+        hidden: this.#hidden.filter((path) => !readOnly.some(({ source }) => source === path)),
         limits: this.limits,
         ...streams,
       }),

@@ -1,5 +1,5 @@
-import { hostPath, runtimeLocations } from "../../comparison/inputs/selection.ts";
-import { evaluatorJobs, toolsOf } from "../../comparison/plan/commands.ts";
+import { hostPath, NO_LOCATIONS, runtimeLocations } from "../../comparison/inputs/locations.ts";
+import { evaluatorCommands, toolsOf } from "../../comparison/plan/commands.ts";
 import type { PlanDocument } from "../../comparison/plan/read.ts";
 import { isWithin } from "../../core/paths.ts";
 import type { Repository } from "./repository.ts";
@@ -13,10 +13,9 @@ export async function editedEvaluatorFolders(
   commit: string,
   { file, value: plan }: PlanDocument,
 ): Promise<{ path: string; tree: string }[]> {
-  const paths = evaluatorJobs(plan)
-    .flatMap(toolsOf)
+  const paths = toolsOf(evaluatorCommands(plan))
     .flatMap(({ tool }) => runtimeLocations(tool))
-    .flatMap((folder) => hostPath(file, { root: {}, slot: {} }, { file: folder }) ?? [])
+    .flatMap((folder) => hostPath(file, NO_LOCATIONS, folder) ?? [])
     .filter((folder) => isWithin(repository.root, folder))
     .map((folder) => repository.pathOf(folder));
   const edited = [];

@@ -55,7 +55,7 @@ export async function refuseDisclosure(host: Host, file: string, inputs: ReviewI
 function planIn(repository: Repository, path: string, bytes: Buffer | undefined): PlanDocument | undefined {
   const file = relative(".", join(repository.root, path));
   try {
-    return bytes && parsePlan(decodeText(bytes, file), file, { draft: true });
+    return bytes && parsePlan(decodeText(bytes, file), file, { unpinned: true });
   } catch (error) {
     if (error instanceof Failure) return undefined;
     throw error;

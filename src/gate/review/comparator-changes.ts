@@ -1,6 +1,7 @@
-import { boundInputs, callsetInputs, callsetRoles } from "../../comparison/plan/commands.ts";
-import type { Comparator, Plan } from "../../comparison/plan/schema.ts";
-import { commandFields, isSlot } from "../../comparison/plan/tool-schema.ts";
+import type { Comparator } from "../../comparison/comparators/comparator.ts";
+import { boundInputs } from "../../comparison/plan/bindings.ts";
+import type { Plan } from "../../comparison/plan/schema.ts";
+import { commandFields } from "../../comparison/plan/tool-schema.ts";
 import { canonicalJson } from "../../core/digest.ts";
 import { own, quote } from "../../core/text.ts";
 
@@ -11,7 +12,7 @@ const SUMMARISED_FIELDS = ["mode", "callset", "callset_input", "analysis_inputs"
 
 /** All of a comparator that decides what is scored, and how. */
 export interface FixedComparator {
-  origin: "execute" | "slot" | "file";
+  origin: Comparator["origin"];
   /** The output roles or the slot that form the callset. A file may be replaced, so it has no name here. */
   parts: string[];
   /** The data that it is tested on. The reference and the regions are every caller's to use. */
@@ -19,18 +20,16 @@ export interface FixedComparator {
   fields: Record<string, unknown>;
 }
 
-export function fixedComparator(plan: Plan, comparator: Comparator): FixedComparator {
-  const fields = Object.fromEntries(
-    Object.entries(comparator).filter(([field]) => ![...FREE_FIELDS, ...SUMMARISED_FIELDS].includes(field)),
-  );
-  if (comparator.mode === "execute") {
-    const bound = Object.keys(plan.bindings).flatMap((role) => boundInputs(plan, role));
-    const given = comparator.analysis_inputs.filter((id) => !bound.includes(id)).sort();
-    return { origin: "execute", parts: callsetRoles(comparator).toSorted(), given, fields };
-  }
-  return isSlot(comparator.callset_input)
-    ? { origin: "slot", parts: [comparator.callset_input.slot], given: [], fields }
-    : { origin: "file", parts: callsetInputs(comparator).map(() => "file"), given: [], fields };
+export function fixedComparator(plan: Plan, { declared, origin, parts, analysisInputs }: Comparator): FixedComparator {
+  const bound = Object.keys(plan.bindings).flatMap((role) => boundInputs(plan, role));
+  return {
+    origin,
+    parts: origin === "file" ? parts.map(() => "file") : parts.toSorted(),
+    given: analysisInputs.filter((id) => !bound.includes(id)).sort(),
+    fields: Object.fromEntries(
+      Object.entries(declared).filter(([field]) => ![...FREE_FIELDS, ...SUMMARISED_FIELDS].includes(field)),
+    ),
+  };
 }
 
 /** Each completes "This pull request …". `was` is absent for a new comparator, and `is` for one that is dropped. */

@@ -1,5 +1,5 @@
 import { evaluatorInputs } from "../../comparison/evaluation/policy.ts";
-import { boundInputs, strataOf } from "../../comparison/plan/commands.ts";
+import { boundInputs, strataOf } from "../../comparison/plan/bindings.ts";
 import type { Plan } from "../../comparison/plan/schema.ts";
 import { type Basis, differences } from "../../scoring/scores.ts";
 import { LEFT_OUT_MEASURES, type Threshold } from "../../scoring/thresholds.ts";

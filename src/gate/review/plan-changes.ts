@@ -1,12 +1,6 @@
+import { allCommands, comparatorsOf } from "../../comparison/comparators/index.ts";
 import { pinOf } from "../../comparison/evaluation/policy.ts";
-import {
-  allJobs,
-  BED_ROLES,
-  boundInputs,
-  callsetInputs,
-  jobInputs,
-  truthSideInputs,
-} from "../../comparison/plan/commands.ts";
+import { BED_ROLES, boundInputs, truthSideInputs } from "../../comparison/plan/bindings.ts";
 import type { Plan } from "../../comparison/plan/schema.ts";
 import { type Digest, digestOf } from "../../core/digest.ts";
 import { own, quote } from "../../core/text.ts";
@@ -86,11 +80,12 @@ export function changeDigest(base: Plan | string, head?: Plan, others: readonly 
 }
 
 function fixedPart(plan: Plan) {
-  const { $schema: _, inputs, comparators, ...fields } = plan;
-  const callsets = comparators.flatMap(callsetInputs);
+  const { $schema: _, inputs, comparators: __, ...fields } = plan;
+  const comparators = comparatorsOf(plan);
+  const callsets = comparators.flatMap(({ callsetInputs }) => callsetInputs);
   const otherUses = [
     ...Object.keys(plan.bindings).flatMap((role) => boundInputs(plan, role)),
-    ...allJobs(plan).flatMap((job) => jobInputs(plan, job)),
+    ...allCommands(plan).flatMap(({ inputs }) => inputs),
     ...truthSideInputs(plan).keys(),
     plan.gate?.baseline,
   ];
@@ -102,7 +97,7 @@ function fixedPart(plan: Plan) {
     fields: fields as Record<string, unknown>,
     inputs: Object.fromEntries(pins),
     comparators: Object.fromEntries(
-      comparators.map((comparator) => [comparator.id, fixedComparator(plan, comparator)]),
+      comparators.map((comparator) => [comparator.declared.id, fixedComparator(plan, comparator)]),
     ),
   };
 }

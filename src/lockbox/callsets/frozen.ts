@@ -1,9 +1,9 @@
+import { ok } from "node:assert";
 import type { KeyObject } from "node:crypto";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { callsetInputs } from "../../comparison/plan/commands.ts";
-import type { PlanDocument } from "../../comparison/plan/read.ts";
+import type { ResolvedPlan } from "../../comparison/plan/resolve.ts";
 import { type CallsetRecord, callsetRecordSchema } from "../../comparison/run/journal.ts";
 import { problem as coreProblem } from "../../core/codes.ts";
 import type { Digest } from "../../core/digest.ts";
@@ -12,6 +12,7 @@ import { canonicalPath, isWithin } from "../../core/paths.ts";
 import { fail, failIfAny, gather, type Problem } from "../../core/problems.ts";
 import { digestSchema } from "../../core/schemas.ts";
 import { own, quote } from "../../core/text.ts";
+import { VERSION } from "../../core/version.ts";
 import { type Evidence, verifyEvidence } from "../../evidence/verify.ts";
 import { problem } from "../codes.ts";
 
@@ -40,7 +41,7 @@ export interface FrozenRequest {
 }
 
 /** Verifies every part, and returns exactly one callset for each of the plan's comparators, in the plan's order. */
-export async function readFrozen(host: Host, plan: PlanDocument, { frozen, expect, key, out }: FrozenRequest) {
+export async function readFrozen(host: Host, plan: ResolvedPlan, { frozen, expect, key, out }: FrozenRequest) {
   // The parts would never verify again, and their callers may have run for hours.
   if (frozen.some((folder) => isWithin(canonicalPath(folder), canonicalPath(out)))) {
     const details = { file: out, hint: "Name a folder beside them." };
@@ -51,7 +52,7 @@ export async function readFrozen(host: Host, plan: PlanDocument, { frozen, expec
   );
   const callsets = (await gather(parts.map(async (part) => callsetsIn(part, plan)))).flat();
   failIfAny([...(expect ? expectationProblems(parts, expect) : []), ...coverageProblems(plan, callsets)]);
-  return plan.value.comparators.flatMap(({ id }) => callsets.filter(({ record }) => record.id === id));
+  return plan.comparators.flatMap(({ declared: { id } }) => callsets.filter(({ record }) => record.id === id));
 }
 
 /** A folder of nothing but folders stands for those, which is how several artifacts are downloaded. */
@@ -61,7 +62,7 @@ function partFolders(folder: string): string[] {
   return nested ? entries.map(({ name }) => join(folder, name)) : [folder];
 }
 
-function callsetsIn(part: Evidence, plan: PlanDocument): FrozenCallset[] {
+function callsetsIn(part: Evidence, plan: ResolvedPlan): FrozenCallset[] {
   const { root: file, manifest } = part;
   const { data } = partSchema.safeParse(manifest, { jitless: true });
   if (!data)
@@ -79,12 +80,12 @@ function callsetsIn(part: Evidence, plan: PlanDocument): FrozenCallset[] {
 }
 
 /** A part says what its callset is made of, and must not be able to name one of the plan's other inputs. */
-function fitsPlan({ id, sample, inputs, files, outputs }: CallsetRecord, { value }: PlanDocument): boolean {
-  const comparator = value.comparators.find((it) => it.id === id);
+function fitsPlan({ id, sample, inputs, files, outputs }: CallsetRecord, plan: ResolvedPlan): boolean {
+  const comparator = plan.comparators.find(({ declared }) => declared.id === id);
   return (
     comparator !== undefined &&
-    comparator.sample === sample &&
-    String(callsetInputs(comparator)) === String(inputs) &&
+    comparator.declared.sample === sample &&
+    String(comparator.callsetInputs) === String(inputs) &&
     files.every((file) => outputs.some(({ path }) => path === file))
   );
 }
@@ -103,12 +104,30 @@ function expectationProblems(parts: readonly Evidence[], expect: readonly Digest
   ];
 }
 
-function coverageProblems({ value, locate }: PlanDocument, callsets: readonly FrozenCallset[]): Problem[] {
-  return value.comparators.flatMap(({ id }, index) => {
+function coverageProblems({ comparators, locate }: ResolvedPlan, callsets: readonly FrozenCallset[]): Problem[] {
+  return comparators.flatMap(({ declared: { id }, at }) => {
     const [first, second] = callsets.filter(({ record }) => record.id === id);
-    const details = { ...locate(["comparators", index, "id"]), hint: `Run \`benchlock freeze --only ${id}\`.` };
+    const details = { ...locate([...at, "id"]), hint: `Run \`benchlock freeze --only ${id}\`.` };
     if (!first) return [problem("callset_missing", `No frozen part holds ${quote(id)}.`, details)];
     const again = { file: second?.part.root, hint: "Give each comparator once." };
     return second ? [problem("callset_repeated", `Two frozen parts hold ${quote(id)}.`, again)] : [];
+  });
+}
+
+/** Holds callsets to what their parts say. Returns them with the digests found here, under which a result is recorded. */
+export function confirmVariants(callsets: readonly FrozenCallset[], found: Record<string, Digest>): FrozenCallset[] {
+  // Another version of benchlock may digest the same variants differently.
+  const misdescribed = callsets.filter(
+    ({ part, record, variants }) => part.manifest.benchlock_version === VERSION && variants !== found[record.id],
+  );
+  failIfAny(
+    misdescribed.map(({ part, record }) =>
+      problem("callset_swapped", `${quote(record.id)} has other variants than its part says.`, { file: part.root }),
+    ),
+  );
+  return callsets.map((callset) => {
+    const variants = own(found, callset.record.id);
+    ok(variants, `${callset.record.id} was not read.`);
+    return { ...callset, variants };
   });
 }

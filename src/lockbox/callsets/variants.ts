@@ -1,9 +1,6 @@
 import { createHash } from "node:crypto";
-import { join } from "node:path";
-import { inputFile } from "../../comparison/inputs/pins.ts";
-import type { ReadFile } from "../../comparison/inputs/read.ts";
-import type { CallsetRecord } from "../../comparison/run/journal.ts";
-import type { Run } from "../../comparison/run/run.ts";
+import type { Callset } from "../../comparison/comparators/callsets.ts";
+import type { Workspace } from "../../comparison/run/run.ts";
 import { type Digest, digestOf } from "../../core/digest.ts";
 import type { Task } from "../../core/pool.ts";
 import { failIfAny, gather } from "../../core/problems.ts";
@@ -16,22 +13,17 @@ import { respeltContigs } from "../../scoring/survey.ts";
 
 const HASH = 0x23;
 
-/** A digest of each callset's variants, by comparator. `root` is the folder that the records' paths start from. */
-export async function variantDigests(run: Run, callsets: readonly CallsetRecord[], root: string) {
-  const { evaluation } = run.plan.value;
-  const contigs = Object.keys(run.plan.value.reference_contigs);
-  const { pool } = run.host;
-  const digests = callsets.map(async ({ id, sample, inputs, files }): Promise<[string, Digest]> => {
-    const paths = [
-      ...inputs.map((input) => (inputFile(run, input) as ReadFile).real),
-      ...files.map((file) => join(root, file)),
-    ];
+/** A digest of each callset's variants, by comparator. */
+export async function variantDigests({ host: { pool }, plan }: Workspace, callsets: readonly Callset[]) {
+  const { builtin } = plan;
+  const contigs = Object.keys(plan.value.reference_contigs);
+  const digests = callsets.map(async ({ record: { id, sample }, paths }): Promise<[string, Digest]> => {
     // Found only after the truth is open, a callset that cannot be scored would cost an opening.
     failIfAny(paths.flatMap((path) => respeltContigs(path, contigs)));
     const bytes = Math.max(...paths.map(textBytes));
-    const request = "builtin" in evaluation && {
+    const request = builtin && {
       ...{ files: paths, sample, contigs },
-      ...{ matcher: matcherOf(evaluation), filters: evaluation.query_filters, any_alt: evaluation.any_alt },
+      ...{ matcher: matcherOf(builtin), filters: builtin.query_filters, any_alt: builtin.any_alt },
     };
     const hashes = request
       ? [pool.run(fingerprintTask, request, { bytes })]

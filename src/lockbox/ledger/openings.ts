@@ -31,7 +31,7 @@ export interface Standing extends Budget {
 
 type Recorded = EntryOf<"result">["result"];
 
-export interface Grant {
+export interface Clearance {
   standing: Standing;
   /** The answer, when the ledger has it. Otherwise this run may decrypt the truth. */
   recorded?: Recorded;
@@ -56,14 +56,14 @@ export async function requestOpening(
   store: LedgerStore,
   identities: readonly string[],
   request: Request,
-): Promise<Grant> {
+): Promise<Clearance> {
   const began = performance.now();
   const ask = () => askLedger(host, store, identities, request, performance.now() - began);
   const wait = async () => {
     for (let pause = 100; ; pause = Math.min(MAX_POLL_MS, 2 * pause)) {
       await setTimeout(pause, undefined, { signal: host.signal });
-      const grant = await ask();
-      if (grant) return grant;
+      const clearance = await ask();
+      if (clearance) return clearance;
     }
   };
   return (await ask()) ?? withProgress(host, "Waiting for another evaluation of these variants", undefined, wait);
@@ -76,7 +76,7 @@ async function askLedger(
   identities: readonly string[],
   { budget, known, ...request }: Request,
   waitedMs: number,
-): Promise<Grant | undefined> {
+): Promise<Clearance | undefined> {
   let waiting = false;
   const entries = await updateLedger(host, store, (current) => {
     waiting = false;
@@ -103,7 +103,7 @@ export async function recordResult(
   store: LedgerStore,
   identities: readonly string[],
   { truth, question, opening, result }: Outcome & { result: Recorded },
-): Promise<Grant> {
+): Promise<Clearance> {
   const answer = { opening, question, result };
   const mac = macOf(identities[0] ?? "", answer);
   const entries = await updateLedger(host, store, (current) =>
@@ -117,7 +117,7 @@ export async function recordFailure(
   host: Host,
   store: LedgerStore,
   { truth, question, opening, code }: Outcome & { code: string },
-): Promise<Grant> {
+): Promise<Clearance> {
   const entries = await updateLedger(host, store, () => ({ kind: "failure", opening, question, code }));
   return { standing: standingIn(entries, truth, opening) };
 }

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
-import { inputFile } from "../../comparison/inputs/pins.ts";
-import type { ReadFile } from "../../comparison/inputs/read.ts";
-import type { Run } from "../../comparison/run/run.ts";
+import type { PinnedInputs } from "../../comparison/inputs/pinned-inputs.ts";
+import type { ResolvedPlan } from "../../comparison/plan/resolve.ts";
+import type { Workspace } from "../../comparison/run/run.ts";
 import { MiB } from "../../core/limits.ts";
 import { requireFreeSpace } from "../../core/tree.ts";
 import { pagedFile } from "../../formats/pages.ts";
@@ -19,17 +19,21 @@ interface Opened {
 }
 
 /** Stops unless the private folder and `out` have room for all that follows an opening. */
-export function requireRoom(run: Run, { truthFiles, callsetFiles }: Opened, out: string): void {
-  const { value: plan } = run.plan;
-  const truth = truthFiles.filter(({ expected }) => truthHashes(plan).includes(expected));
+export function requireRoom(
+  { plan, work }: Workspace,
+  pinned: PinnedInputs,
+  { truthFiles, callsetFiles }: Opened,
+  out: string,
+): void {
+  const truth = truthFiles.filter(({ expected }) => truthHashes(plan.value).includes(expected));
   const tables = plan.comparators.length * sum(truth, tableBytes) + sum(callsetFiles, tableBytes);
   // The tables lie in the private folder twice, loose and packed. Padding may double the archive that goes to `out`.
-  const inside = sum(truthFiles, sizeOf) + unpackedReferenceBytes(run) + 2 * tables + BASE_BYTES;
+  const inside = sum(truthFiles, sizeOf) + unpackedReferenceBytes(plan, pinned) + 2 * tables + BASE_BYTES;
   const outside = 2 * tables + BASE_BYTES;
-  const oneDisk = statSync(run.work).dev === statSync(out).dev;
+  const oneDisk = statSync(work).dev === statSync(out).dev;
   const hint = "Free some space, or put TMPDIR and --out on a larger disk. No opening was spent.";
   requireFreeSpace(out, outside + (oneDisk ? inside : 0), hint);
-  requireFreeSpace(run.work, inside, hint);
+  requireFreeSpace(work, inside, hint);
 }
 
 const sizeOf = ({ from }: Unlocked) => statSync(from).size;
@@ -42,8 +46,7 @@ function tableBytes(file: Unlocked): number {
 }
 
 /** The built-in evaluator unpacks a reference that cannot be read from the middle. Line ends add a fiftieth. */
-function unpackedReferenceBytes(run: Run): number {
-  const { evaluation, bindings, reference_contigs } = run.plan.value;
-  if (!("builtin" in evaluation) || pagedFile((inputFile(run, bindings.reference_fasta) as ReadFile).real)) return 0;
-  return Math.ceil(1.02 * Object.values(reference_contigs).reduce((total, length) => total + length, 0));
+function unpackedReferenceBytes(plan: ResolvedPlan, pinned: PinnedInputs): number {
+  if (!plan.builtin || pagedFile(pinned.input(plan.reference).real)) return 0;
+  return Math.ceil(1.02 * Object.values(plan.value.reference_contigs).reduce((total, length) => total + length, 0));
 }

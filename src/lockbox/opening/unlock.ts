@@ -1,7 +1,9 @@
 import { join } from "node:path";
-import { hostPath, inputNeeds, type Need, type Site, sealedNeed } from "../../comparison/inputs/selection.ts";
-import type { PlanDocument } from "../../comparison/plan/read.ts";
-import type { Sealable } from "../../comparison/plan/schema.ts";
+import type { Locations } from "../../comparison/inputs/locations.ts";
+import { requiredPath } from "../../comparison/inputs/locations.ts";
+import type { InputFile } from "../../comparison/plan/files.ts";
+import type { ResolvedPlan } from "../../comparison/plan/resolve.ts";
+import { inputFiles } from "../../comparison/plan/resolve.ts";
 import type { Sha256 } from "../../core/digest.ts";
 import { fail, gather } from "../../core/problems.ts";
 import { own } from "../../core/text.ts";
@@ -18,8 +20,8 @@ export const CALLSETS = "callsets";
 /** A sealed file whose key is in hand, and none of whose content has been decrypted. */
 export interface Unlocked extends Transfer {
   expected: Sha256;
-  /** The object in the plan that pins it, for an input or a sidecar. */
-  pin?: Need["file"];
+  /** Set for one of the plan's inputs or sidecars. */
+  file?: InputFile;
 }
 
 export interface Keyring {
@@ -30,30 +32,29 @@ export interface Keyring {
 
 /** The plan's sealed inputs, if the identity opens them and they were sealed for this very evaluation. */
 export async function unlockInputs(
-  plan: PlanDocument,
-  ids: readonly string[],
-  site: Site,
+  plan: ResolvedPlan,
+  files: readonly InputFile[],
+  locations: Locations,
   { identities, into }: Keyring,
 ) {
-  const needs = ids.flatMap((id) => inputNeeds(plan.value, id));
   const broken = problem("seal_broken", "The evaluation, its inputs or the `lockbox` block changed after sealing.", {
     ...plan.locate(["lockbox"], "name"),
     hint: "Undo the change, or have the truth's holder review it and run `benchlock seal` again.",
   });
-  if (needs.length === 0) fail(broken);
+  if (files.length === 0) fail(broken);
   return gather(
-    needs.map(async (need): Promise<Unlocked> => {
-      const pin = need.file as Sealable;
-      const from = hostPath(plan.file, site, sealedNeed(need) ?? fail(broken)) as string;
+    files.map(async (file): Promise<Unlocked> => {
+      const sealed = file.sealed ?? fail(broken);
+      const from = requiredPath(plan.file, locations, sealed.source);
       const header = await unlockHeader(identities, from);
-      if (termsMac(plan.value, header.fileKey) !== pin.sealed?.mac) fail(broken);
-      return { header, from, to: join(into, inputPath(need)), expected: pin.sha256, pin };
+      if (termsMac(plan.value, header.fileKey) !== sealed.mac) fail(broken);
+      return { header, from, to: join(into, inputPath(file)), expected: file.sha256, file };
     }),
   );
 }
 
 /** Each callset's files and indexes, if they were sealed by whoever froze their part, and for this plan. */
-export function unlockCallsets(plan: PlanDocument, callsets: readonly FrozenCallset[], { identities, into }: Keyring) {
+export function unlockCallsets(plan: ResolvedPlan, callsets: readonly FrozenCallset[], { identities, into }: Keyring) {
   const files = callsets.flatMap((callset) =>
     filesOf(plan, callset.record, into).map((file) => ({ ...file, callset })),
   );
@@ -68,20 +69,18 @@ export function unlockCallsets(plan: PlanDocument, callsets: readonly FrozenCall
   );
 }
 
-function filesOf(plan: PlanDocument, { outputs, inputs }: FrozenCallset["record"], into: string) {
+function filesOf(plan: ResolvedPlan, { outputs, inputs }: FrozenCallset["record"], into: string) {
   return [
     ...outputs.map(({ path, sha256 }) => ({
       path: sealedOutput(path),
       to: join(into, CALLSETS, path),
       expected: sha256,
     })),
-    ...inputs
-      .flatMap((id) => inputNeeds(plan.value, id))
-      .map((need) => ({
-        path: sealedInput(need),
-        to: join(into, inputPath(need)),
-        expected: (need.file as Sealable).sha256,
-        pin: need.file,
-      })),
+    ...inputFiles(plan, inputs).map((file) => ({
+      path: sealedInput(file),
+      to: join(into, inputPath(file)),
+      expected: file.sha256,
+      file,
+    })),
   ];
 }

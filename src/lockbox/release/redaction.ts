@@ -1,10 +1,10 @@
-import type { PlanDocument } from "../../comparison/plan/read.ts";
+import type { ResolvedPlan } from "../../comparison/plan/resolve.ts";
 import type { Problem } from "../../core/problems.ts";
 import { SEALED_EVALUATION } from "../layout.ts";
 
 /** In a lockbox no tool output is relayed, even where the plan calls its data public. */
-export function asRestricted(plan: PlanDocument): PlanDocument {
-  return { ...plan, value: { ...plan.value, data: undefined } };
+export function asRestricted(plan: ResolvedPlan): ResolvedPlan {
+  return { ...plan, data: "restricted" };
 }
 
 /** A good callset is nearly the truth, so not even a laptop shows a caller's output. */

@@ -1,14 +1,13 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { inputFile } from "../../comparison/inputs/pins.ts";
-import { strataOf } from "../../comparison/plan/commands.ts";
-import type { PlanDocument } from "../../comparison/plan/read.ts";
+import type { Evaluated } from "../../comparison/evaluation/evaluate.ts";
+import type { PinnedInputs } from "../../comparison/inputs/pinned-inputs.ts";
+import type { ResolvedPlan } from "../../comparison/plan/resolve.ts";
 import { manifestFields } from "../../comparison/run/claims.ts";
 import { type Journal, regionsRecordSchema } from "../../comparison/run/journal.ts";
 import { LAYOUT } from "../../comparison/run/layout.ts";
 import type { Run, RunResult } from "../../comparison/run/run.ts";
-import { formatDocument, readDocument } from "../../core/document.ts";
+import { formatDocument } from "../../core/document.ts";
 import type { Problem } from "../../core/problems.ts";
 import type { Recorder, SandboxClaims } from "../../evidence/recorder.ts";
 import { matcherOf } from "../../scoring/options.ts";
@@ -42,30 +41,29 @@ export interface Evaluation extends RunResult {
   ledger: Standing & Pick<Opening, "reused">;
 }
 
-export async function releasedFrom(run: Run): Promise<z.output<typeof releaseSchema>> {
-  const { plan, journal } = run;
-  const file = join(run.evidence.root, LAYOUT.scores);
-  const scores = existsSync(file) ? readDocument(file, scoresSchema).value : undefined;
-  const strata = new Map(
-    strataOf(plan.value).map(([name, id]) => [name, inputFile(run, id)?.bed?.regions ?? new Map()]),
-  );
+export async function releasedFrom(
+  { plan, journal, evidence }: Run,
+  pinned: PinnedInputs,
+  { scores, evaluations }: Evaluated,
+): Promise<z.output<typeof releaseSchema>> {
+  const strata = new Map([...plan.strata].map(([name, id]) => [name, pinned.bed(id).regions]));
   // Every callset's table lists the same truth. One stratification overlaps no other, so it needs no cells.
-  const table = strata.size > 1 ? journal.evaluations[0]?.outputs.find(({ role }) => role === "alleles") : undefined;
-  const { evaluation } = plan.value;
+  const table = strata.size > 1 ? evaluations[0]?.outputs.find(({ role }) => role === "alleles") : undefined;
   const cells =
-    table && "builtin" in evaluation
-      ? await truthCells({ ...table, path: join(run.evidence.root, table.path) }, strata, matcherOf(evaluation))
-      : undefined;
+    table &&
+    plan.builtin &&
+    (await truthCells({ ...table, path: join(evidence.root, table.path) }, strata, matcherOf(plan.builtin)));
   return {
     regions: journal.regions,
-    scores: scores && releasedScores(scores, plan.value, strata, cells, lockboxOf(plan).min_stratum),
+    scores:
+      scores && releasedScores(scoresSchema.parse(scores), plan.value, strata, cells, lockboxOf(plan).min_stratum),
   };
 }
 
 /** Writes the evidence from `opening` alone, so that nothing else that the evaluation touched can get into it. */
 export async function publishEvidence(
   recorder: Recorder,
-  plan: PlanDocument,
+  plan: ResolvedPlan,
   {
     journal: before,
     claims,
@@ -100,7 +98,7 @@ export async function publishEvidence(
         succeeded: length === 0,
         journal,
         checkpoints: [],
-        isolation: claims.isolation,
+        ...claims,
       }),
       ledger,
       frozen,

@@ -32,8 +32,8 @@ export async function sealInto(
   files: readonly { from: string; path: string }[],
 ): Promise<(Encrypted & { path: string })[]> {
   // They are moved into place only when all are whole, so that a cancelled run leaves no torn file in the evidence.
-  const drafts = files.map((file, index) => ({ ...file, to: join(evidence.work, `${index}.age`) }));
-  const encrypted = await encryptFiles(host, recipients, drafts);
+  const pending = files.map((file, index) => ({ ...file, to: join(evidence.work, `${index}.age`) }));
+  const encrypted = await encryptFiles(host, recipients, pending);
   for (const { path, to, sealed } of encrypted) {
     renameSync(to, evidence.place(path));
     evidence.record(path, sealed, "open");
@@ -63,11 +63,11 @@ function runAll<File extends Transfer, Output>(
   task: Task<Transfer, Output>,
   files: readonly File[],
 ) {
-  const jobs = files.map((file) => ({ file, bytes: statSync(file.from).size }));
-  const total = jobs.reduce((sum, { bytes }) => sum + bytes, 0);
+  const sized = files.map((file) => ({ file, bytes: statSync(file.from).size }));
+  const total = sized.reduce((sum, { bytes }) => sum + bytes, 0);
   return withProgress(host, label, total, (advance) =>
     gather(
-      jobs.map(async ({ file, bytes }) => {
+      sized.map(async ({ file, bytes }) => {
         const { header, from, to } = file;
         return { ...file, ...(await host.pool.run(task, { header, from, to }, { bytes, advance })) };
       }),

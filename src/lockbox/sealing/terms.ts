@@ -1,7 +1,9 @@
 import { createHmac } from "node:crypto";
-import { boundInputs, evaluatorJobs, jobInputs, truthSideInputs } from "../../comparison/plan/commands.ts";
+import { pinOf } from "../../comparison/evaluation/policy.ts";
+import { boundInputs, truthSideInputs } from "../../comparison/plan/bindings.ts";
+import { evaluatorCommands } from "../../comparison/plan/commands.ts";
 import type { PlanDocument } from "../../comparison/plan/read.ts";
-import type { Input, Plan } from "../../comparison/plan/schema.ts";
+import type { Plan } from "../../comparison/plan/schema.ts";
 import { type Digest, digestOf, type Sha256 } from "../../core/digest.ts";
 import { fail, type Problem } from "../../core/problems.ts";
 import { VERSION } from "../../core/version.ts";
@@ -17,20 +19,20 @@ export function lockboxOf({ value, file }: PlanDocument): Lockbox {
 /** Every input that the second phase reads, the callsets aside. */
 export function evaluationInputs(plan: Plan): string[] {
   const bound = Object.keys(plan.bindings).flatMap((role) => boundInputs(plan, role));
-  const named = evaluatorJobs(plan).flatMap((job) => jobInputs(plan, job));
+  const named = evaluatorCommands(plan).flatMap(({ inputs }) => inputs);
   return [...new Set([...bound, ...truthSideInputs(plan).keys(), ...named])];
 }
 
 /** What a budget belongs to. */
 export function truthHashes(plan: Plan): Sha256[] {
-  return [...new Set(boundInputs(plan, "truth_vcf").map((id) => (plan.inputs[id] as Input).sha256))].sort();
+  return [...new Set(boundInputs(plan, "truth_vcf").map((id) => pinOf(plan, id)))].sort();
 }
 
 /** Everything, other than the callsets, that decides which numbers leave the lockbox. */
 function settingsOf(plan: Plan): object {
   const inputs = evaluationInputs(plan).map((id) => {
-    const { sha256, sidecars = [] } = plan.inputs[id] as Input;
-    return [id, [sha256, ...sidecars.map((sidecar) => sidecar.sha256)]];
+    const sidecars = plan.inputs[id]?.sidecars ?? [];
+    return [id, [pinOf(plan, id), ...sidecars.map(({ sha256 }) => sha256)]];
   });
   const { bindings, evaluation, gate, lockbox } = plan;
   return {

@@ -3,29 +3,32 @@ import { problem as coreProblem } from "../../../core/codes.ts";
 import { formatPath } from "../../../core/json.ts";
 import { isConfinedPath } from "../../../core/paths.ts";
 import { FILLED_BY_PIN } from "../../../core/schemas.ts";
-import { own, quote, some } from "../../../core/text.ts";
 import { problem } from "../../codes.ts";
-import { type Job, type JobStep, type JobTool, stepsOf, toolsOf } from "../commands.ts";
+import type { Comparator } from "../../comparators/comparator.ts";
+import type { CommandStep, ToolCommand, ToolUse } from "../commands.ts";
 import type { Plan } from "../schema.ts";
 import { placeholderIn, wordsOf } from "../tokens.ts";
 import { isSlot } from "../tool-schema.ts";
 import { argvFindings } from "./argv.ts";
 import type { Finding } from "./finding.ts";
+import { roleFindings } from "./finding.ts";
 import { placeholderFindings, stepVocabulary, versionVocabulary } from "./placeholders.ts";
 
-/** A job says in one way what to run, and names only what it declares. */
-export function jobFindings(plan: Plan, job: Job): Finding[] {
+/** A command says in one way what to run, and names only what it declares. */
+export function commandFindings(plan: Plan, command: ToolCommand, served: readonly Comparator[]): Finding[] {
   return [
-    ...formFindings(job),
-    ...toolsOf(job).flatMap((tool) => toolFindings(plan, tool)),
-    ...stepsOf(job).flatMap((step, index) => stepFindings(plan, job, step, index)),
-    ...Object.keys(job.command.collect ?? {}).flatMap((role) => roleFindings(job, role, [...job.at, "collect", role])),
+    ...formFindings(command),
+    ...command.tools.flatMap((tool) => toolFindings(plan, tool)),
+    ...command.steps.flatMap((step, index) => stepFindings(plan, command, served, step, index)),
+    ...Object.keys(command.fields.collect ?? {}).flatMap((role) =>
+      roleFindings(command, role, [...command.at, "collect", role]),
+    ),
   ];
 }
 
 /** The pins that only some tools need, so that the schema cannot ask for them. */
-export function toolPinFindings(job: Job): Finding[] {
-  return toolsOf(job).flatMap(({ tool: { image, executable, expected_version }, at }) => {
+export function toolPinFindings(command: ToolCommand): Finding[] {
+  return command.tools.flatMap(({ tool: { image, executable, expected_version }, at }) => {
     const missing = [
       !image && !isSlot(executable) && !executable.sha256 && [...at, "executable", "sha256"],
       !isSlot(image) && !isSlot(executable) && expected_version === undefined && [...at, "expected_version"],
@@ -38,24 +41,18 @@ export function toolPinFindings(job: Job): Finding[] {
   });
 }
 
-export function roleFindings({ command }: Job, role: string, at: Finding[0]): Finding[] {
-  if (own(command.outputs, role)) return [];
-  const hint = `Add it to \`outputs\`, which has ${some(Object.keys(command.outputs)) || "nothing"}.`;
-  return [[at, problem("output_role_unknown", `No output has the role ${quote(role)}.`, { hint })]];
-}
-
-function formFindings({ command, at }: Job): Finding[] {
+function formFindings({ fields, at }: ToolCommand): Finding[] {
   const faults = [
-    !command.argv === !command.steps && "needs either `argv` or `steps`",
-    command.steps && command.stdout && "has `steps`, so `stdout` belongs in one of them",
-    Object.keys(command.outputs).length === 0 && "declares no output",
+    !fields.argv === !fields.steps && "needs either `argv` or `steps`",
+    fields.steps && fields.stdout && "has `steps`, so `stdout` belongs in one of them",
+    Object.keys(fields.outputs).length === 0 && "declares no output",
   ];
   return faults.flatMap((fault): Finding[] =>
     fault ? [[at, problem("command_form", `${formatPath(at)} ${fault}.`)]] : [],
   );
 }
 
-function toolFindings(plan: Plan, { tool, at }: JobTool): Finding[] {
+function toolFindings(plan: Plan, { tool, at }: ToolUse): Finding[] {
   const { image, executable } = tool;
   const inside = !isSlot(executable) && !executable.sha256 && !executable.root && posix.isAbsolute(executable.path);
   const faults = [
@@ -72,9 +69,15 @@ function toolFindings(plan: Plan, { tool, at }: JobTool): Finding[] {
   ];
 }
 
-function stepFindings(plan: Plan, job: Job, { tool, start, argv, stdout, at }: JobStep, index: number): Finding[] {
+function stepFindings(
+  plan: Plan,
+  command: ToolCommand,
+  served: readonly Comparator[],
+  { use, start, argv, stdout, at }: CommandStep,
+  index: number,
+): Finding[] {
   const faults = [
-    !tool && "has no `tool`",
+    !use && "has no `tool`",
     start && index === 0 && "is the first step, so nothing is in scratch to start",
   ];
   const target = placeholderIn(stdout);
@@ -84,7 +87,12 @@ function stepFindings(plan: Plan, job: Job, { tool, start, argv, stdout, at }: J
       fault ? [[at, problem("command_form", `${formatPath(at)} ${fault}.`)]] : [],
     ),
     ...argvFindings(argv, [...at, "argv"]),
-    ...placeholderFindings(plan, wordsOf(argv, [...at, "argv"]), stepVocabulary(plan, job, tool)),
-    ...(stdout === undefined || toScratch ? [] : roleFindings(job, stdout, [...at, "stdout"])),
+    ...placeholderFindings(
+      plan,
+      wordsOf(argv, [...at, "argv"]),
+      stepVocabulary(plan, command, served, use?.tool),
+      served,
+    ),
+    ...(stdout === undefined || toScratch ? [] : roleFindings(command, stdout, [...at, "stdout"])),
   ];
 }

@@ -2,6 +2,7 @@ import { formatPath, type JsonPath } from "../../../core/json.ts";
 import type { Problem } from "../../../core/problems.ts";
 import { own, quote, some } from "../../../core/text.ts";
 import { problem } from "../../codes.ts";
+import type { ToolCommand } from "../commands.ts";
 import type { Plan } from "../schema.ts";
 
 /** A broken rule, and the value in the plan that breaks it. */
@@ -15,4 +16,10 @@ export function inputFindings(plan: Plan, ids: readonly string[], at: JsonPath):
       at,
       problem("plan_input_unknown", `${formatPath(at)} names ${quote(id)}, which is not an input.`, { hint }),
     ]);
+}
+
+export function roleFindings({ fields }: ToolCommand, role: string, at: JsonPath): Finding[] {
+  if (own(fields.outputs, role)) return [];
+  const hint = `Add it to \`outputs\`, which has ${some(Object.keys(fields.outputs)) || "nothing"}.`;
+  return [[at, problem("output_role_unknown", `No output has the role ${quote(role)}.`, { hint })]];
 }

@@ -4,10 +4,10 @@ import { MATCHER_TRAITS } from "../../../scoring/matchers/traits.ts";
 import { matcherOf } from "../../../scoring/options.ts";
 import type { Threshold } from "../../../scoring/thresholds.ts";
 import { problem } from "../../codes.ts";
-import { evaluatorJobs, strataOf } from "../commands.ts";
+import { strataOf } from "../bindings.ts";
+import { evaluatorCommands } from "../commands.ts";
 import type { Plan } from "../schema.ts";
-import { roleFindings } from "./commands.ts";
-import { type Finding, inputFindings } from "./finding.ts";
+import { type Finding, inputFindings, roleFindings } from "./finding.ts";
 
 /** The evaluation and the gate name only what the plan declares, and ask only for what the evaluator can give. */
 export function gateFindings(plan: Plan): Finding[] {
@@ -17,8 +17,8 @@ export function gateFindings(plan: Plan): Finding[] {
     ...(["must_detect", "baseline"] as const).flatMap((field) =>
       inputFindings(plan, gate?.[field] ? [gate[field]] : [], ["gate", field]),
     ),
-    ...evaluatorJobs(plan).flatMap((job) =>
-      job.command.scores ? roleFindings(job, job.command.scores.output, [...job.at, "scores"]) : [],
+    ...evaluatorCommands(plan).flatMap((command) =>
+      command.fields.scores ? roleFindings(command, command.fields.scores.output, [...command.at, "scores"]) : [],
     ),
   ];
   if ("builtin" in evaluation && evaluation.af_bins && !evaluation.af_field)

@@ -3,20 +3,11 @@ import { problem as coreProblem } from "../../../core/codes.ts";
 import { formatPath, type JsonPath } from "../../../core/json.ts";
 import { own, quote } from "../../../core/text.ts";
 import { problem } from "../../codes.ts";
-import {
-  allJobs,
-  BED_ROLES,
-  boundInputs,
-  callerJob,
-  callsetInputs,
-  callsetRoles,
-  evaluatorJobs,
-  jobWords,
-  strataOf,
-} from "../commands.ts";
-import type { Comparator, Plan } from "../schema.ts";
-import { isSlot } from "../tool-schema.ts";
-import { jobFindings, roleFindings, toolPinFindings } from "./commands.ts";
+import { allCommands, comparatorOf } from "../../comparators/index.ts";
+import { BED_ROLES, boundInputs, strataOf } from "../bindings.ts";
+import { evaluatorCommands } from "../commands.ts";
+import type { Plan } from "../schema.ts";
+import { commandFindings, toolPinFindings } from "./commands.ts";
 import { type Finding, inputFindings } from "./finding.ts";
 import { gateFindings, gateWarnings } from "./gate.ts";
 import { outputFindings } from "./outputs.ts";
@@ -24,11 +15,8 @@ import { truthAccessFindings } from "./truth-access.ts";
 
 type Sound = (...path: JsonPath) => boolean;
 
-/** Holds the place of a comparator whose types are wrong, and gives no other rule a cause to complain. */
-const UNREADABLE: Comparator = { id: "", declared_engine: "", sample: "", mode: "precomputed", callset_input: [] };
-
 /** Every rule that the schema cannot state. A part whose types are wrong is passed over; the schema reports it. */
-export function planFindings(written: Plan, sound: Sound, draft: boolean): Finding[] {
+export function planFindings(written: Plan, sound: Sound, unpinned: boolean): Finding[] {
   if (!sound("inputs") || !sound("bindings")) return [];
   const plan = {
     ...written,
@@ -36,21 +24,22 @@ export function planFindings(written: Plan, sound: Sound, draft: boolean): Findi
     gate: sound("gate") ? written.gate : undefined,
   };
   const whole = sound("comparators") && sound("evaluation");
-  const comparators = (Array.isArray(plan.comparators) ? plan.comparators : []).map((comparator, index) =>
-    sound("comparators", index) ? comparator : UNREADABLE,
+  const comparators = (Array.isArray(plan.comparators) ? plan.comparators : []).flatMap((declared, index) =>
+    sound("comparators", index) ? [comparatorOf(plan, declared, index)] : [],
   );
-  const readable = { ...plan, comparators };
   return [
     ...sidecarFindings(plan),
     ...regionFindings(plan),
     ...Object.keys(plan.bindings).flatMap((role) => inputFindings(plan, boundInputs(plan, role), ["bindings", role])),
-    ...comparators.flatMap((comparator, index) =>
-      comparator === UNREADABLE ? [] : comparatorFindings(readable, comparator, ["comparators", index]),
-    ),
-    ...evaluatorJobs(plan).flatMap((job) => jobFindings(readable, job)),
+    ...comparators.flatMap((comparator) => [
+      ...comparator.commands.flatMap((command) => commandFindings(plan, command, [comparator])),
+      ...truthAccessFindings(plan, comparator),
+      ...comparator.findings(),
+    ]),
+    ...evaluatorCommands(plan).flatMap((command) => commandFindings(plan, command, comparators)),
     ...gateFindings(plan),
-    ...(whole ? [...idFindings(plan), ...outputFindings(plan)] : []),
-    ...(whole && !draft ? allJobs(plan).flatMap(toolPinFindings) : []),
+    ...(whole ? [...idFindings(plan), ...outputFindings(plan, comparators)] : []),
+    ...(whole && !unpinned ? allCommands(plan).flatMap(toolPinFindings) : []),
   ];
 }
 
@@ -60,8 +49,8 @@ export function planWarnings(plan: Plan): Finding[] {
 }
 
 function blindnessWarnings(plan: Plan): Finding[] {
-  return evaluatorJobs(plan).flatMap((job) => {
-    const given = jobWords(job).map(({ text }) => text);
+  return evaluatorCommands(plan).flatMap(({ words, at }) => {
+    const given = words.map(({ text }) => text);
     const lacks = (role: string) =>
       !given.includes(`\${binding:${role}}`) &&
       !boundInputs(plan, role).some((id) => given.includes(`\${input:${id}}`));
@@ -70,30 +59,9 @@ function blindnessWarnings(plan: Plan): Finding[] {
       ...["truth_vcf", "effective_bed"].filter(lacks).map((role) => `\${binding:${role}}`),
     ];
     return absent.length > 0
-      ? [[job.at, problem("evaluator_blind", `The evaluator is never given ${absent.join(" or ")}.`)]]
+      ? [[at, problem("evaluator_blind", `The evaluator is never given ${absent.join(" or ")}.`)]]
       : [];
   });
-}
-
-function comparatorFindings(plan: Plan, comparator: Comparator, at: JsonPath): Finding[] {
-  const access = truthAccessFindings(plan, comparator, at);
-  if (comparator.mode === "execute") {
-    const job = callerJob(plan, comparator);
-    const roles = callsetRoles(comparator).flatMap((role) => roleFindings(job, role, [...at, "outputs"]));
-    return [...jobFindings(plan, job), ...roles, ...access];
-  }
-  const producer: Finding[] =
-    comparator.producer || isSlot(comparator.callset_input)
-      ? []
-      : [
-          [
-            at,
-            coreProblem("missing_field", `${formatPath([...at, "producer"])} is missing.`, {
-              hint: "Give the `name` and `version` of what made the callset.",
-            }),
-          ],
-        ];
-  return [...inputFindings(plan, callsetInputs(comparator), [...at, "callset_input"]), ...producer, ...access];
 }
 
 function idFindings({ comparators }: Plan): Finding[] {

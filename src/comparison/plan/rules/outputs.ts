@@ -1,8 +1,9 @@
 import { parentsOf } from "../../../core/paths.ts";
 import { quote } from "../../../core/text.ts";
 import { problem } from "../../codes.ts";
+import type { Comparator } from "../../comparators/comparator.ts";
 import { RESERVED_PATHS } from "../../run/layout.ts";
-import { callerJob, evaluatorJobs, forComparator, outputsFor } from "../commands.ts";
+import { evaluatorCommands, forComparator, outputsFor } from "../commands.ts";
 import type { Plan } from "../schema.ts";
 import type { Finding } from "./finding.ts";
 
@@ -10,16 +11,16 @@ import type { Finding } from "./finding.ts";
 const fold = (path: string): string => path.normalize().toLowerCase();
 
 /** Every output of every comparator has a path of its own. */
-export function outputFindings(plan: Plan): Finding[] {
+export function outputFindings(plan: Plan, comparators: readonly Comparator[]): Finding[] {
   const files = new Set(RESERVED_PATHS.map(fold));
   const folders = new Set([...files].flatMap(parentsOf));
   const findings = new Map<string, Finding>();
-  const ids = new Map(plan.comparators.map((comparator) => [fold(comparator.id), comparator]));
+  const evaluators = evaluatorCommands(plan);
+  const ids = new Map(comparators.map((comparator) => [fold(comparator.declared.id), comparator]));
   for (const comparator of ids.values()) {
-    const jobs = [...(comparator.mode === "execute" ? [callerJob(plan, comparator)] : []), ...evaluatorJobs(plan)];
-    for (const job of jobs) {
-      for (const [role, path] of outputsFor(job, comparator.id)) {
-        const at = [...job.at, "outputs", role];
+    for (const command of [...comparator.commands, ...evaluators]) {
+      for (const [role, path] of outputsFor(command, comparator.declared.id)) {
+        const at = [...command.at, "outputs", role];
         const key = fold(path);
         const taken = files.has(key) || folders.has(key) || parentsOf(key).some((parent) => files.has(parent));
         const finding = templateFindings(path, at)[0] ?? (taken ? clash(path, at) : undefined);
@@ -29,7 +30,7 @@ export function outputFindings(plan: Plan): Finding[] {
       }
     }
   }
-  const prefixes = evaluatorJobs(plan).flatMap(({ command: { output_prefix = "" }, at }) =>
+  const prefixes = evaluators.flatMap(({ fields: { output_prefix = "" }, at }) =>
     templateFindings(forComparator(output_prefix, "id"), [...at, "output_prefix"]),
   );
   return [...findings.values(), ...prefixes];

@@ -1,8 +1,10 @@
 import { isConfinedPath } from "../../../core/paths.ts";
 import { quote, some } from "../../../core/text.ts";
 import { problem } from "../../codes.ts";
-import { boundInputs, callsetInputs, callsetRoles, type Job } from "../commands.ts";
-import type { Evaluator, Plan } from "../schema.ts";
+import type { Comparator } from "../../comparators/comparator.ts";
+import { boundInputs } from "../bindings.ts";
+import type { ToolCommand } from "../commands.ts";
+import type { Plan } from "../schema.ts";
 import type { Placeholder, Word } from "../tokens.ts";
 import type { Tool } from "../tool-schema.ts";
 import type { Finding } from "./finding.ts";
@@ -16,17 +18,21 @@ export function versionVocabulary(tool: Tool | undefined): Vocabulary {
   return new Map([["tool", Object.keys(tool?.artifacts ?? {})]]);
 }
 
-export function stepVocabulary(plan: Plan, job: Job, tool: Tool | undefined): Vocabulary {
-  const served = job.role === "caller" ? [job.command] : plan.comparators;
-  const sample = served.every((comparator) => "sample" in comparator) ? ["sample"] : [];
+export function stepVocabulary(
+  plan: Plan,
+  { role, fields }: ToolCommand,
+  served: readonly Comparator[],
+  tool: Tool | undefined,
+): Vocabulary {
+  const sample = served.every(({ declared }) => "sample" in declared) ? ["sample"] : [];
   const own: [string, string[]][] =
-    job.role === "caller"
+    role === "caller"
       ? [
-          ["output", Object.keys(job.command.outputs)],
+          ["output", Object.keys(fields.outputs)],
           ["comparator", ["id", ...sample]],
         ]
       : [
-          ["evaluation", (job.command as Evaluator).output_prefix ? ["prefix"] : []],
+          ["evaluation", fields.output_prefix ? ["prefix"] : []],
           ["comparator", ["id", "callset", ...sample]],
         ];
   return new Map([
@@ -38,7 +44,12 @@ export function stepVocabulary(plan: Plan, job: Job, tool: Tool | undefined): Vo
   ]);
 }
 
-export function placeholderFindings(plan: Plan, words: readonly Word[], vocabulary: Vocabulary): Finding[] {
+export function placeholderFindings(
+  plan: Plan,
+  words: readonly Word[],
+  vocabulary: Vocabulary,
+  served: readonly Comparator[] = [],
+): Finding[] {
   return words.flatMap(({ text, at, joined, placeholder }): Finding[] => {
     if (!placeholder) return [];
     const { kind, name } = placeholder;
@@ -56,7 +67,7 @@ export function placeholderFindings(plan: Plan, words: readonly Word[], vocabula
       const hint = declarationHint(placeholder) ?? `Here, ${kind} can be ${some(names, 10) || "nothing"}.`;
       return [[at, problem("placeholder_unknown", `${quote(text)} is not declared.`, { hint })]];
     }
-    if (!joined || !isSeveralFiles(plan, placeholder)) return [];
+    if (!joined || !isSeveralFiles(plan, served, placeholder)) return [];
     const hint = "Give it a token of its own, where it becomes one argument for each file.";
     return [
       [
@@ -74,8 +85,7 @@ function declarationHint({ kind, name }: Placeholder): string | undefined {
   return kind === "comparator" && name === "sample" ? "Give every comparator that it serves a `sample`." : undefined;
 }
 
-function isSeveralFiles(plan: Plan, { kind, name }: Placeholder): boolean {
+function isSeveralFiles(plan: Plan, served: readonly Comparator[], { kind, name }: Placeholder): boolean {
   if (kind === "binding") return boundInputs(plan, name).length > 1;
-  const counts = plan.comparators.map((it) => (it.mode === "execute" ? callsetRoles(it) : callsetInputs(it)).length);
-  return kind === "comparator" && name === "callset" && counts.some((count) => count > 1);
+  return kind === "comparator" && name === "callset" && served.some(({ parts }) => parts.length > 1);
 }

@@ -5,8 +5,9 @@ import imagesPull from "../../../commands/images/pull.ts";
 import { sandboxOptions } from "../../../commands/options.ts";
 import wdlCheck from "../../../commands/wdl/check.ts";
 import wdlTest from "../../../commands/wdl/test.ts";
-import { slotsOf } from "../../../comparison/inputs/selection.ts";
+import { selectAll, slotsOf } from "../../../comparison/inputs/selection.ts";
 import { readPlan } from "../../../comparison/plan/read.ts";
+import { resolvePlan } from "../../../comparison/plan/resolve.ts";
 import { problem } from "../../../core/codes.ts";
 import { fail, failIfAny } from "../../../core/problems.ts";
 import { problemsOfChecks } from "../../../gate/checks.ts";
@@ -62,7 +63,7 @@ export default defineAction({
       }
       const { output } = await job.call(validate, { plan: await expandPatterns(input.plans) }, { quiet: true });
       for (const { plan } of validate.output.parse(output).plans) {
-        const slots = slotsOf(readPlan(plan).value);
+        const slots = slotsOf(selectAll(resolvePlan(readPlan(plan))));
         const slot = Object.fromEntries(Object.entries(input.slot).filter(([name]) => slots.includes(name)));
         await job.attempt(async () => {
           if (await pulled([plan])) await compare(job, { ...input, plan, slot, upload: false });

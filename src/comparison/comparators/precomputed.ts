@@ -1,0 +1,73 @@
+import { realpathSync } from "node:fs";
+import { basename } from "node:path";
+import { problem as coreProblem } from "../../core/codes.ts";
+import { canonicalJson, sha256 } from "../../core/digest.ts";
+import type { JsonPath } from "../../core/json.ts";
+import { formatPath } from "../../core/json.ts";
+import { quote } from "../../core/text.ts";
+import { sidecarsOf } from "../../files/sidecars.ts";
+import type { PlanFile } from "../plan/files.ts";
+import { fileId } from "../plan/files.ts";
+import type { Finding } from "../plan/rules/finding.ts";
+import { inputFindings } from "../plan/rules/finding.ts";
+import type { Plan, Precomputed } from "../plan/schema.ts";
+import { isSlot } from "../plan/tool-schema.ts";
+import { LAYOUT } from "../run/layout.ts";
+import type { Comparator, Means } from "./comparator.ts";
+
+/** A callset that was made elsewhere: some of the plan's inputs, or the file in a slot. */
+export function precomputedComparator(plan: Plan, declared: Precomputed, at: JsonPath): Comparator {
+  const { id, callset_input: source, producer } = declared;
+  const place = [...at, "callset_input"];
+  const derivedPins = producer?.command
+    ? [{ at: [...at, "producer", "command_sha256"], sha256: sha256(canonicalJson(producer.command)) }]
+    : [];
+  const common = { declared, at, analysisInputs: [], commands: [], derivedPins };
+  if (isSlot(source)) {
+    const file: PlanFile = {
+      id: fileId(place),
+      at: place,
+      kind: "callset",
+      label: `The callset of ${quote(id)}`,
+      source,
+    };
+    return {
+      ...common,
+      origin: "slot",
+      parts: [source.slot],
+      callsetInputs: [],
+      files: [file],
+      findings: () => [],
+      produce: (means) => keepSlot(means, id, file),
+    };
+  }
+  const inputs = [source].flat();
+  return {
+    ...common,
+    origin: "file",
+    parts: inputs,
+    callsetInputs: inputs,
+    files: [],
+    findings: () => [...inputFindings(plan, inputs, place), ...(producer ? [] : [missingProducer(at)])],
+    produce: async () => ({ outputs: [], files: [] }),
+  };
+}
+
+function missingProducer(at: JsonPath): Finding {
+  const hint = "Give the `name` and `version` of what made the callset.";
+  return [at, coreProblem("missing_field", `${formatPath([...at, "producer"])} is missing.`, { hint })];
+}
+
+/**
+ * No plan pins a slot's callset, so the evidence keeps a copy, with its indexes. Of the file's name, which may be a
+ * patient's, only the ending reaches the manifest.
+ */
+async function keepSlot(means: Means, id: string, file: PlanFile) {
+  const { path, real } = means.locate(file);
+  const callset = `${LAYOUT.slotCallsets}/${id}/callset${/(\.[a-z]{1,5})?(\.b?gz)?$/.exec(basename(path))?.[0]}`;
+  const indexes = sidecarsOf(path)
+    .filter((index) => index.startsWith(path))
+    .map((index) => ({ role: "index", source: realpathSync(index), path: callset + index.slice(path.length) }));
+  const copies = [{ role: "callset", source: real, path: callset }, ...indexes];
+  return { outputs: await means.keep(copies.map((copy) => ({ ...copy, by: "copy" }))), files: [callset] };
+}

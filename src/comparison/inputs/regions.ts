@@ -1,0 +1,60 @@
+import type { Problem } from "../../core/problems.ts";
+import { formatCount, quote, some } from "../../core/text.ts";
+import { contigProblems, proofProblems } from "../../formats/bed-proof.ts";
+import { countBases, countIntervals } from "../../formats/regions.ts";
+import { problem } from "../codes.ts";
+import type { PlanDocument } from "../plan/read.ts";
+import type { ResolvedPlan, Sample } from "../plan/resolve.ts";
+import { bedInputs } from "../plan/resolve.ts";
+import type { RegionsRecord } from "../run/journal.ts";
+import type { PinnedInputs } from "./pinned-inputs.ts";
+
+export interface Intersection {
+  problems: Problem[];
+  record: RegionsRecord;
+}
+
+/** Undefined unless every BED of the sample has been read. Callers alone are not given the truth's side. */
+export function intersectionOf(pinned: PinnedInputs, sample: Sample): Intersection | undefined {
+  const ids = bedInputs(sample);
+  if (!ids.every((id) => pinned.hasInput(id))) return undefined;
+  const effective = pinned.bed(sample.bindings.effective_bed);
+  const record = {
+    confident_bases: countBases(pinned.bed(sample.bindings.confident_bed).regions),
+    effective_bases: countBases(effective.regions),
+    effective_intervals: countIntervals(effective.regions),
+  };
+  const sources = ids.slice(1).map((id) => pinned.bed(id));
+  return { problems: proofProblems(effective, sources), record };
+}
+
+/** The plan's contigs are the reference's, and every BED that was read lies on them. */
+export function referenceProblems(plan: ResolvedPlan, pinned: PinnedInputs): Problem[] {
+  if (!pinned.hasInput(plan.reference)) return [];
+  const contigs = pinned.contigs(plan.reference);
+  const beds = plan.samples.flatMap(bedInputs).flatMap((id) => (pinned.hasInput(id) ? [pinned.bed(id)] : []));
+  return [...contigMismatches(plan, contigs), ...[...new Set(beds)].flatMap((bed) => contigProblems(bed, contigs))];
+}
+
+export function contigMismatches({ value, locate }: PlanDocument, actual: Map<string, number>): Problem[] {
+  const declared = new Map(Object.entries(value.reference_contigs));
+  const onlyIn = (a: Map<string, number>, b: Map<string, number>) =>
+    [...a.keys()].filter((name) => !b.has(name)).map((name) => quote(name));
+  const resized = [...declared]
+    .filter(([name, length]) => actual.has(name) && actual.get(name) !== length)
+    .map(
+      ([name, length]) =>
+        `${quote(name)} (${formatCount(length)} in the plan, ${formatCount(actual.get(name) ?? 0)} in the FASTA)`,
+    );
+  const faults = [
+    ["Only in the plan", onlyIn(declared, actual)],
+    ["Only in the FASTA", onlyIn(actual, declared)],
+    ["Of another length", resized],
+  ] as const;
+  const text = faults.flatMap(([what, names]) => (names.length > 0 ? [` ${what}: ${some(names)}.`] : [])).join("");
+  const details = {
+    ...locate(["reference_contigs"], "name"),
+    hint: "If this is the right reference, run `benchlock pin --update`.",
+  };
+  return text ? [problem("contigs_mismatch", `reference_contigs differs from the reference.${text}`, details)] : [];
+}

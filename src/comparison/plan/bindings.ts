@@ -1,0 +1,43 @@
+import { own } from "../../core/text.ts";
+import type { Plan } from "./schema.ts";
+
+export const BED_ROLES = ["effective_bed", "confident_bed", "callable_bed", "assay_target_bed"];
+
+/** A plan, or one of its samples. */
+export type Bound = Pick<Plan, "bindings">;
+
+/** The inputs behind a binding: none for an unknown or unset role, several for a truth of several files. */
+export function boundInputs({ bindings }: Bound, role: string): string[] {
+  return [own<string | string[] | null>(bindings, role) ?? []].flat();
+}
+
+export function strataOf({ evaluation }: Plan): [name: string, input: string][] {
+  return Object.entries(("builtin" in evaluation && evaluation.strata) || {});
+}
+
+/** The inputs that would tell a caller the answer, each with what it is. */
+export function truthSideInputs(plan: Plan): Map<string, string> {
+  const roles = {
+    effective_bed: "the effective regions",
+    confident_bed: "the confident regions",
+    truth_vcf: "the truth",
+  };
+  return new Map([
+    ...strataOf(plan).map(([, id]) => [id, "a stratification"] as const),
+    ...(plan.gate?.must_detect ? [[plan.gate.must_detect, "the must-detect list"] as const] : []),
+    ...Object.entries(roles).flatMap(([role, what]) => boundInputs(plan, role).map((id) => [id, what] as const)),
+  ]);
+}
+
+/** The hashes of the truth-side inputs and their sidecars, each with what it is. */
+export function truthSideHashes(plan: Plan): Map<string, string> {
+  return new Map(
+    [...truthSideInputs(plan)].flatMap(([id, what]) => {
+      const input = own(plan.inputs, id);
+      const sidecars = (input?.sidecars ?? []).map(({ sha256 }) => [sha256, `an index of ${what}`] as const);
+      return input
+        ? [...sidecars, [input.sha256, what] as const].filter(([sha256]) => /^[0-9a-f]{64}$/.test(sha256))
+        : [];
+    }),
+  );
+}

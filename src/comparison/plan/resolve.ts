@@ -1,0 +1,70 @@
+import type { Comparator } from "../comparators/comparator.ts";
+import { comparatorsOf } from "../comparators/index.ts";
+import { BED_ROLES, boundInputs, strataOf } from "./bindings.ts";
+import type { ToolCommand } from "./commands.ts";
+import { evaluatorCommands } from "./commands.ts";
+import type { InputFile } from "./files.ts";
+import { filesOfInput } from "./files.ts";
+import type { PlanDocument } from "./read.ts";
+import type { Builtin, Evaluator, Plan } from "./schema.ts";
+
+/** One truth with its regions, and the comparators that are measured against it. */
+export interface Sample {
+  bindings: Plan["bindings"];
+  comparators: Comparator[];
+  /** Absent when the evaluator is the built-in one. */
+  evaluator?: ToolCommand<Evaluator>;
+}
+
+/** A plan with its defaults filled in and its parts worked out. `value` stays as written, since digests cover it. */
+export interface ResolvedPlan extends PlanDocument {
+  data: "public" | "restricted";
+  assembly: string;
+  /** The input that is the reference. */
+  reference: string;
+  /** Each input, followed by its sidecars. */
+  inputs: ReadonlyMap<string, [InputFile, ...InputFile[]]>;
+  samples: [Sample, ...Sample[]];
+  /** Those of every sample. */
+  comparators: Comparator[];
+  evaluators: ToolCommand<Evaluator>[];
+  /** The built-in evaluator's options, unless a tool evaluates. */
+  builtin?: Builtin;
+  /** The input of each stratification. */
+  strata: ReadonlyMap<string, string>;
+}
+
+export function resolvePlan(document: PlanDocument): ResolvedPlan {
+  const { value } = document;
+  const samples: ResolvedPlan["samples"] = [sampleOf(value)];
+  const reference = value.bindings.reference_fasta;
+  const strata = new Map(strataOf(value));
+  const beds = new Set([...samples.flatMap(bedInputs), ...strata.values()]);
+  const formatOf = (id: string) => (id === reference ? "fasta" : beds.has(id) ? "bed" : undefined);
+  return {
+    ...document,
+    data: value.data ?? "restricted",
+    assembly: value.assembly,
+    reference,
+    inputs: new Map(Object.entries(value.inputs).map(([id, input]) => [id, filesOfInput(id, input, formatOf(id))])),
+    samples,
+    comparators: samples.flatMap(({ comparators }) => comparators),
+    evaluators: samples.flatMap(({ evaluator }) => evaluator ?? []),
+    builtin: "builtin" in value.evaluation ? value.evaluation : undefined,
+    strata,
+  };
+}
+
+function sampleOf(plan: Plan): Sample {
+  return { bindings: plan.bindings, comparators: comparatorsOf(plan), evaluator: evaluatorCommands(plan)[0] };
+}
+
+/** The effective BED, the confident one, and then the others that the effective one is the intersection of. */
+export function bedInputs(sample: Sample): string[] {
+  return BED_ROLES.flatMap((role) => boundInputs(sample, role));
+}
+
+/** The files of some inputs, with their sidecars. */
+export function inputFiles({ inputs }: ResolvedPlan, ids: Iterable<string> = inputs.keys()): InputFile[] {
+  return [...new Set(ids)].flatMap((id) => inputs.get(id) ?? []);
+}

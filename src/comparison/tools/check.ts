@@ -1,0 +1,50 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { formatPath } from "../../core/json.ts";
+import { failIfAny } from "../../core/problems.ts";
+import type { PinnedInputs } from "../inputs/pinned-inputs.ts";
+import type { ToolCommand, ToolUse } from "../plan/commands.ts";
+import { toolsOf } from "../plan/commands.ts";
+import { isSlot } from "../plan/tool-schema.ts";
+import type { Run } from "../run/run.ts";
+import type { Search } from "./hidden.ts";
+import { hiddenPaths } from "./hidden.ts";
+import { runtimeOf } from "./runtime.ts";
+import type { Toolbox } from "./toolbox.ts";
+import { readVersions, versionMismatches } from "./versions.ts";
+
+/** All that must hold of the tools before any analysis starts: what they are not to see, the probes, and their versions. */
+export async function checkTools(
+  run: Run,
+  pinned: PinnedInputs,
+  commands: readonly ToolCommand[],
+  { system, secrets = [] }: Search = {},
+): Promise<Toolbox> {
+  const { sandbox, evidence } = run;
+  if (!sandbox) return { pinned, hidden: [] };
+  const hidden = await hiddenPaths(run, sandbox, commands, { system, secrets: [evidence.root, ...secrets] });
+  await sandbox.proof();
+  const tools = { pinned, sandbox, hidden };
+  await checkVersions(run, tools, toolsOf(commands));
+  return tools;
+}
+
+async function checkVersions(run: Run, tools: Toolbox, uses: readonly ToolUse[]): Promise<void> {
+  const { evidence } = run;
+  const logs: string[] = [];
+  const versions = await readVersions(run, tools, uses, (log) => {
+    logs.push(log);
+    return evidence.place(log);
+  }).finally(() =>
+    evidence.adopt(
+      logs.filter((log) => existsSync(join(evidence.root, log))),
+      run.disclosure,
+    ),
+  );
+  for (const { use, text: version, log } of versions) {
+    const { image, executableSha256: executable_sha256 } = runtimeOf(run, tools.pinned, use);
+    const slot = [use.tool.image, use.tool.executable].find(isSlot)?.slot;
+    run.journal.tools.push({ at: formatPath(use.at), image, executable_sha256, slot, version, log });
+  }
+  failIfAny(versions.flatMap((version) => versionMismatches(run.plan, version)));
+}

@@ -1,0 +1,27 @@
+import { basename, posix } from "node:path";
+import type { Sandbox } from "../../execution/executor.ts";
+import type { Mount } from "../../isolation/spec.ts";
+import type { PinnedInputs } from "../inputs/pinned-inputs.ts";
+import type { ResolvedPlan } from "../plan/resolve.ts";
+import { inputFiles } from "../plan/resolve.ts";
+
+/** What it takes to start a plan's tools, and all that they can be shown. */
+export interface Toolbox {
+  pinned: PinnedInputs;
+  /** Absent when no tool has to start. */
+  sandbox?: Sandbox;
+  /** Paths that no tool sees unless it declares them. */
+  hidden: readonly string[];
+}
+
+/** An input, then its sidecars, in a folder of their own and under their own names. */
+export function inputMounts(plan: ResolvedPlan, pinned: PinnedInputs, id: string): Mount[] {
+  return inputFiles(plan, [id]).map((file) => {
+    const { path, real } = pinned.file(file.id);
+    return { source: real, target: inputTarget(id, path) };
+  });
+}
+
+export function inputTarget(id: string, path: string): string {
+  return posix.join("in", id, basename(path));
+}
