@@ -1,6 +1,5 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { resolve } from "node:path";
-import { parse } from "yaml";
 import { COMMANDS } from "../../build/commands/index.js";
 import { EXIT_CODES } from "../../build/core/problems.js";
 import { splitFields } from "../../build/frontends/cli/arguments.js";
@@ -65,14 +64,6 @@ function actionSection({ folder, metadata: { description, inputs = {}, outputs =
   ].join("\n\n");
 }
 
-function composites() {
-  return readdirSync("actions")
-    .sort()
-    .filter((name) => existsSync(`actions/${name}/action.yml`))
-    .map((name) => ({ folder: `actions/${name}`, metadata: parse(readFileSync(`actions/${name}/action.yml`, "utf8")) }))
-    .filter(({ metadata }) => metadata.runs.using === "composite");
-}
-
 /** Every folder's codes, as `[code, kind, meaning]`. */
 export async function problemCodes() {
   const modules = readdirSync("src", { recursive: true }).filter((path) => path.endsWith("codes.ts"));
@@ -95,10 +86,7 @@ export async function referenceFiles() {
       'Every command takes `--json`, and then prints one object: `{"ok": true, …}` with the fields below, or `{"ok": false, "problems": […]}`. Either may carry `warnings`. See [errors](errors.md).',
       await Promise.all(Object.entries(COMMANDS).map(commandSection)),
     ),
-    "docs/reference/actions.md": page(
-      "Actions",
-      [...(await actionMetadata()), ...(existsSync("actions") ? composites() : [])].map(actionSection),
-    ),
+    "docs/reference/actions.md": page("Actions", (await actionMetadata()).map(actionSection)),
     "docs/reference/errors.md": page(
       "Exit codes and problems",
       table(

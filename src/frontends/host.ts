@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import type { Host } from "../core/host.ts";
 import { Pool } from "../core/pool.ts";
-import { runGit } from "./git.ts";
+import { runGit } from "./programs.ts";
 import { startWorker, threadCount } from "./threads.ts";
 
 /** Where this copy of benchlock lies. Only the entry knows, since the bundler moves every other file. */

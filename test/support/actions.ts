@@ -13,7 +13,7 @@ function readVariables(file) {
  * outputs, summary and annotations, and `post()` runs its post step.
  */
 export function startAction(name, inputs, { cwd, env = {} }) {
-  const temp = tempFolder({ output: "", state: "", summary: "" });
+  const temp = tempFolder({ output: "", state: "", summary: "", path: "", env: "" });
   const runner = {
     CI: "true",
     GITHUB_ACTIONS: "true",
@@ -24,6 +24,8 @@ export function startAction(name, inputs, { cwd, env = {} }) {
     GITHUB_OUTPUT: join(temp, "output"),
     GITHUB_STATE: join(temp, "state"),
     GITHUB_STEP_SUMMARY: join(temp, "summary"),
+    GITHUB_PATH: join(temp, "path"),
+    GITHUB_ENV: join(temp, "env"),
     RUNNER_TEMP: temp,
     NODE_EXTRA_CA_CERTS: undefined,
     ...Object.fromEntries(
@@ -43,6 +45,8 @@ export function startAction(name, inputs, { cwd, env = {} }) {
     exitCode,
     log,
     outputs: readVariables(runner.GITHUB_OUTPUT),
+    path: readText(runner.GITHUB_PATH).trim(),
+    exported: readVariables(runner.GITHUB_ENV),
     summary: readText(runner.GITHUB_STEP_SUMMARY),
     annotations: log.split("\n").filter((line) => /^::(error|warning)\b/.test(line)),
     codes: [...log.matchAll(/^::error title=(\w+)/gm)].map(([, code]) => code),

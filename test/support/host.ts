@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { Pool } from "../../src/core/pool.ts";
 import { Failure } from "../../src/core/problems.ts";
-import { runGit } from "../../src/frontends/git.ts";
+import { runGit } from "../../src/frontends/programs.ts";
 import { ROOT } from "./files.ts";
 
 /** A quiet host whose tasks run on the test's own thread. */

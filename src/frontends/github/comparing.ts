@@ -7,20 +7,23 @@ import { problemsOfChecks } from "../../gate/checks.ts";
 import type { Job } from "./define.ts";
 import { callAndUpload, evidenceInputs, runArtifactName } from "./evidence.ts";
 import { gateInputs, runGate } from "./gating.ts";
+import { pullImages } from "./images.ts";
 import { reviewPlan } from "./review.ts";
 
 export const compareInputs = execute.input.extend({ ...evidenceInputs, ...gateInputs });
 
-/** One plan from end to end: review, execute, upload, then verify and gate. */
+/** One plan from end to end: review, pull, execute, upload, then verify and gate. */
 export async function compare(job: Job, input: z.output<typeof compareInputs>): Promise<void> {
   job.output("status", "FAILED");
   const plan = readPlan(input.plan);
   const review = await reviewPlan(job.host, plan, input.plan, input);
   if (review?.refusals.length) job.output("verdict", "FAIL");
   failIfAny(review?.refusals ?? []);
+  const objections = problemsOfChecks(review?.checks ?? []);
+  if (!(await pullImages(job, input, [input.plan]))) return failIfAny(objections);
   const { ok, out, output } = await callAndUpload(job, execute, input, ({ run_id }) => runArtifactName(run_id));
   const gated = plan.value.gate ?? review?.policy.value.gate;
-  if (!ok || !gated) return failIfAny(problemsOfChecks(review?.checks ?? []));
+  if (!ok || !gated) return failIfAny(objections);
   await runGate(job, {
     ...input,
     dir: out,

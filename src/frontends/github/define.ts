@@ -30,8 +30,8 @@ export interface Action<Input extends z.ZodObject = z.ZodObject> {
   outputs: Record<string, string>;
   /** Gives it a post step, which removes what a killed run left behind. */
   startsTools?: boolean;
-  /** Published as a composite, which sets up miniwdl first. Such a step cannot upload artifacts. */
-  composite?: boolean;
+  /** For one with a `config` input that only sometimes reads it. Only then does a pull request need a checkout. */
+  readsSettings?(input: z.output<Input>): boolean;
   run(input: z.output<Input>, job: Job): Promise<void>;
   /** More for the post step. The host has the main step's token. */
   cleanUp?(host: Host): Promise<void> | void;

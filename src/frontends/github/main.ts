@@ -17,7 +17,7 @@ export async function main(installation: Installation, name: string): Promise<vo
     if (action.startsTools && process.env.GITHUB_STATE) core.saveState("run", `${name} ${runner.host.token}`);
     const input = parseInput(action.input, readInputs(action), spellInput);
     const job = createJob(action, runner, reporter);
-    if ("config" in action.input.shape)
+    if (action.readsSettings?.(input) ?? "config" in action.input.shape)
       input.config = await (await import("./base-settings.ts")).settingsFile(job, input);
     await action.run(input, job);
   });

@@ -298,7 +298,7 @@ jobs:
     }
   });
 
-  test("pr-gate does the same in one composite step", async () => {
+  test("pr-gate does the same in one step", async () => {
     const step = `{ uses: "${USES}/actions/pr-gate@v1", with: { plans: "*.json", slot: caller=build/caller, isolation: bubblewrap } }`;
     const { cwd, base, propose } = await gatedRepository(() => {}, { [WORKFLOW]: workflow(step) });
     const { service } = await github();

@@ -32,7 +32,7 @@ describeWith(["miniwdl", "bwrap"], "the WDL actions", () => {
   });
 });
 
-describeWith(["miniwdl", NEEDS.docker], "pr-gate", () => {
+describeWith(["miniwdl", NEEDS.docker], "an action that needs no setup", () => {
   const SOURCES = {
     async fixture(image) {
       const { root } = await fixtureSuite({ one: { wdl: { runtime: `docker: "${image}"` } } });
@@ -41,27 +41,28 @@ describeWith(["miniwdl", NEEDS.docker], "pr-gate", () => {
     plan(image) {
       const executable = { path: "/opt/caller" };
       const { cwd } = project(({ comparators: [{ tool }] }) => Object.assign(tool, { image, executable }));
-      return [{ plans: "plan.json" }, cwd];
+      return [{ plans: "plan.json", plan: "plan.json" }, cwd];
     },
   };
 
-  test.each(Object.keys(SOURCES))(
-    "asks the registry for a %s's image, and fails when it is not there",
-    async (kind) => {
-      const asked = [];
-      const registry = createServer((request, response) => {
-        asked.push(request.url);
-        response.writeHead(request.url === "/v2/" ? 200 : 404).end();
-      }).listen(0, "127.0.0.1");
-      onTestFinished(() => void registry.close());
-      await once(registry, "listening");
-      const digest = `sha256:${"a".repeat(64)}`;
-      const [inputs, cwd] = await SOURCES[kind](`127.0.0.1:${registry.address().port}/tool@${digest}`);
-      const { codes, outputs } = await runAction("pr-gate", { ...inputs, isolation: "docker" }, { cwd });
-      expect({ codes, outputs }).toEqual({ codes: ["image_pull_failed"], outputs: { verdict: "FAIL" } });
-      expect(asked).toContain(`/v2/tool/manifests/${digest}`);
-    },
-  );
+  test.each([
+    ["pr-gate", "fixture", { verdict: "FAIL" }],
+    ["pr-gate", "plan", { verdict: "FAIL" }],
+    ["benchlock", "plan", { status: "FAILED" }],
+  ])("%s asks the registry for a %s's image, and fails when it is not there", async (action, kind, expected) => {
+    const asked = [];
+    const registry = createServer((request, response) => {
+      asked.push(request.url);
+      response.writeHead(request.url === "/v2/" ? 200 : 404).end();
+    }).listen(0, "127.0.0.1");
+    onTestFinished(() => void registry.close());
+    await once(registry, "listening");
+    const digest = `sha256:${"a".repeat(64)}`;
+    const [inputs, cwd] = await SOURCES[kind](`127.0.0.1:${registry.address().port}/tool@${digest}`);
+    const { codes, outputs } = await runAction(action, { ...inputs, isolation: "docker" }, { cwd });
+    expect({ codes, outputs }).toEqual({ codes: ["image_pull_failed"], outputs: expected });
+    expect(asked).toContain(`/v2/tool/manifests/${digest}`);
+  });
 });
 
 const WORKFLOW = `
@@ -102,7 +103,7 @@ describeWith([...ACT, "miniwdl", NEEDS.docker], "the WDL actions under act", () 
     const steps = [
       { uses: "actions/checkout@v5" },
       { uses: `${USES}/actions/pr-gate@v1`, with: { wdl: "tests", fixtures: "tests" } },
-      { run: 'command -v benchlock | grep -c "/benchlock-setup-"' },
+      { run: 'command -v benchlock | grep -c "/setup/bin/"' },
     ];
     const workflow = JSON.stringify({ on: "push", jobs: { wdl: { "runs-on": "ubuntu-24.04", steps } } });
     const settings = { default_image: Object.values(STARTER_IMAGES)[0] };

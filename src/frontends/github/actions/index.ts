@@ -3,8 +3,10 @@ import type { Action } from "../define.ts";
 /** The action at the repository's root. Every other one has a folder of its name under `actions/`. */
 export const ROOT_ACTION = "benchlock";
 
-/** Every JavaScript action. `npm run generate` writes each one's `action.yml` and stub. */
+/** Every action. `npm run generate` writes each one's `action.yml` and stub. */
 export const ACTIONS: Record<string, () => Promise<{ default: Action }>> = {
+  setup: () => import("./setup.ts"),
+
   // Comparisons
   [ROOT_ACTION]: () => import("./root.ts"),
   validate: () => import("./validate.ts"),

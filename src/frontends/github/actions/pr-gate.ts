@@ -1,7 +1,6 @@
 import * as z from "zod";
 import { locationOptions } from "../../../commands/comparison/options.ts";
 import validate from "../../../commands/comparison/validate.ts";
-import imagesPull from "../../../commands/images/pull.ts";
 import { sandboxOptions } from "../../../commands/options.ts";
 import wdlCheck from "../../../commands/wdl/check.ts";
 import wdlTest from "../../../commands/wdl/test.ts";
@@ -12,12 +11,13 @@ import { problem } from "../../../core/codes.ts";
 import { fail, failIfAny } from "../../../core/problems.ts";
 import { problemsOfChecks } from "../../../gate/checks.ts";
 import { deletionChecks } from "../../../gate/review/pull-request.ts";
-import { runsImages } from "../../../isolation/drivers/names.ts";
 import { compare } from "../comparing.ts";
 import { defineAction } from "../define.ts";
+import { pullImages } from "../images.ts";
 import { expandPatterns } from "../patterns.ts";
 import { readBase } from "../review.ts";
 import { reviewInputs } from "../review-inputs.ts";
+import { setUp } from "../setup.ts";
 
 const patterns = (description: string) => z.array(z.string()).default([]).describe(`${description}, one a line.`);
 
@@ -34,16 +34,14 @@ export default defineAction({
     ...reviewInputs,
   }),
   outputs: { verdict: "`PASS` when every part passed, and otherwise `FAIL`." },
-  composite: true,
+  startsTools: true,
   // Every part runs even after another has failed, so that one push shows all that is wrong.
   async run(input, job) {
     job.output("verdict", "FAIL");
     if (input.plans.length + input.wdl.length + input.fixtures.length === 0) {
       fail(problem("usage", "Give at least one of the inputs plans, wdl and fixtures."));
     }
-    // Here and not in the setup step, so that the images are those of the settings that apply.
-    const pulled = async (sources: string[]) =>
-      !runsImages(input.isolation) || (await job.call(imagesPull, { ...input, sources }, { quiet: true })).ok;
+    if (input.wdl.length + input.fixtures.length > 0) await job.attempt(() => setUp(job, "auto"));
     if (input.wdl.length > 0) {
       await job.attempt(async () =>
         job.call(wdlCheck, { config: input.config, sources: await expandPatterns(input.wdl) }),
@@ -52,7 +50,7 @@ export default defineAction({
     if (input.fixtures.length > 0) {
       await job.attempt(async () => {
         const fixtures = await expandPatterns(input.fixtures);
-        if (await pulled(fixtures))
+        if (await pullImages(job, input, fixtures))
           await job.call(wdlTest, { ...input, fixtures, yes: true, out: job.tempPath("fixtures") });
       });
     }
@@ -65,9 +63,7 @@ export default defineAction({
       for (const { plan } of validate.output.parse(output).plans) {
         const slots = slotsOf(selectAll(resolvePlan(readPlan(plan))));
         const slot = Object.fromEntries(Object.entries(input.slot).filter(([name]) => slots.includes(name)));
-        await job.attempt(async () => {
-          if (await pulled([plan])) await compare(job, { ...input, plan, slot, upload: false });
-        });
+        await job.attempt(() => compare(job, { ...input, plan, slot, upload: false }));
       }
     });
     job.output("verdict", job.failed() ? "FAIL" : "PASS");
