@@ -35,7 +35,8 @@ export class Reference {
     const pages = this.#pages;
     for (let base = from, end = Math.min(length, from + count); base < end; ) {
       const index = lastAtMost(firstBases, base);
-      const [run, inRun] = [runs[index]!, base - firstBases[index]!];
+      const run = runs[index]!;
+      const inRun = base - firstBases[index]!;
       const inFile = offsetOf(run, inRun);
       pages.byteAt(inFile);
       const { bytes, start } = pages;

@@ -10,6 +10,18 @@ const SEMICOLON = 0x3b;
 const EQUALS = 0x3d;
 /** A call to `indexOf` costs as much as looking at this many bytes. */
 const LONG_COLUMN = 48;
+const MAX_FORMATS = 1000;
+
+/** A key of FORMAT, with its place in the FORMAT that it was last looked for in. */
+export class FormatKey {
+  readonly name: string;
+  format: readonly string[] = [];
+  place = -1;
+
+  constructor(name: string) {
+    this.name = name;
+  }
+}
 
 /**
  * A cursor over one record of a block of lines. It finds the fixed columns and one sample's, counts the rest, and
@@ -33,7 +45,10 @@ export class VcfRecord {
   /** The part of `bytes` that the last successful `findInfo` or `findFormat` found. */
   valueStart = 0;
   valueEnd = 0;
-  #formatStart = 0;
+  /** Most records have the FORMAT of the one before, whose keys are then not looked for again. */
+  #format: readonly string[] = [];
+  #formatBytes: Uint8Array = new Uint8Array(0);
+  readonly #formats = new Map<string, { keys: string[]; bytes: Uint8Array }>();
   #sampleStart = 0;
   #end = 0;
   #contigBytes: Uint8Array = new Uint8Array(0);
@@ -82,19 +97,20 @@ export class VcfRecord {
   }
 
   /** Whether FORMAT has the key. With no sample chosen, or where it leaves trailing values out, the value is empty. */
-  findFormat(key: Uint8Array): boolean {
-    let place = 0;
-    if (this.samples === 0) return false;
-    for (let at = this.#formatStart; !this.#holds(at, key) || !this.#endsPart(at + key.length, COLON); at++, place++) {
-      at = this.#partEnd(at, COLON);
-      if (this.bytes[at] !== COLON) return false;
+  findFormat(key: FormatKey): boolean {
+    if (key.format !== this.#format) {
+      key.format = this.#format;
+      key.place = this.#format.indexOf(key.name);
     }
+    if (key.place < 0) return false;
+    const { bytes } = this;
+    const end = this.#end;
     let at = this.#sampleStart;
-    for (; place > 0; place--) {
-      at = this.#partEnd(at, COLON);
-      if (this.bytes[at] === COLON) at++;
-    }
-    return this.#found(at, COLON);
+    for (let place = key.place; place > 0 && at < end && bytes[at] !== TAB; at++) if (bytes[at] === COLON) place--;
+    this.valueStart = at;
+    while (at < end && bytes[at] !== COLON && bytes[at] !== TAB) at++;
+    this.valueEnd = at;
+    return true;
   }
 
   value(): string {
@@ -108,15 +124,37 @@ export class VcfRecord {
     let at = this.filterEnd + 1;
     if (end - at > LONG_COLUMN) at = Math.min(end, bytes.indexOf(TAB, at) >>> 0);
     else while (at < end && bytes[at] !== TAB) at++;
-    this.#formatStart = at + 1;
+    const formatStart = at + 1;
     let tabs = 0;
+    if (samples > 0 && at < end) {
+      at = this.#readFormat(formatStart);
+      tabs++;
+    } else if (this.#formatBytes.length > 0) this.#setFormat(0, 0);
     for (; tabs < sample + 2 && at < end; at++) if (bytes[at] === TAB) tabs++;
     this.#sampleStart = sample < 0 ? end : at;
     // Spreadsheets pad a row with tabs.
     let last = end;
-    while (last >= this.#formatStart && bytes[last - 1] === TAB) last--;
-    const found = 8 + (last < at ? countTabs(bytes, this.#formatStart - 1, last) : tabs + countTabs(bytes, at, last));
+    while (last >= formatStart && bytes[last - 1] === TAB) last--;
+    const found = 8 + (last < at ? countTabs(bytes, formatStart - 1, last) : tabs + countTabs(bytes, at, last));
     if (samples === 0 ? found > 9 : found !== 9 + samples) wrongColumns(found, samples === 0 ? 8 : 9 + samples);
+  }
+
+  /** Returns where FORMAT ends. */
+  #readFormat(start: number): number {
+    let end = start + this.#formatBytes.length;
+    if (this.bytes[end] === TAB && this.#holds(start, this.#formatBytes)) return end;
+    for (end = start; end < this.#end && this.bytes[end] !== TAB; ) end++;
+    this.#setFormat(start, end);
+    return end;
+  }
+
+  #setFormat(start: number, end: number): void {
+    const text = this.bytes.toString("latin1", start, end);
+    if (this.#formats.size > MAX_FORMATS) this.#formats.clear();
+    const known = this.#formats.get(text) ?? { keys: text.split(":"), bytes: Buffer.from(text, "latin1") };
+    this.#formats.set(text, known);
+    this.#format = known.keys;
+    this.#formatBytes = known.bytes;
   }
 
   /** Most records lie on the contig of the one before, whose name is then not decoded again. */

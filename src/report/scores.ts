@@ -1,6 +1,6 @@
 import { formatCount, plural } from "../core/text.ts";
 import { findRow, formatRatio, type Row } from "../scoring/rows.ts";
-import type { Scored } from "../scoring/score.ts";
+import type { Scored } from "../scoring/scores.ts";
 import { type LeftOut, type Scores, type Skipped, unscorableTruth } from "../scoring/scores.ts";
 import type { Threshold } from "../scoring/thresholds.ts";
 import type { Block, Estimate, Plot, Table } from "./model.ts";

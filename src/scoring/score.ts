@@ -11,10 +11,8 @@ import { contigNameProblems, regionProblems } from "./reading/contigs.ts";
 import { repeatedFileProblems } from "./reading/repeats.ts";
 import { type SetRequest, type VariantSet, variantSetTask } from "./reading/variant-set.ts";
 import type { Callset, ScoreRequest } from "./request.ts";
-import type { Scores } from "./scores.ts";
+import type { Scored } from "./scores.ts";
 import { type CallsetResult, summarise } from "./summarise.ts";
-
-export type Scored = Pick<Scores, "rows" | "truth" | "left_out" | "callsets" | "curves" | "genotypes_compared">;
 
 /** Each holds a callset in memory. One is read while another is matched, which keeps every thread busy. */
 const CALLSETS_AT_ONCE = 2;

@@ -85,6 +85,8 @@ export type CallsetSummary = z.output<typeof callsetSchema>;
 export type Curve = z.output<typeof curveSchema>;
 export type Basis = z.output<typeof basisSchema>;
 export type Scores = z.output<typeof scoresSchema>;
+/** What matching gives, before a plan says what it was measured against. */
+export type Scored = Pick<Scores, "rows" | "truth" | "left_out" | "callsets" | "curves" | "genotypes_compared">;
 
 /** Where the matcher did not count them, every symbolic allele may be one. Undefined when the truth was not read. */
 export function unscorableTruth({ truth }: Pick<Scores, "truth">): number | undefined {

@@ -11,8 +11,7 @@ import type { MatcherName } from "./options.ts";
 import type { VariantSet } from "./reading/variant-set.ts";
 import type { Callset, ScoreRequest } from "./request.ts";
 import type { Counts, Row } from "./rows.ts";
-import type { Scored } from "./score.ts";
-import type { CallsetSummary, LeftOut, Reading } from "./scores.ts";
+import type { CallsetSummary, LeftOut, Reading, Scored } from "./scores.ts";
 
 type SetCounts = Pick<VariantSet, "records" | "skipped"> & { unranked: boolean };
 

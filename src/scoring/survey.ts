@@ -4,7 +4,8 @@ import { respelling } from "../formats/contig-names.ts";
 import { openingContigs } from "../formats/vcf-peek.ts";
 import { notInReference } from "./reading/contigs.ts";
 import type { ScoreRequest } from "./request.ts";
-import { type Scored, scoreCallsets } from "./score.ts";
+import { scoreCallsets } from "./score.ts";
+import type { Scored } from "./scores.ts";
 import { leftOut } from "./summarise.ts";
 
 type Survey = Pick<ScoreRequest, "truth" | "scratch"> & Required<Pick<ScoreRequest, "regions" | "confident">>;

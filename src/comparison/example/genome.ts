@@ -69,7 +69,10 @@ export function exampleGenome(): Genome {
 }
 
 /** A variant at the last base of `sequence`, and the bases that must follow for it to fit. */
-function variantAfter(random: Random, sequence: string): Omit<Variant, "contig" | "genotype" | "depth"> & { after: string } {
+function variantAfter(
+  random: Random,
+  sequence: string,
+): Omit<Variant, "contig" | "genotype" | "depth"> & { after: string } {
   const [position, anchor] = [sequence.length, sequence.slice(-1)];
   const kind = random();
   if (kind < 0.66) return { position, ref: anchor, alt: otherThan(random, anchor), after: "" };

@@ -9,18 +9,32 @@ export type RankCounts = Map<number, Float64Array>;
 
 const asFloat = new Float32Array(1);
 const asBits = new Int32Array(asFloat.buffer);
+const RECENT = 1024;
 
-export function countRank(buckets: RankCounts, rank: number, cell: number): void {
-  if (Number.isNaN(rank)) return;
-  asFloat[0] = rank;
-  const key = asBits[0]! >> 16;
-  let bucket = buckets.get(key);
-  if (!bucket) {
-    bucket = new Float64Array(CELLS + 1).fill(rank, CELLS);
-    buckets.set(key, bucket);
+/** Counts into buckets, and keeps the last ones used at hand: a map is slow to ask for each of millions of records. */
+export class RankCounter {
+  readonly #buckets: RankCounts;
+  readonly #keys = new Int32Array(RECENT).fill(-1);
+  readonly #recent: Float64Array[] = new Array(RECENT);
+
+  constructor(buckets: RankCounts) {
+    this.#buckets = buckets;
   }
-  bucket[cell]!++;
-  if (rank < bucket[CELLS]!) bucket[CELLS] = rank;
+
+  count(rank: number, cell: number): void {
+    if (Number.isNaN(rank)) return;
+    asFloat[0] = rank;
+    const key = asBits[0]! >>> 16;
+    const slot = key & (RECENT - 1);
+    if (this.#keys[slot] !== key) {
+      if (!this.#buckets.has(key)) this.#buckets.set(key, new Float64Array(CELLS + 1).fill(rank, CELLS));
+      this.#recent[slot] = this.#buckets.get(key)!;
+      this.#keys[slot] = key;
+    }
+    const bucket = this.#recent[slot]!;
+    bucket[cell]!++;
+    if (rank < bucket[CELLS]!) bucket[CELLS] = rank;
+  }
 }
 
 export function addRankCounts(sums: RankCounts, more: RankCounts): void {

@@ -6,7 +6,7 @@ import { spell, statedSize } from "../reading/spellings.ts";
 import { BIN_SHIFT, DUPLICATE, HET, STATE, SYMBOLIC, type Variants, ZYGOSITY } from "../reading/variants.ts";
 import type { Counts } from "../rows.ts";
 import { addInto, CELLS, FN, FP_ALLELE, FP_GENOTYPE, INDEL, QUERY_TP, rowsOf, TP } from "./cells.ts";
-import { addRankCounts, countRank, type RankCounts } from "./curve.ts";
+import { addRankCounts, RankCounter, type RankCounts } from "./curve.ts";
 import type { Placed } from "./place.ts";
 import { indelSize, Sweep, spanEnd, spanStart } from "./spans.ts";
 import { Stratifier } from "./strata.ts";
@@ -60,7 +60,13 @@ export function countSide(
 ): void {
   const { variants, outcomes, groups, duplicates } = placed[name];
   const { total, size: bySize, fraction, zygosity, region } = tally.tables;
-  const [extras, ofTruth, calls] = [tally[name], name === "truth", placed.query.variants];
+  const extras = tally[name];
+  const ofTruth = name === "truth";
+  const {
+    origins,
+    details: { ranks },
+  } = placed.query.variants;
+  const ranker = ranks.length > 0 ? new RankCounter(tally.ranks) : undefined;
   const confident = ofTruth && scope.confident ? new Sweep(scope.confident) : undefined;
   const stratifier = scope.strata.length > 0 && new Stratifier(variants.count);
   extras.duplicate += duplicates;
@@ -83,12 +89,8 @@ export function countSide(
     if (flags & ZYGOSITY) zygosity[(flags & HET ? 0 : CELLS) + cell]!++;
     if (marks & BY_ALLELES) extras.byAlleles++;
     if (marks & TOO_COMPLEX) extras.tooComplex++;
-    if (calls.details.ranks.length > 0 && (outcome === MATCHED || !ofTruth))
-      countRank(
-        tally.ranks,
-        calls.details.ranks[calls.origins[ofTruth ? placed.weakest[groups[record]!]! : record]!]!,
-        cell,
-      );
+    if (outcome === MATCHED || !ofTruth)
+      ranker?.count(ranks[origins[ofTruth ? placed.weakest[groups[record]!]! : record]!]!, cell);
     if (!stratifier) continue;
     const placer = ofTruth || outcome !== UNMATCHED ? placed.truth.variants : variants;
     const at = placer === variants ? record : placed.anchors[groups[record]!]!;

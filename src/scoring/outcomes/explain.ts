@@ -102,10 +102,16 @@ function findNearby({ reasons, counterparts }: Explained, errors: Variants, { va
   }
 }
 
+function hasState({ flags, count }: Variants, state: number): boolean {
+  for (let entry = 0; entry < count; entry++) if ((flags[entry]! & STATE) === state) return true;
+  return false;
+}
+
 /** The alleles near the errors that were set aside for one reason, each as a record that counts. */
 function setAside(read: Variants, state: number, errors: Variants): Variants {
   const { positions, codes, flags, origins, spellings } = read;
   const aside = read.derive(0);
+  if (!hasState(read, state)) return aside;
   const isBase = (code: number, at: number) => BASE[altLetter(spellings, code, at)] !== 0;
   eachNear(read, errors, RESPELLING, (record) => {
     for (let entry = record, end = read.recordEnd(record); entry < end; entry++) {

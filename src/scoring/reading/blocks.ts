@@ -89,14 +89,23 @@ export function gatherContig(pieces: readonly Piece[] = []): Variants {
   const files = pieces.some(([{ file }]) => file !== pieces[0]![0].file) && new Uint32Array(read.positions.length);
   for (const [block, start, end] of pieces) {
     if (files) files.fill(block.file, read.count, read.count + end - start);
-    for (let entry = start; entry < end; entry++) {
-      read.details.adopt(read.count, block, entry);
-      read.add(block.positions[entry]!, read.spellings.adopt(block, block.codes[entry]!), block.flags[entry]!);
-    }
+    append(read, block, start, end);
   }
   const sorted = read.sorted();
   if (files) setRepeatsAside(sorted, files);
   return sorted;
+}
+
+function append(list: Variants, block: Block, start: number, end: number): void {
+  const { codes, origins, spellings, count: first } = list;
+  list.positions.set(block.positions.subarray(start, end), first);
+  list.flags.set(block.flags.subarray(start, end), first);
+  list.details.adopt(first, codes.length, block, start, end);
+  list.count += end - start;
+  for (let entry = start, at = first; entry < end; entry++, at++) {
+    codes[at] = spellings.adopt(block, block.codes[entry]!);
+    origins[at] = at;
+  }
 }
 
 /** Shards that overlap repeat a record. Left in, two heterozygous copies would read as one homozygous variant. */

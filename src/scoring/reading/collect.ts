@@ -1,7 +1,7 @@
 import { fail } from "../../core/problems.ts";
 import { problem } from "../../formats/codes.ts";
 import { listSamples, sampleColumn, type VcfHeader, type VcfVisitor } from "../../formats/vcf.ts";
-import type { VcfRecord } from "../../formats/vcf-record.ts";
+import { FormatKey, type VcfRecord } from "../../formats/vcf-record.ts";
 import type { MatchingOptions } from "../options.ts";
 import { BlockWriter } from "./blocks.ts";
 import { encodeBases, encodeOther, writeNote } from "./encode.ts";
@@ -10,11 +10,21 @@ import { Filters } from "./filters.ts";
 import { FractionField } from "./fractions.ts";
 import { badGenotype, Genotype } from "./genotype.ts";
 import { areBases, BASE, badAllele, kindOfAlt } from "./letters.ts";
-import { BIN_SHIFT, COUNTS, FILTERED, LATER_ALT, NO_VARIANT, NOT_CARRIED, PADDED, SYMBOLIC } from "./variants.ts";
+import {
+  BIN_SHIFT,
+  COUNTS,
+  FILTERED,
+  LATER_ALT,
+  NO_VARIANT,
+  NOT_CARRIED,
+  PADDED,
+  SYMBOLIC,
+  type Variants,
+} from "./variants.ts";
 
 const COMMA = 0x2c;
 const STAR = 0x2a;
-const GT = Buffer.from("GT");
+const GT = new FormatKey("GT");
 
 /** Which of a VCF's alleles count, and what to keep of them. */
 export interface Selection extends Pick<MatchingOptions, "af_field" | "af_bins" | "any_alt"> {
@@ -80,10 +90,25 @@ export class Collector implements VcfVisitor {
     }
     if (filtered) this.tally[FILTERED]!++;
     if (filtered && !this.#selection.explain) return;
+    if (!filtered && this.#keepSnv(record, genotyped)) return;
     const alts = this.#classify(record, filtered);
     if (alts === 0) return;
     if (!genotyped || this.#genotype.read(record, alts)) this.#keep(record, alts, filtered, genotyped);
     else if (!filtered) badGenotype(record);
+  }
+
+  /** Most records are one SNV that the sample carries, and need none of the care that the others do. */
+  #keepSnv(record: VcfRecord, genotyped: boolean): boolean {
+    const { bytes, refStart, altEnd } = record;
+    const ref = BASE[bytes[refStart]!]!;
+    const alt = BASE[bytes[altEnd - 1]!]!;
+    if (altEnd - refStart !== 3 || ref === 0 || alt === 0 || ref === alt || this.#fractions) return false;
+    if (genotyped && !(this.#genotype.read(record, 1) && this.#genotype.carries(1))) return false;
+    const list = this.blocks.listFor(record.contig);
+    list.add(record.position, (ref << 8) | alt, genotyped ? this.#genotype.flags : 0);
+    this.tally[COUNTS]!++;
+    this.#describe(record, list, list.count - 1, COUNTS, genotyped);
+    return true;
   }
 
   /** Says so once for a file, and not for each of its records. */
@@ -100,7 +125,8 @@ export class Collector implements VcfVisitor {
   /** Finds what each ALT is. Returns how many there are, or 0 for a record with nothing to keep. */
   #classify(record: VcfRecord, filtered: boolean): number {
     const { bytes, refStart, refEnd, altEnd } = record;
-    let [alts, variants] = [0, 0];
+    let alts = 0;
+    let variants = 0;
     for (let start = refEnd + 1, end = start; start <= altEnd; start = ++end) {
       while (end < altEnd && bytes[end] !== COMMA) end++;
       const bases = areBases(bytes, start, end);
@@ -120,7 +146,7 @@ export class Collector implements VcfVisitor {
   #keep(record: VcfRecord, alts: number, filtered: boolean, genotyped: boolean): void {
     const { explain } = this.#selection;
     const list = this.blocks.listFor(record.contig);
-    const { spellings, details, count: first } = list;
+    const { spellings, count: first } = list;
     const shared = (genotyped ? this.#genotype.flags : 0) | (this.#isPadded(record, alts) ? PADDED : 0);
     let counts = false;
     for (let alt = 0, start = record.refEnd + 1; alt < alts; start = this.#ends[alt++]! + 1) {
@@ -135,16 +161,20 @@ export class Collector implements VcfVisitor {
       counts ||= state === COUNTS;
       list.add(record.position, code, state | shared | (list.count > first ? LATER_ALT : 0) | (bin << BIN_SHIFT));
     }
-    const rank = counts && this.#rank ? this.#rank.number(record) : Number.NaN;
-    const note = explain ? writeNote(details, record, filtered ? this.#filters : undefined) : 0;
-    for (let entry = first; entry < list.count; entry++) {
+    this.#describe(record, list, first, counts ? COUNTS : filtered ? FILTERED : NOT_CARRIED, genotyped);
+  }
+
+  /** Gives a record's entries their details, and notes what it has if it counts. */
+  #describe(record: VcfRecord, { details, count }: Variants, first: number, state: number, genotyped: boolean): void {
+    const { explain } = this.#selection;
+    const rank = state === COUNTS && this.#rank ? this.#rank.number(record) : Number.NaN;
+    const note = explain ? writeNote(details, record, state === FILTERED ? this.#filters : undefined) : 0;
+    for (let entry = first; entry < count; entry++) {
       if (this.#rank) details.rank(entry, rank);
       if (explain) details.note(entry, note);
     }
-    if (counts) this.#count(record, genotyped, rank);
-  }
-
-  #count({ contig, line }: VcfRecord, genotyped: boolean, rank: number): void {
+    if (state !== COUNTS) return;
+    const { contig, line } = record;
     if (genotyped) this.having.genotype++;
     if (!Number.isNaN(rank)) this.having.rank++;
     if (contig !== this.#contig && !this.used.has(contig)) this.used.set(contig, { file: this.blocks.file, line });

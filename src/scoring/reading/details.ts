@@ -37,13 +37,19 @@ export class Details implements DetailColumns {
     this.textLength = to;
   }
 
-  /** Takes over the details of an entry that was read elsewhere. */
-  adopt(entry: number, { ranks, notes, text }: DetailColumns, theirs: number): void {
-    if (ranks.length > 0) this.rank(entry, ranks[theirs]!);
+  /** Takes over the details of some entries that were read elsewhere, as those from `first` on of `room` in all. */
+  adopt(first: number, room: number, { ranks, notes, text }: DetailColumns, start: number, end: number): void {
+    if (ranks.length > 0) {
+      this.ranks = withRoom(this.ranks, room);
+      this.ranks.set(ranks.subarray(start, end), first);
+    }
     if (notes.length === 0) return;
-    let end = notes[theirs]!;
-    while (text[end] !== LF) end++;
-    this.note(entry, this.textLength);
-    this.write(text, notes[theirs]!, end, LF);
+    this.notes = withRoom(this.notes, room);
+    for (let entry = start, at = first; entry < end; entry++, at++) {
+      let stop = notes[entry]!;
+      while (text[stop] !== LF) stop++;
+      this.notes[at] = this.textLength;
+      this.write(text, notes[entry]!, stop, LF);
+    }
   }
 }

@@ -44,11 +44,23 @@ export function encodeOther(speller: Speller, record: VcfRecord, start: number, 
 /** Adds a record's note, and returns where it starts. */
 export function writeNote(details: Details, record: VcfRecord, filters?: Filters): number {
   const start = details.textLength;
-  const write = (found: boolean, separator: number) =>
-    details.write(record.bytes, record.valueStart, found ? record.valueEnd : record.valueStart, separator);
-  write(GT.find(record), TAB);
-  write(QUAL.find(record), TAB);
-  write((SAMPLE_DEPTH.find(record) && record.valueEnd > record.valueStart) || DEPTH.find(record), TAB);
-  write(filters?.reject(record) ?? false, LF);
+  writeValue(details, record, GT.find(record), TAB);
+  writeValue(details, record, QUAL.find(record), TAB);
+  writeValue(
+    details,
+    record,
+    (SAMPLE_DEPTH.find(record) && record.valueEnd > record.valueStart) || DEPTH.find(record),
+    TAB,
+  );
+  writeValue(details, record, filters?.reject(record) ?? false, LF);
   return start;
+}
+
+function writeValue(
+  details: Details,
+  { bytes, valueStart, valueEnd }: VcfRecord,
+  found: boolean,
+  separator: number,
+): void {
+  details.write(bytes, valueStart, found ? valueEnd : valueStart, separator);
 }

@@ -1,31 +1,29 @@
 import { fail } from "../../core/problems.ts";
 import { quote } from "../../core/text.ts";
 import { problem } from "../../formats/codes.ts";
-import type { VcfRecord } from "../../formats/vcf-record.ts";
+import { FormatKey, type VcfRecord } from "../../formats/vcf-record.ts";
 
 const COMMA = 0x2c;
 
 /** A value of each record: `QUAL`, `INFO/NAME` or `FORMAT/NAME`. */
 export class Field {
   readonly name: string;
-  readonly #column: string;
-  readonly #key: Buffer;
+  readonly ofSample: boolean;
+  /** Undefined for QUAL. */
+  readonly #key?: Buffer;
+  readonly #formatKey: FormatKey;
 
   constructor(name: string) {
-    const [column, key = ""] = name.split("/");
+    const [column, key] = name.split("/");
     this.name = name;
-    this.#column = column!;
-    this.#key = Buffer.from(key);
-  }
-
-  get ofSample(): boolean {
-    return this.#column === "FORMAT";
+    this.ofSample = column === "FORMAT";
+    this.#key = key === undefined ? undefined : Buffer.from(key);
+    this.#formatKey = new FormatKey(key ?? "");
   }
 
   /** Makes this field the record's value, if it has the field. */
   find(record: VcfRecord): boolean {
-    if (this.#column === "FORMAT") return record.findFormat(this.#key);
-    if (this.#column === "INFO") return record.findInfo(this.#key);
+    if (this.#key) return this.ofSample ? record.findFormat(this.#formatKey) : record.findInfo(this.#key);
     record.valueStart = record.altEnd + 1;
     record.valueEnd = record.filterStart - 1;
     return true;
@@ -36,7 +34,9 @@ export class Field {
     if (!this.find(record)) return Number.NaN;
     const { bytes, valueStart, valueEnd } = record;
     // Making a string of each value would take as long as reading the rest of the record.
-    let [digits, scale, at] = [0, 0, valueStart];
+    let digits = 0;
+    let scale = 0;
+    let at = valueStart;
     for (; at < valueEnd; at++) {
       const digit = bytes[at]! - 0x30;
       if (digit >= 0 && digit <= 9) {
@@ -46,7 +46,7 @@ export class Field {
       else break;
     }
     if (at === valueEnd) return at - valueStart > Math.sign(scale) ? digits / (scale || 1) : Number.NaN;
-    if (bytes[at] === COMMA && this.#column === "QUAL") refuseDecimalComma(this.name, record.value());
+    if (bytes[at] === COMMA && !this.#key) refuseDecimalComma(this.name, record.value());
     const value = Number(record.value().split(",")[0] || Number.NaN);
     return Number.isFinite(value) ? value : Number.NaN;
   }

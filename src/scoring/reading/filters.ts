@@ -1,6 +1,6 @@
-import type { VcfRecord } from "../../formats/vcf-record.ts";
+import { FormatKey, type VcfRecord } from "../../formats/vcf-record.ts";
 
-const FT = Buffer.from("FT");
+const FT = new FormatKey("FT");
 const PASSING = ["PASS", "."];
 
 /** Judges a record's FILTER, and its sample's FT. */

@@ -1,6 +1,9 @@
 import { altLength, refLength } from "./spellings.ts";
 import type { Variants } from "./variants.ts";
 
+const length = ({ spellings, codes }: Variants, entry: number) =>
+  refLength(spellings, codes[entry]!) + altLength(spellings, codes[entry]!);
+
 /** Visits each record of `candidates` that lies within `distance` of an entry of `targets`, the alleles' lengths aside. */
 export function eachNear(
   candidates: Variants,
@@ -8,8 +11,6 @@ export function eachNear(
   distance: number,
   visit: (record: number) => void,
 ): void {
-  const length = ({ spellings, codes }: Variants, entry: number) =>
-    refLength(spellings, codes[entry]!) + altLength(spellings, codes[entry]!);
   let longest = 0;
   for (let target = 0; target < targets.count; target++) longest = Math.max(longest, length(targets, target));
   for (let record = 0, target = 0; record < candidates.count; record = candidates.recordEnd(record)) {

@@ -53,8 +53,10 @@ export function spell(spellings: Spellings, code: number): [ref: string, alt: st
 /** Orders two alleles at one position, which may come from different sets. Zero when they are the same allele. */
 export function compareAlleles(ours: Spellings, a: number, theirs: Spellings, b: number): number {
   if (a < FIRST_LONG || b < FIRST_LONG) return a - b;
-  const [refs, alts] = [refLength(ours, a), altLength(ours, a)];
-  const [first, second] = [lettersAt(ours, a), lettersAt(theirs, b)];
+  const refs = refLength(ours, a);
+  const alts = altLength(ours, a);
+  const first = lettersAt(ours, a);
+  const second = lettersAt(theirs, b);
   let order = refs - refLength(theirs, b) || alts - altLength(theirs, b);
   for (let at = 0; order === 0 && at < refs + alts; at++)
     order = ours.letters[first + at]! - theirs.letters[second + at]!;

@@ -11,7 +11,7 @@ export class IndelAligner {
   readonly #spellings: Speller;
   readonly #bases?: Bases;
   /** By its period, the last long stretch of the reference in which each base equals the one a period later. */
-  readonly #repeats = new Map<number, [start: number, end: number]>();
+  readonly #repeats = new Map<number, { start: number; end: number }>();
 
   constructor(spellings: Speller, bases?: Bases) {
     this.#spellings = spellings;
@@ -22,8 +22,10 @@ export class IndelAligner {
   align(position: number, code: number): number {
     const spellings = this.#spellings;
     const { letters } = spellings;
-    let [refs, alts] = [refLength(spellings, code), altLength(spellings, code)];
-    const [ref, alt] = [lettersAt(spellings, code), lettersAt(spellings, code) + refs];
+    let refs = refLength(spellings, code);
+    let alts = altLength(spellings, code);
+    const ref = lettersAt(spellings, code);
+    const alt = lettersAt(spellings, code) + refs;
     for (; refs > 1 && alts > 1 && letters[ref + refs - 1] === letters[alt + alts - 1]; alts--) refs--;
     if (this.#bases && letters[ref + refs - 1] === letters[alt + alts - 1] && position > 1)
       return this.#shift(position - 1, refs > alts ? ref : alt, Math.abs(refs - alts), refs > alts);
@@ -40,14 +42,16 @@ export class IndelAligner {
 
   /** Moves `size` letters that are added or removed at the zero-based `from`, and gives them the base before them. */
   #shift(from: number, start: number, size: number, removed: boolean): number {
-    const [spellings, bases] = [this.#spellings, this.#bases!];
+    const spellings = this.#spellings;
+    const bases = this.#bases!;
     // The longer allele, with the reference before it.
     const longer = (at: number) => (at < from ? bases.at(at) : spellings.letters[start + at - from]!);
-    const [repeatStart, repeatEnd] = this.#repeats.get(size) ?? [0, 0];
+    const repeat = this.#repeats.get(size);
     let anchor = from - 1;
     while (anchor > 0 && bases.at(anchor) === longer(anchor + size))
-      anchor = anchor > repeatStart && anchor < repeatEnd && anchor + size < from ? repeatStart : anchor - 1;
-    if (from - size - anchor > LONG_SHIFT) this.#repeats.set(size, [anchor, from - size]);
+      anchor =
+        repeat && anchor > repeat.start && anchor < Math.min(repeat.end, from - size) ? repeat.start : anchor - 1;
+    if (from - size - anchor > LONG_SHIFT) this.#repeats.set(size, { start: anchor, end: from - size });
     let to = spellings.letterCount;
     const code = removed ? spellings.reserve(size + 1, 1) : spellings.reserve(1, size + 1);
     if (!removed) spellings.letters[to++] = bases.at(anchor);

@@ -12,7 +12,9 @@ export function distinctAlleles(read: Variants, bases?: Bases): Side {
   const aligner = new IndelAligner(spellings, bases);
   for (let entry = 0; entry < read.count; entry++) {
     if (!read.counts(entry)) continue;
-    const [position, code, origin] = [positions[entry]!, codes[entry]!, origins[entry]!];
+    const position = positions[entry]!;
+    const code = codes[entry]!;
+    const origin = origins[entry]!;
     const own = flags[entry]! & ~(LATER_ALT | PADDED);
     const refs = refLength(spellings, code);
     if (code < FIRST_LONG) alleles.add(position, code, own, origin);
@@ -21,7 +23,8 @@ export function distinctAlleles(read: Variants, bases?: Bases): Side {
       alleles.add(aligner.position, aligned, own, origin);
     } else {
       for (let at = 0; at < refs; at++) {
-        const [ref, alt] = [refLetter(spellings, code, at), altLetter(spellings, code, at)];
+        const ref = refLetter(spellings, code, at);
+        const alt = altLetter(spellings, code, at);
         if (ref !== alt) alleles.add(position + at, (ref << 8) | alt, own, origin);
       }
     }

@@ -112,7 +112,8 @@ export class Sites {
     const { variants, starts, ends } = this;
     const record = records[index]!;
     const padding = variants.flags[record]! & PADDED ? 1 : 0;
-    let [before, after] = [0, 0];
+    let before = 0;
+    let after = 0;
     for (let entry = record, end = variants.recordEnd(record); entry < end; entry++) {
       if (!variants.counts(entry)) continue;
       before = Math.max(before, sharedBefore(variants.spellings, variants.codes[entry]!, 0) - padding);
@@ -125,7 +126,8 @@ export class Sites {
       const other = records[at]!;
       if (at > index && !this.#overlap(record, other)) break;
       if (at === index) continue;
-      const [intoStart, intoEnd] = [ends[other]! - starts[record]!, ends[record]! - starts[other]!];
+      const intoStart = ends[other]! - starts[record]!;
+      const intoEnd = ends[record]! - starts[other]!;
       if (intoStart > 0 && intoStart <= before) leftward--;
       if (intoEnd > 0 && intoEnd < after) leftward++;
     }
@@ -134,8 +136,10 @@ export class Sites {
 
   #narrow(record: number): void {
     const { variants } = this;
-    const [position, refs] = [variants.positions[record]! - 1, refLength(variants.spellings, variants.codes[record]!)];
-    let [start, end] = [position + refs, position];
+    const position = variants.positions[record]! - 1;
+    const refs = refLength(variants.spellings, variants.codes[record]!);
+    let start = position + refs;
+    let end = position;
     for (let entry = record, stop = variants.recordEnd(record); entry < stop; entry++) {
       if (!variants.counts(entry)) continue;
       this.#trim(record, variants.codes[entry]!);
@@ -180,7 +184,8 @@ function sortedBy(keys: Int32Array, records: Int32Array): Int32Array {
 /** How many first letters REF and ALT share, short of the last `spared` of either. */
 function sharedBefore(spellings: Spellings, code: number, spared: number): number {
   if (code < FIRST_LONG) return 0;
-  const [ref, refs] = [lettersAt(spellings, code), refLength(spellings, code)];
+  const ref = lettersAt(spellings, code);
+  const refs = refLength(spellings, code);
   const most = Math.min(refs, altLength(spellings, code)) - spared;
   let count = 0;
   while (count < most && spellings.letters[ref + count] === spellings.letters[ref + refs + count]) count++;
@@ -190,7 +195,8 @@ function sharedBefore(spellings: Spellings, code: number, spared: number): numbe
 /** How many last letters they share, short of the first `spared`. */
 function sharedAfter(spellings: Spellings, code: number, spared: number): number {
   if (code < FIRST_LONG) return 0;
-  const [refs, alts] = [refLength(spellings, code), altLength(spellings, code)];
+  const refs = refLength(spellings, code);
+  const alts = altLength(spellings, code);
   const last = lettersAt(spellings, code) + refs - 1;
   const most = Math.min(refs, alts) - spared;
   let count = 0;
