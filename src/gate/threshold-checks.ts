@@ -1,12 +1,10 @@
 import type { Problem } from "../core/problems.ts";
-import { findRow, formatRatio, type Row } from "../scoring/rows.ts";
+import { describeThreshold, measure, ROUNDING } from "../scoring/measure.ts";
+import { formatRatio } from "../scoring/rows.ts";
 import { differences, type Scores } from "../scoring/scores.ts";
 import type { Threshold } from "../scoring/thresholds.ts";
 import { type Check, check } from "./checks.ts";
 import { problem } from "./codes.ts";
-
-/** 0.99 − 0.98 is a little over 0.01 in binary. */
-const ROUNDING = 1e-12;
 
 export interface Baseline {
   /** Names it in a sentence. */
@@ -30,29 +28,6 @@ export function hasOtherSample(baseline: Scores, scores: Scores, callset: string
 
 export function isComparable(baseline: Scores, scores: Scores, callset: string): boolean {
   return differences(baseline.basis, scores.basis).length === 0 && !hasOtherSample(baseline, scores, callset);
-}
-
-export function describeThreshold({ type, metric, stratum = "all", bound }: Threshold): string {
-  const kind = { snv: "SNV", indel: "Indel", all: "Overall" }[type];
-  return `${kind} ${metric === "f1" ? "F1" : metric}${stratum === "all" ? "" : ` in ${stratum}`}${bound === "lower" ? " (lower bound)" : ""}`;
-}
-
-/** A threshold's figure, or why there is none. */
-function measure(rows: readonly Row[], threshold: Threshold, callset: string): number | Problem {
-  const { type, metric, stratum = "all", bound } = threshold;
-  const row = findRow(rows, { callset, type, stratum });
-  const what = `${describeThreshold(threshold)} of ${callset}`;
-  if (!row) {
-    const hint = "Name a callset, type and stratum that the evaluator reports.";
-    return problem("gate_row_missing", `${what} is not among the scores.`, { hint });
-  }
-  if (row.tp + row.fn === 0) {
-    const hint = "Check the truth, its filters and the regions.";
-    return problem("gate_no_truth", `${what} cannot be judged: there is no truth variant of that kind.`, { hint });
-  }
-  const value = bound === "lower" ? (metric === "f1" ? null : row[`${metric}_low`]) : row[metric];
-  const why = row.fp === null ? "this stratum has recall only" : "there is no call of that kind";
-  return value ?? problem("gate_undefined", `${what} is NaN: ${why}.`);
 }
 
 export function thresholdChecks(

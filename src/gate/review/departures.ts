@@ -1,12 +1,12 @@
 import { evaluatorInputs } from "../../comparison/evaluation/policy.ts";
 import { boundInputs, strataOf } from "../../comparison/plan/bindings.ts";
 import type { Plan } from "../../comparison/plan/schema.ts";
+import { describeThreshold } from "../../scoring/measure.ts";
 import { type Basis, differences } from "../../scoring/scores.ts";
 import { LEFT_OUT_MEASURES, type Threshold } from "../../scoring/thresholds.ts";
 import { type Check, check } from "../checks.ts";
 import { problem } from "../codes.ts";
 import { policyOf } from "../judge.ts";
-import { describeThreshold } from "../threshold-checks.ts";
 import { planChanges } from "./plan-changes.ts";
 
 /** Fields that name a plan or its keys, and decide no score. */
