@@ -7,14 +7,25 @@ export type Regions = ReadonlyMap<string, Intervals>;
 /** True when any base of the zero-based, half-open `start`–`end` is covered. */
 export function overlaps(intervals: Intervals | undefined, start: number, end: number): boolean {
   if (!intervals || start >= end) return false;
+  const at = firstEndingAfter(intervals, start);
+  return at < intervals.length && intervals[at]! < end;
+}
+
+/** True when every base of it is. */
+export function covers(intervals: Intervals, start: number, end: number): boolean {
+  const at = firstEndingAfter(intervals, start);
+  return at < intervals.length && intervals[at]! <= start && end <= intervals[at + 1]!;
+}
+
+function firstEndingAfter(intervals: Intervals, position: number): number {
   let low = 0;
   let high = intervals.length >>> 1;
   while (low < high) {
     const middle = (low + high) >>> 1;
-    if (intervals[2 * middle + 1]! <= start) low = middle + 1;
+    if (intervals[2 * middle + 1]! <= position) low = middle + 1;
     else high = middle;
   }
-  return 2 * low < intervals.length && intervals[2 * low]! < end;
+  return 2 * low;
 }
 
 /** The bases that every set covers, in the first set's order of contigs. */

@@ -9,15 +9,16 @@ type Measure = (typeof LEFT_OUT_MEASURES)[number];
 
 const NOUNS: Record<Measure, string> = { confident_bases: "confident base", truth_variants: "truth variant" };
 
-/** Why the rows of type `all` cannot stand for the whole truth, if they cannot. */
+/** Why the rows of type `all` or `sv` cannot stand for the whole truth, if they cannot. */
 export function unscorableProblem(scores: Scores): Problem | undefined {
   const count = unscorableTruth(scores);
   if (count === 0) return undefined;
   const why =
     count === undefined
       ? "these scores do not say whether the truth has variants that cannot be scored"
-      : `${plural(count, "truth variant")} cannot be scored, as a symbolic allele or a breakend cannot`;
-  const hint = 'Set thresholds on "snv" and "indel", or add "unscorable_truth": "leave_out" to the plan\'s gate.';
+      : `${plural(count, "truth variant")} cannot be scored, such as a symbolic allele that the matcher does not know`;
+  const hint =
+    'Add "unscorable_truth": "leave_out" to the plan\'s gate or, for small variants, set thresholds on "snv" and "indel".';
   return problem("gate_unscorable_truth", `A threshold on all variants cannot be judged: ${why}.`, { hint });
 }
 

@@ -37,7 +37,7 @@ export function thresholdChecks(
 ): Check[] {
   const { min, max_drop, metric } = threshold;
   const name = describeThreshold(threshold);
-  const value = (threshold.type === "all" && unscorable) || measure(scores.rows, threshold, callset);
+  const value = (["all", "sv"].includes(threshold.type) && unscorable) || measure(scores.rows, threshold, callset);
   const atLeast = { callset, name, metric, requirement: `at least ${min}` };
   const noFurther = { callset, name, metric, requirement: `drop of at most ${max_drop}` };
   if (typeof value !== "number") {

@@ -1,11 +1,11 @@
 import { formatCount, plural } from "../core/text.ts";
 import { findRow, formatRatio, type Row } from "../scoring/rows.ts";
 import type { Scored } from "../scoring/scores.ts";
-import { type LeftOut, type Scores, type Skipped, unscorableTruth } from "../scoring/scores.ts";
+import { type LeftOut, type Scores, type SizeLimits, type Skipped, unscorableTruth } from "../scoring/scores.ts";
 import type { Threshold } from "../scoring/thresholds.ts";
 import type { Block, Estimate, Plot, Table } from "./model.ts";
 
-const TYPES = { snv: "SNV", indel: "Indel", all: "All" };
+const TYPES = { snv: "SNV", indel: "Indel", sv: "SV", all: "All" };
 const SKIPPED: Record<keyof Skipped, string> = {
   filtered: "Filtered",
   not_carried: "Not carried",
@@ -17,6 +17,8 @@ const SKIPPED: Record<keyof Skipped, string> = {
 
 const numeric = (...labels: string[]) => labels.map((label) => ({ label, numeric: true }));
 const isSize = ({ stratum }: Row) => stratum.startsWith("size:");
+/** No row of its stratum counts more types. */
+const isWidest = ({ type }: Row) => type === "all" || type === "sv";
 const hasVariants = ({ tp, fp, fn }: Row) => tp + (fp ?? 0) + fn > 0;
 
 function rowsTable(title: string, rows: readonly Row[], appendix = false): Table {
@@ -65,7 +67,7 @@ export function totalsTable(rows: readonly Row[]): Table {
 
 /** On a page, an appendix with every row. Elsewhere, when asked for, one row for each stratum that holds anything. */
 export function strataTable(rows: readonly Row[], { appendix }: { appendix: boolean }): Table {
-  const shown = (row: Row) => appendix || (hasVariants(row) && (isSize(row) || row.type === "all"));
+  const shown = (row: Row) => appendix || (hasVariants(row) && (isSize(row) || isWidest(row)));
   return rowsTable(
     "Scores by stratum",
     rows.filter((row) => row.stratum !== "all" && shown(row)),
@@ -91,13 +93,13 @@ export function scorePlots(rows: readonly Row[], thresholds: readonly Threshold[
   const onlyTotals = rows.every(({ type }) => type === "all");
   return [
     plot(
-      "By variant type and indel size",
+      rows.some(({ type }) => type === "sv") ? "By size" : "By variant type and indel size",
       (row) => isSize(row) || (row.stratum === "all" && (onlyTotals || row.type !== "all")),
-      (row) => (isSize(row) ? `Indel ${row.stratum.slice("size:".length)} bp` : TYPES[row.type]),
+      (row) => (isSize(row) ? `${TYPES[row.type]} ${row.stratum.slice("size:".length)} bp` : TYPES[row.type]),
     ),
     plot(
       "By stratum",
-      (row) => row.stratum !== "all" && row.type === "all",
+      (row) => row.stratum !== "all" && isWidest(row) && !isSize(row),
       ({ stratum }) => stratum.replace(/^af:/, "AF "),
     ),
   ];
@@ -127,13 +129,17 @@ export function genotypeRemark({
     : `(genotypes ${compared ? "" : "not "}compared)`;
 }
 
-/** Where a matcher fell back on something simpler. */
+/** Where a matcher fell back on something simpler, or passed calls over. */
 export function fallbackBlocks({ truth, callsets }: Scored): Block[] {
-  return [{ callset: "The truth", too_complex: undefined, ...truth }, ...callsets]
-    .flatMap(({ callset, by_alleles, too_complex }) => [
+  return [
+    { callset: "The truth", too_complex: undefined, by_alleles: truth?.by_alleles, beyond_size_limits: undefined },
+    ...callsets,
+  ]
+    .flatMap(({ callset, by_alleles, beyond_size_limits, too_complex }) => [
       ...(by_alleles
         ? [`${callset} has ${plural(by_alleles, "record")} of higher ploidy or with no GT, matched by alleles alone.`]
         : []),
+      ...(beyond_size_limits ? [describeSizeLimits(callset, beyond_size_limits)] : []),
       ...(too_complex
         ? [
             `${callset} has ${plural(too_complex.regions, "region")} with too many phasings to try, where only identical records matched: ${formatCount(too_complex.fn)} FN and ${formatCount(too_complex.fp)} FP lie there.`,
@@ -168,14 +174,20 @@ export function skippedTable({ truth, callsets }: Scored): Table {
 
 /** The part of the truth that is in no row. */
 export function unseenTruthBlocks(scored: Scored): Block[] {
-  const { left_out } = scored;
+  const { left_out, truth } = scored;
   const unscorable = unscorableTruth(scored);
+  const example = scored.rows.some(({ type }) => type === "sv") ? "<CNV>" : "<DEL>";
   return [
     ...(left_out ? [describeLeftOut(left_out)] : []),
+    ...(truth?.beyond_size_limits ? [describeSizeLimits("the truth", truth.beyond_size_limits)] : []),
     ...(unscorable
-      ? [`No row counts ${plural(unscorable, "truth variant")} that cannot be scored, such as <DEL>.`]
+      ? [`No row counts ${plural(unscorable, "truth variant")} that cannot be scored, such as ${example}.`]
       : []),
   ].map((text) => ({ kind: "text", text }));
+}
+
+function describeSizeLimits(whose: string, { too_small, too_large }: SizeLimits): string {
+  return `No row counts ${plural(too_small, "variant")} of ${whose} below the size limits, or ${formatCount(too_large)} above them.`;
 }
 
 function describeLeftOut({ confident_bases, truth_variants, truth_variants_at_most }: LeftOut): string {

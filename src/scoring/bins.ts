@@ -1,4 +1,6 @@
+import { rulesOf } from "./matchers/sv/options.ts";
 import type { MatchingOptions } from "./options.ts";
+import { SV_TYPES } from "./reading/shapes.ts";
 
 export interface Bins {
   names: string[];
@@ -10,7 +12,21 @@ export const UNKNOWN_FRACTION = "af:unknown";
 
 /** By the number of bases that an indel adds or removes. The default edges are hap.py's. */
 export function sizeBins({ size_bins: edges = [5, 15] }: MatchingOptions): Bins {
-  const names = [0, ...edges].map((below, index) => {
+  return binsAbove(0, edges);
+}
+
+/** The first bin also holds the calls under `sizemin` that matched. A breakend has no size, and is in none. */
+export function svSizeBins(options: MatchingOptions): Bins {
+  const { size_bins: edges = [99, 299, 999, 9999] } = options;
+  const { sizemin } = rulesOf(options);
+  return binsAbove(
+    sizemin - 1,
+    edges.filter((edge) => edge >= sizemin),
+  );
+}
+
+function binsAbove(floor: number, edges: readonly number[]): Bins {
+  const names = [floor, ...edges].map((below, index) => {
     const largest = edges[index];
     return `size:${below + 1}${largest === undefined ? "+" : largest === below + 1 ? "" : `-${largest}`}`;
   });
@@ -31,4 +47,9 @@ function edgesUpTo(edges: readonly number[], value: number): number {
 
 export const ZYGOSITY_BINS = ["gt:het", "gt:hom"];
 
-export const VARIANT_TYPES = ["snv", "indel", "all"] as const;
+export const SV_TYPE_BINS = SV_TYPES.map((type) => `svtype:${type}`);
+
+/** The types that a record can have, and the index of each. */
+export const RECORD_TYPES = ["snv", "indel", "sv"] as const;
+export const [SNV, INDEL, SV] = [0, 1, 2];
+export const VARIANT_TYPES = [...RECORD_TYPES, "all"] as const;

@@ -3,12 +3,11 @@ import { bgzfBlocks } from "../formats/bgzf-writer.ts";
 import { Reference } from "../formats/reference.ts";
 import type { ReferenceIndex } from "../formats/reference-index.ts";
 import { overlaps } from "../formats/regions.ts";
-import { sizeBins } from "./bins.ts";
 import { type Placed, place } from "./counting/place.ts";
 import { type ContigRegions, countSide, countUnjudged, emptyTally, type Tally } from "./counting/tally.ts";
 import { MATCHERS } from "./matchers/index.ts";
 import { type Contig, MATCHED, OUTCOME } from "./matchers/matcher.ts";
-import { MATCHER_TRAITS } from "./matchers/traits.ts";
+import { kindOf, MATCHER_TRAITS } from "./matchers/traits.ts";
 import type { MatcherName, MatchingOptions } from "./options.ts";
 import { writeAnnotated } from "./outcomes/annotated-vcf.ts";
 import { explain } from "./outcomes/explain.ts";
@@ -57,7 +56,7 @@ export const matchContigsTask: Task<Share, ShareResult> = {
       (path, kind) => new LineWriter(path, kind === "annotated" ? bgzfBlocks : undefined),
     );
     const result: ShareResult = {
-      tally: emptyTally(share.options, share.strata),
+      tally: emptyTally(kindOf(share.matcher), share.options, share.strata),
       detection: { listed: 0, missed: 0 },
       tooComplex: [],
       contradictions: { truth: new Map(), query: new Map(), required: new Map() },
@@ -84,6 +83,7 @@ function matchContig(
   const { options, twins } = share;
   const { tally, contradictions } = result;
   const matcher = MATCHERS[share.matcher];
+  const { kind, countsRecords, keepsRecords, comparesGenotypes } = MATCHER_TRAITS[share.matcher];
   const [truth, query, required] = [gatherContig(part.truth), gatherContig(part.query), gatherContig(part.required)];
   reference?.select(part.name);
   const bases = reference && new Bases(reference);
@@ -95,31 +95,39 @@ function matchContig(
   const explained = (contig: Contig, placed: Placed) =>
     [explain(matcher, contig, placed, "truth"), explain(matcher, contig, placed, "query")] as const;
 
-  const contig = { truth, query, bases, twins };
+  const contig = { name: part.name, truth, query, bases, regions: part.regions, twins };
   const placed = place(matcher.match(contig, options), part.regions);
   for (const side of ["truth", "query"] as const) {
-    countSide(tally, placed, side, part, sizeBins(options));
+    countSide(tally, placed, side, part, kind, options);
     countUnjudged(tally[side], contig[side], part);
+    const { beyondLimits } = placed[side];
+    if (beyondLimits) countUnjudged(tally[side], beyondLimits, part);
   }
   for (const [start, end] of placed.tooComplex)
     if (!part.regions || overlaps(part.regions, start - 1, end + 1))
       result.tooComplex.push(`${part.name}:${start + 1}-${end}`);
   if (writers.outcomes || writers.annotated) {
     const sides = explained(contig, placed);
-    const { countsRecords, comparesGenotypes } = MATCHER_TRAITS[share.matcher];
-    const lines = { countsRecords, comparesGenotypes: comparesGenotypes(options), falseCalls: true };
+    const lines = {
+      kind,
+      countsRecords,
+      keepsRecords,
+      comparesGenotypes: comparesGenotypes(options),
+      falseCalls: true,
+    };
     if (writers.outcomes) writeTable(writers.outcomes, part.name, ...sides, lines);
     if (writers.annotated) writeAnnotated(writers.annotated, part.name, ...sides, lines);
   }
 
   if (required.count === 0) return;
-  const listed = { truth: required, query: callsNear(query, required), bases };
+  const listed = { name: part.name, truth: required, query: callsNear(query, required), bases };
   const detected = place(matcher.detect(listed, options));
   const judged = detected.truth.outcomes.filter(Boolean);
   result.detection.listed += judged.length;
   result.detection.missed += judged.filter((marks) => (marks & OUTCOME) !== MATCHED).length;
   if (writers.detections)
     writeTable(writers.detections, part.name, ...explained(listed, detected), {
+      kind,
       countsRecords: false,
       falseCalls: false,
     });

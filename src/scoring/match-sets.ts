@@ -7,6 +7,7 @@ import { textBytes } from "../formats/chunks.ts";
 import type { ReferenceIndex } from "../formats/reference-index.ts";
 import { addTally, emptyTally } from "./counting/tally.ts";
 import { matchContigsTask, SETS, type SetName, type Share, type ShareResult } from "./match-contigs.ts";
+import { kindOf } from "./matchers/traits.ts";
 import type { MatcherName } from "./options.ts";
 import { joinOutcomes, mapFiles } from "./outcomes/files.ts";
 import { countEntries } from "./reading/blocks.ts";
@@ -38,6 +39,7 @@ export async function matchSets(
   reference?: ReferenceIndex,
 ): Promise<Matched> {
   const { matcher, options, strata } = request;
+  const kind = kindOf(matcher);
   const { truth, query, required } = sets;
   const names = [
     ...new Set(
@@ -58,10 +60,10 @@ export async function matchSets(
   });
   const results = gather(parts.map(({ done }) => done)).then((all) => refuseContradictions(host, sets, all));
   const lengths = names.map((name) => [name, reference?.contigs.get(name)?.length] as const);
-  const [all] = await gather([results, joinOutcomes(files, lengths, [...parts, { files: {}, done: results }])]);
+  const [all] = await gather([results, joinOutcomes(files, kind, lengths, [...parts, { files: {}, done: results }])]);
   const total = (count: "listed" | "missed") => all.reduce((sum, { detection }) => sum + detection[count], 0);
   return {
-    tally: all.map(({ tally }) => tally).reduce(addTally, emptyTally(options, strata.size)),
+    tally: all.map(({ tally }) => tally).reduce(addTally, emptyTally(kind, options, strata.size)),
     detection: { listed: total("listed"), missed: total("missed") },
     tooComplex: all.flatMap(({ tooComplex }) => tooComplex),
   };
@@ -85,13 +87,19 @@ function layoutOf({ contigs }: ReferenceIndex, name: string) {
   return layout ? [[name, layout] as const] : [];
 }
 
-function contigOf({ regions, confident, strata }: ScoreRequest, sets: Sets, name: string): Share["contigs"][number] {
+function contigOf(
+  { matcher, regions, confident, strata }: ScoreRequest,
+  sets: Sets,
+  name: string,
+): Share["contigs"][number] {
+  const { declared, used } = sets.truth;
+  const unknown = kindOf(matcher).onlyDeclaredContigs && declared.size > 0 && !declared.has(name) && !used.has(name);
   // A view would take its whole buffer along to the thread.
   const on = (bed: Bed) => bed.regions.get(name)?.slice() ?? new Uint32Array(0);
   return {
     name,
     ...Object.fromEntries(SETS.map((set) => [set, sets[set]?.contigs.get(name)])),
-    regions: regions && on(regions),
+    regions: regions ? on(regions) : unknown ? new Uint32Array(0) : undefined,
     confident: confident && on(confident),
     strata: [...strata.values()].map(on),
   };

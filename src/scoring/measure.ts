@@ -7,7 +7,7 @@ import type { Threshold } from "./thresholds.ts";
 export const ROUNDING = 1e-12;
 
 export function describeThreshold({ type, metric, stratum = "all", bound }: Threshold): string {
-  const kind = { snv: "SNV", indel: "Indel", all: "Overall" }[type];
+  const kind = { snv: "SNV", indel: "Indel", sv: "SV", all: "Overall" }[type];
   return `${kind} ${metric === "f1" ? "F1" : metric}${stratum === "all" ? "" : ` in ${stratum}`}${bound === "lower" ? " (lower bound)" : ""}`;
 }
 

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { nameSchema } from "../core/schemas.ts";
+import { svOptions } from "./matchers/sv/options.ts";
 
 const rising = (edges: number[]) => edges.every((edge, index) => index === 0 || edge > edges[index - 1]!);
 
@@ -12,7 +13,7 @@ const filtersSchema = z.array(z.string().regex(/^[^\s;,]+$/, "must be one FILTER
 
 const fieldSchema = z.string().regex(/^(INFO|FORMAT)\/[\w.]+$/, "must be INFO/NAME or FORMAT/NAME");
 
-export const MATCHER_NAMES = ["haplotype", "allele"] as const;
+export const MATCHER_NAMES = ["haplotype", "allele", "sv"] as const;
 export type MatcherName = (typeof MATCHER_NAMES)[number];
 
 /** A plan calls each matcher by its name and `-match`. */
@@ -32,18 +33,21 @@ export const matchingOptions = {
   any_alt: z
     .boolean()
     .optional()
-    .describe("Count every ALT whatever the genotypes, as som.py does. It matches alleles."),
+    .describe("Count every ALT whatever the genotypes, as som.py and truvari do. It cannot match haplotypes."),
   ignore_zygosity: z.boolean().optional().describe("Match haplotypes by any allele that a record carries."),
   curve_field: fieldSchema
     .optional()
     .describe("The field that ranks calls for the precision-recall curve, highest first. The default is QUAL."),
-  size_bins: sizeBinsSchema.optional().describe("The largest indel of each size bin. The default is 5 and 15."),
+  size_bins: sizeBinsSchema
+    .optional()
+    .describe("The largest size of each bin. The default is 5 and 15 for indels, and 99, 299, 999 and 9999 for SVs."),
   af_field: fieldSchema
     .optional()
     .describe("The truth's allele-fraction field, such as `INFO/VAF`. Adds recall for each bin of it."),
   af_bins: fractionBinsSchema
     .optional()
     .describe("Where each allele-fraction bin after the first starts. The default is 0.05, 0.1, 0.2 and 0.5."),
+  ...svOptions,
 };
 
 export type MatchingOptions = z.output<z.ZodObject<typeof matchingOptions>>;

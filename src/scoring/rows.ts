@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { countSchema } from "../core/schemas.ts";
-import { VARIANT_TYPES } from "./bins.ts";
+import { type RECORD_TYPES, VARIANT_TYPES } from "./bins.ts";
 
+export type RecordType = (typeof RECORD_TYPES)[number];
 export type VariantType = (typeof VARIANT_TYPES)[number];
 
 const ratioSchema = z.number().min(0).max(1).nullable();
@@ -10,7 +11,9 @@ const ratioSchema = z.number().min(0).max(1).nullable();
 export const rowSchema = z.strictObject({
   callset: z.string(),
   type: z.enum(VARIANT_TYPES),
-  stratum: z.string().describe("`all`, a bin such as `size:1-5` or `af:0.1-0.2`, or a stratification's name."),
+  stratum: z
+    .string()
+    .describe("`all`, a bin such as `size:1-5`, `svtype:DEL` or `af:0.1-0.2`, or a stratification's name."),
   tp: countSchema,
   fp: countSchema.nullable().describe("Null in allele-fraction bins, which only truth variants have."),
   fn: countSchema,

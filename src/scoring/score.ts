@@ -7,6 +7,7 @@ import { textBytes } from "../formats/chunks.ts";
 import { type IndexRequest, indexReferenceTask, type ReferenceIndex } from "../formats/reference-index.ts";
 import { defaultMatcher, genotypeProblems, requireReference } from "./choose-matcher.ts";
 import { matchSets } from "./match-sets.ts";
+import { kindOf } from "./matchers/traits.ts";
 import { contigNameProblems, regionProblems } from "./reading/contigs.ts";
 import { repeatedFileProblems } from "./reading/repeats.ts";
 import { type SetRequest, type VariantSet, variantSetTask } from "./reading/variant-set.ts";
@@ -58,7 +59,7 @@ function callsetScorer(host: Host, request: ScoreRequest, read: Read, indexing?:
   const { options, mustDetect, callsets } = request;
   const { truth_filters, truth_sample, query_filters, af_field, af_bins, any_alt, curve_field = "QUAL" } = options;
   const explain = callsets.some(({ outcomes, annotated, detections }) => outcomes ?? annotated ?? detections);
-  const common = { any_alt, explain };
+  const common = { any_alt, explain, structural: kindOf(request.matcher).structural };
   const truthFor = bySample((sample) =>
     read({
       files: request.truth,

@@ -5,10 +5,10 @@ import { rowSchema } from "./rows.ts";
 export const skippedSchema = z.strictObject({
   filtered: countSchema.describe("Records whose FILTER, or whose sample's FT, does not count."),
   not_carried: countSchema.describe("Alleles that the sample's GT does not have."),
-  symbolic: countSchema.describe("Symbolic alleles and breakends."),
+  symbolic: countSchema.describe("Symbolic alleles and breakends that the matcher cannot score."),
   no_variant: countSchema.describe("`.`, `*`, `<*>`, `<NON_REF>`, and an ALT that equals REF."),
   duplicate: countSchema.describe("Alleles that were there already, once normalised."),
-  outside_regions: countSchema.describe("Variants that do not overlap the regions."),
+  outside_regions: countSchema.describe("Variants that are not inside the regions."),
 });
 
 /** What became of one set of VCF files. */
@@ -18,6 +18,10 @@ export const readingSchema = z.strictObject({
   by_alleles: countSchema
     .optional()
     .describe("Records of higher ploidy, or with no GT, whose alleles alone were matched."),
+  beyond_size_limits: z
+    .strictObject({ too_small: countSchema, too_large: countSchema })
+    .optional()
+    .describe("Variants in the regions that no row has, because of the size limits of `sv-match`."),
 });
 
 const truthSchema = readingSchema.partial().extend({
@@ -80,6 +84,7 @@ export const scoresSchema = z.strictObject({
 
 export type Skipped = z.output<typeof skippedSchema>;
 export type Reading = z.output<typeof readingSchema>;
+export type SizeLimits = NonNullable<Reading["beyond_size_limits"]>;
 export type LeftOut = z.output<typeof leftOutSchema>;
 export type CallsetSummary = z.output<typeof callsetSchema>;
 export type Curve = z.output<typeof curveSchema>;

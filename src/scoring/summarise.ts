@@ -30,20 +30,20 @@ export function summarise(
   toRow: (callset: string, counts: Counts) => Row,
 ): Scored & { warnings: Problem[] } {
   const first = all[0]!;
-  const { countsRecords, comparesGenotypes } = MATCHER_TRAITS[first.matcher];
+  const traits = MATCHER_TRAITS[first.matcher];
   const results = callsets.length > 0 ? all : [];
   // Callsets that pick different samples have different truths. The gate must hear of the worst.
   const most = (count: keyof Extras) => Math.max(...all.map(({ tally }) => tally.truth[count]));
   return {
-    genotypes_compared: comparesGenotypes(options),
+    genotypes_compared: traits.comparesGenotypes(options),
     truth: { ...reading(first.truth, first.tally.truth), unscorable: most("unscorable") },
     left_out: regions && confident && leftOut(confident, regions, most("leftOut")),
     callsets: results.map(summaryOf),
     rows: results.flatMap(({ callset, tally }) =>
-      talliedRows(tally, options, [...strata.keys()], countsRecords).map((counts) => toRow(callset.id, counts)),
+      talliedRows(tally, options, [...strata.keys()], traits).map((counts) => toRow(callset.id, counts)),
     ),
     curves: results.flatMap(({ callset, tally }) =>
-      curvesOf(tally.ranks, tally.tables.total).map((curve) => ({
+      curvesOf(tally.ranks, tally.tables.total, traits.kind.types).map((curve) => ({
         callset: callset.id,
         field: options.curve_field ?? "QUAL",
         ...curve,
@@ -57,11 +57,15 @@ export function leftOut(confident: Bed, effective: Bed, truth_variants: number |
   return { confident_bases: countBases(subtract(confident.regions, effective.regions)), truth_variants };
 }
 
-function reading({ records, skipped }: SetCounts, { duplicate, outside, byAlleles }: Extras): Reading {
+function reading(
+  { records, skipped }: SetCounts,
+  { duplicate, outside, byAlleles, tooSmall, tooLarge }: Extras,
+): Reading {
   return {
     records,
     skipped: { ...skipped, duplicate, outside_regions: outside },
     ...(byAlleles > 0 && { by_alleles: byAlleles }),
+    ...(tooSmall + tooLarge > 0 && { beyond_size_limits: { too_small: tooSmall, too_large: tooLarge } }),
   };
 }
 

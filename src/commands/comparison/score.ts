@@ -7,6 +7,8 @@ import { fail, failIfAny, gather } from "../../core/problems.ts";
 import { formatCount, plural } from "../../core/text.ts";
 import { type Bed, scanBed } from "../../formats/bed.ts";
 import { genotypeRemark, omissionBlocks, strataTable, totalsTable } from "../../report/scores.ts";
+import { svOptions } from "../../scoring/matchers/sv/options.ts";
+import { misplacedOptions } from "../../scoring/matchers/traits.ts";
 import {
   fractionBinsSchema,
   MATCHER_NAMES,
@@ -18,6 +20,7 @@ import { formatRatio, type Row } from "../../scoring/rows.ts";
 import { scoreCallsets } from "../../scoring/score.ts";
 import { scoresSchema } from "../../scoring/scores.ts";
 import { defineCommand, described } from "../define.ts";
+import { kebab } from "../fields.ts";
 import { pathSchema } from "../options.ts";
 
 const vcfs = z.array(pathSchema).min(1);
@@ -49,16 +52,20 @@ function headline({ tp, fp, fn, recall, precision }: Row): string {
 }
 
 export default defineCommand({
-  summary: "Score a callset against a truth set, by haplotypes or by alleles",
+  summary: "Score a callset against a truth set, by haplotypes, by alleles or as structural variants",
   input: z.strictObject({
     truth: described(vcfs, "VCF...", "The truth. Several files form one set."),
     query: described(vcfs, "VCF...", "The calls. Several files form one set."),
-    regions: described(pathSchema.optional(), "BED", "Count only the variants that overlap these regions."),
+    regions: described(
+      pathSchema.optional(),
+      "BED",
+      "Count only the variants that overlap these regions, or the SVs that lie within them.",
+    ),
     reference: described(pathSchema.optional(), "FASTA", "Needed to match haplotypes. It also checks each REF."),
     match: described(
       z.enum(MATCHER_NAMES).optional(),
       "MATCHER",
-      "The default is `haplotype` when both sides have genotypes, and otherwise `allele`.",
+      "The default is `haplotype` when both sides have genotypes, and otherwise `allele`. `sv` is for structural variants.",
     ),
     ignore_zygosity: matchingOptions.ignore_zygosity,
     any_alt: matchingOptions.any_alt,
@@ -74,6 +81,7 @@ export default defineCommand({
     af_field: named(matchingOptions.af_field, "FIELD"),
     af_bins: edges(fractionBinsSchema, matchingOptions.af_bins, "0.05,0.1"),
     curve_field: named(matchingOptions.curve_field, "FIELD"),
+    ...svOptions,
     stratum: described(
       z.record(stratumNameSchema, pathSchema).default({}),
       "NAME=BED",
@@ -99,8 +107,11 @@ export default defineCommand({
     for (const file of [outcomes, annotated])
       if (file && existsSync(file))
         fail(problem("usage", "The file exists already.", { file, hint: "Name a new file." }));
-    if (input.any_alt && (input.match ?? "allele") !== "allele")
-      fail(problem("usage", "--any-alt ignores genotypes, so it goes only with --match allele."));
+    failIfAny(
+      misplacedOptions(input.match, input).map(({ option, takers }) =>
+        problem("usage", `--${kebab(option)} goes only with ${takers.map((it) => `--match ${it}`).join(" or ")}.`),
+      ),
+    );
     if (input.confident && !input.regions) {
       const hint = "To score inside the confident regions, give that file as --regions.";
       fail(problem("usage", "--confident reports what --regions leaves out, and no --regions is given.", { hint }));

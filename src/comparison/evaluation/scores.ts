@@ -49,7 +49,8 @@ export async function rehearseScoring(
     // The confident regions only add a count, which cannot fail.
     const request = { ...builtinRequest(workspace, pinned, sample, plan.builtin), callsets, confident: undefined };
     const slow = !request.reference?.fai && textBytes(pinned.input(plan.reference).real) > QUICK_SCAN_BYTES;
-    await scoreCallsets(host, quick && slow ? { ...request, reference: undefined, matcher: "allele" } : request);
+    const matcher = MATCHER_TRAITS[matcherOf(plan.builtin)].needsReference ? "allele" : request.matcher;
+    await scoreCallsets(host, quick && slow ? { ...request, reference: undefined, matcher } : request);
   }
 }
 

@@ -30,7 +30,7 @@ export const gateSchema = z
       .literal("leave_out")
       .optional()
       .describe(
-        "Lets a threshold on `all` pass although the truth has variants that cannot be scored, such as `<DEL>`.",
+        "Lets a threshold on `all` or `sv` pass although the truth has variants that cannot be scored, such as `<CNV>`.",
       ),
   })
   .describe("What `benchlock gate` holds the scores to. The plan's digest covers it.");

@@ -2,7 +2,7 @@ import type { Plan } from "../../comparison/plan/schema.ts";
 import { intersect, type Regions } from "../../formats/regions.ts";
 import { type LeftOut, type Scores, unscorableTruth } from "../../scoring/scores.ts";
 import { safeTogether } from "./overlaps.ts";
-import { binKind, type Disjoint, suppress } from "./suppression.ts";
+import { binKind, binsApart, type Disjoint, suppress } from "./suppression.ts";
 import type { TruthCells } from "./truth-cells.ts";
 
 /**
@@ -26,7 +26,7 @@ export function releasedScores(
   const disjoint = disjointness(strata);
   return {
     ...{ schema, evaluator, genotypes_compared, basis, must_detect },
-    truth: { unscorable: unscorableTruth(scores) },
+    truth: { unscorable: unscorableTruth(scores), beyond_size_limits: scores.truth?.beyond_size_limits },
     left_out: left_out && releasedLeftOut(left_out, minimum),
     callsets: scores.callsets.map(({ callset, sample, must_detect }) => ({ callset, sample, must_detect })),
     rows: scores.callsets.flatMap(({ callset }) =>
@@ -66,5 +66,5 @@ function disjointness(strata: ReadonlyMap<string, Regions>): Disjoint {
         .flatMap(([b, theirs]) => (intersect([ours, theirs]).size === 0 ? [`${a} ${b}`, `${b} ${a}`] : [])),
     ),
   );
-  return (a, b) => (binKind(a) ? binKind(a) === binKind(b) : apart.has(`${a} ${b}`));
+  return (a, b) => binsApart(a, b) || apart.has(`${a} ${b}`);
 }

@@ -1,3 +1,4 @@
+import { RECORD_TYPES, SV_TYPE_BINS } from "../../scoring/bins.ts";
 import type { Row } from "../../scoring/rows.ts";
 
 /** `parts` share no variant and may all lie within `whole`, so that a reader could subtract them from it. */
@@ -13,9 +14,16 @@ const sites = ({ tp, fn }: Row) => tp + fn;
 const total = (rows: readonly Row[]) => rows.reduce((sum, row) => sum + sites(row), 0);
 const isTotal = ({ stratum }: Row) => stratum === "all";
 
-/** `size`, `af` or `gt` for a bin. Bins of one kind share no variant. */
+/** `size`, `af`, `gt` or `svtype` for a bin. */
 export function binKind(stratum: string): string | undefined {
+  if (SV_TYPE_BINS.includes(stratum)) return "svtype";
   return /^(size|af|gt):([\d.+-]{1,13}|unknown|het|hom)$/.exec(stratum)?.[1];
+}
+
+/** Bins of one kind share no variant, and a breakend is in no size bin. */
+export function binsApart(a: string, b: string): boolean {
+  const kinds = (bin: string) => (bin === "svtype:BND" ? ["svtype", "size"] : [binKind(bin)]);
+  return kinds(a).some((kind) => kind && kinds(b).includes(kind));
 }
 
 /**
@@ -23,7 +31,7 @@ export function binKind(stratum: string): string | undefined {
  * a subtraction not to bring those back. The totals always stay: they point to no place in the genome.
  */
 export function suppress(rows: readonly Row[], minimum: number, disjoint: Disjoint): Row[] {
-  const typed = ["snv", "indel"].flatMap((type) =>
+  const typed = RECORD_TYPES.flatMap((type) =>
     suppressWithin(
       rows.filter((row) => row.type === type),
       minimum,

@@ -1,9 +1,10 @@
 import type { Regions } from "../../formats/regions.ts";
 import type { MatcherName } from "../../scoring/options.ts";
 import { eachTruthVariant, type OutcomeTable, placeOfLine } from "../../scoring/outcomes/read-table.ts";
+import type { RecordType } from "../../scoring/rows.ts";
 import type { Cell } from "./overlaps.ts";
 
-export type TruthCells = Record<"snv" | "indel", Cell[]>;
+export type TruthCells = Record<RecordType, Cell[]>;
 
 /** Groups the truth variants of an evaluation by their type, and by the stratifications that they lie in. */
 export async function truthCells(
@@ -11,7 +12,7 @@ export async function truthCells(
   strata: ReadonlyMap<string, Regions>,
   matcher: MatcherName,
 ): Promise<TruthCells> {
-  const cells = { snv: new Map<string, Cell>(), indel: new Map<string, Cell>() };
+  const cells = { snv: new Map<string, Cell>(), indel: new Map<string, Cell>(), sv: new Map<string, Cell>() };
   const named = [...strata];
   await eachTruthVariant(table, (_, block, from, to) => {
     const { type, liesIn } = placeOfLine(block.toString("utf8", from, to), matcher);
@@ -21,5 +22,5 @@ export async function truthCells(
     cell.count++;
     typed.set(key, cell);
   });
-  return { snv: [...cells.snv.values()], indel: [...cells.indel.values()] };
+  return { snv: [...cells.snv.values()], indel: [...cells.indel.values()], sv: [...cells.sv.values()] };
 }

@@ -1,4 +1,4 @@
-import { VARIANT_TYPES } from "../bins.ts";
+import type { VariantType } from "../rows.ts";
 import type { Curve } from "../scores.ts";
 import { addInto, CELLS, countsOf } from "./cells.ts";
 
@@ -46,7 +46,11 @@ export function addRankCounts(sums: RankCounts, more: RankCounts): void {
 }
 
 /** Recall and precision of the calls from each rank up, at ranks that spread the points along both axes. */
-export function curvesOf(buckets: RankCounts, totals: Float64Array): Pick<Curve, "type" | "points">[] {
+export function curvesOf(
+  buckets: RankCounts,
+  totals: Float64Array,
+  types: readonly VariantType[],
+): Pick<Curve, "type" | "points">[] {
   const kept = new Float64Array(CELLS);
   const steps = [...buckets.values()]
     .sort((a, b) => b[CELLS]! - a[CELLS]!)
@@ -54,7 +58,7 @@ export function curvesOf(buckets: RankCounts, totals: Float64Array): Pick<Curve,
       addInto(kept, bucket);
       return { min: Number(bucket[CELLS]!.toPrecision(7)), cells: kept.slice() };
     });
-  return VARIANT_TYPES.flatMap((type) => {
+  return types.flatMap((type) => {
     const [total, ranked] = [countsOf(totals, type, true), countsOf(kept, type, true)];
     const truths = total.tp + total.fn;
     const points: Curve["points"] = [];

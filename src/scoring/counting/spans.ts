@@ -1,5 +1,6 @@
-import type { Intervals } from "../../formats/regions.ts";
-import { altLength, FIRST_LONG, refLength } from "../reading/spellings.ts";
+import { covers, type Intervals } from "../../formats/regions.ts";
+import { shapeOf } from "../reading/shapes.ts";
+import { altLength, FIRST_LONG, reach, refLength } from "../reading/spellings.ts";
 import { PADDED, type Variants } from "../reading/variants.ts";
 
 /** Where a record lies, zero-based and half-open: its REF, less any padding. An insertion lies between two bases. */
@@ -8,7 +9,13 @@ export function spanStart({ positions, flags }: Variants, record: number): numbe
 }
 
 export function spanEnd({ positions, codes, spellings }: Variants, record: number): number {
-  return positions[record]! - 1 + refLength(spellings, codes[record]!);
+  return positions[record]! - 1 + refLength(spellings, codes[record]!) + reach(spellings, codes[record]!);
+}
+
+/** Whether one interval holds all of a structural variant, its padding base, and the base after an insertion. */
+export function liesWithin(intervals: Intervals, variants: Variants, record: number): boolean {
+  const { type, end } = shapeOf(variants, record);
+  return covers(intervals, Math.max(0, variants.positions[record]! - 1), type === "INS" ? end + 1 : end);
 }
 
 /** The most bases that an allele of the record adds or removes; 0 when all are substitutions, as in a SNV. */

@@ -1,14 +1,25 @@
 import { type Intervals, overlaps } from "../../formats/regions.ts";
-import { type Bins, fractionBins, sizeBins, UNKNOWN_FRACTION, VARIANT_TYPES, ZYGOSITY_BINS } from "../bins.ts";
+import { fractionBins, RECORD_TYPES, UNKNOWN_FRACTION, ZYGOSITY_BINS } from "../bins.ts";
+import type { VariantKind } from "../kinds.ts";
 import { BY_ALLELES, MATCHED, OUTCOME, OUTSIDE, TOO_COMPLEX, UNMATCHED } from "../matchers/matcher.ts";
+import type { MatcherTraits } from "../matchers/traits.ts";
 import type { MatchingOptions } from "../options.ts";
-import { spell, statedSize } from "../reading/spellings.ts";
-import { BIN_SHIFT, DUPLICATE, HET, STATE, SYMBOLIC, type Variants, ZYGOSITY } from "../reading/variants.ts";
+import {
+  BIN_SHIFT,
+  DUPLICATE,
+  HET,
+  STATE,
+  SYMBOLIC,
+  TOO_LARGE,
+  TOO_SMALL,
+  type Variants,
+  ZYGOSITY,
+} from "../reading/variants.ts";
 import type { Counts } from "../rows.ts";
-import { addInto, CELLS, FN, FP_ALLELE, FP_GENOTYPE, INDEL, QUERY_TP, rowsOf, TP } from "./cells.ts";
+import { addInto, CELLS, FN, FP_ALLELE, FP_GENOTYPE, QUERY_TP, rowsOf, TP, TYPE_CELLS } from "./cells.ts";
 import { addRankCounts, RankCounter, type RankCounts } from "./curve.ts";
 import type { Placed } from "./place.ts";
-import { indelSize, Sweep, spanEnd, spanStart } from "./spans.ts";
+import { spanEnd, spanStart } from "./spans.ts";
 import { Stratifier } from "./strata.ts";
 
 /** One contig's part of each BED. Without `regions`, everything is inside. */
@@ -19,22 +30,31 @@ export interface ContigRegions {
 }
 
 /** What is counted of each side beside the rows. Only the truth has the last two. */
-const NO_EXTRAS = { outside: 0, duplicate: 0, byAlleles: 0, tooComplex: 0, unscorable: 0, leftOut: 0 };
+const NO_EXTRAS = {
+  outside: 0,
+  duplicate: 0,
+  byAlleles: 0,
+  tooComplex: 0,
+  tooSmall: 0,
+  tooLarge: 0,
+  unscorable: 0,
+  leftOut: 0,
+};
 export type Extras = typeof NO_EXTRAS;
 
 /** The counts of any number of contigs. It is plain data, so that threads can hand theirs over. */
 export interface Tally {
-  tables: Record<"total" | "size" | "fraction" | "zygosity" | "region", Float64Array>;
+  tables: Record<"total" | "own" | "fraction" | "zygosity" | "region", Float64Array>;
   truth: Extras;
   query: Extras;
   ranks: RankCounts;
 }
 
-export function emptyTally(options: MatchingOptions, strata: number): Tally {
+export function emptyTally(kind: VariantKind, options: MatchingOptions, strata: number): Tally {
   const table = (rows: number) => new Float64Array(rows * CELLS);
   const tables = {
     total: table(1),
-    size: table(sizeBins(options).names.length),
+    own: table(kind.bins(options).names.length),
     fraction: table(fractionBins(options).names.length + 1),
     zygosity: table(ZYGOSITY_BINS.length),
     region: table(strata),
@@ -56,10 +76,11 @@ export function countSide(
   placed: Placed,
   name: "truth" | "query",
   scope: ContigRegions,
-  sizes: Bins,
+  kind: VariantKind,
+  options: MatchingOptions,
 ): void {
   const { variants, outcomes, groups, duplicates } = placed[name];
-  const { total, size: bySize, fraction, zygosity, region } = tally.tables;
+  const { total, own, fraction, zygosity, region } = tally.tables;
   const extras = tally[name];
   const ofTruth = name === "truth";
   const {
@@ -67,7 +88,9 @@ export function countSide(
     details: { ranks },
   } = placed.query.variants;
   const ranker = ranks.length > 0 ? new RankCounter(tally.ranks) : undefined;
-  const confident = ofTruth && scope.confident ? new Sweep(scope.confident) : undefined;
+  const confident = ofTruth && scope.confident ? kind.inside(scope.confident) : undefined;
+  const bins = kind.bins(options);
+  const binned = RECORD_TYPES.indexOf(kind.binned);
   const stratifier = scope.strata.length > 0 && new Stratifier(variants.count);
   extras.duplicate += duplicates;
   for (let record = 0; record < outcomes.length; record++) {
@@ -75,16 +98,16 @@ export function countSide(
     if (marks === 0) continue;
     if (marks & OUTSIDE) {
       extras.outside++;
-      if (confident?.overlaps(variants, record)) extras.leftOut++;
+      if (confident?.(variants, record)) extras.leftOut++;
       continue;
     }
     const outcome = marks & OUTCOME;
-    const size = indelSize(variants, record);
+    const type = kind.typeOf(variants, record);
     const wrong = ofTruth ? FN : outcome === UNMATCHED ? FP_ALLELE : FP_GENOTYPE;
-    const cell = (size > 0 ? INDEL : 0) + (outcome !== MATCHED ? wrong : ofTruth ? TP : QUERY_TP);
+    const cell = type * TYPE_CELLS + (outcome !== MATCHED ? wrong : ofTruth ? TP : QUERY_TP);
     const flags = variants.flags[record]!;
     total[cell]!++;
-    if (size > 0) bySize[sizes.indexOf(size) * CELLS + cell]!++;
+    if (type === binned) bins.count(own, CELLS, variants, record, cell);
     if (ofTruth) fraction[fractionOf(variants, record) * CELLS + cell]!++;
     if (flags & ZYGOSITY) zygosity[(flags & HET ? 0 : CELLS) + cell]!++;
     if (marks & BY_ALLELES) extras.byAlleles++;
@@ -106,17 +129,23 @@ function fractionOf(variants: Variants, record: number): number {
   return variants.flags[entry]! >> BIN_SHIFT;
 }
 
-/** Counts the entries that no matcher was given: those that two files repeat, and symbolic ones. */
-export function countUnjudged(extras: Extras, read: Variants, { regions, confident }: ContigRegions): void {
-  for (let entry = 0; entry < read.count; entry++) {
-    const state = read.flags[entry]! & STATE;
+const UNJUDGED: Record<number, keyof Extras> = {
+  [SYMBOLIC]: "unscorable",
+  [TOO_SMALL]: "tooSmall",
+  [TOO_LARGE]: "tooLarge",
+};
+
+/** Counts the entries that have no outcome: those that two files repeat, symbolic ones, and those of the wrong size. */
+export function countUnjudged(extras: Extras, entries: Variants, { regions, confident }: ContigRegions): void {
+  for (let entry = 0; entry < entries.count; entry++) {
+    if (entries.counts(entry)) continue;
+    const state = entries.flags[entry]! & STATE;
     if (state === DUPLICATE) extras.duplicate++;
-    if (state !== SYMBOLIC) continue;
-    const code = read.codes[entry]!;
-    const [ref, alt] = spell(read.spellings, code);
-    const start = read.positions[entry]! - 1;
-    const end = start + ref.length + (alt.startsWith("<INS") ? 0 : statedSize(read.spellings, code));
-    if (!regions || overlaps(regions, start, end)) extras.unscorable++;
+    const count = UNJUDGED[state];
+    if (!count) continue;
+    const [start, end] = [entries.positions[entry]! - 1, spanEnd(entries, entry)];
+    if (!regions || overlaps(regions, start, end)) extras[count]++;
+    else if (state !== SYMBOLIC) extras.outside++;
     else if (overlaps(confident, start, end)) extras.leftOut++;
   }
 }
@@ -125,17 +154,18 @@ export function talliedRows(
   { tables }: Tally,
   options: MatchingOptions,
   strata: string[],
-  countsRecords: boolean,
+  { kind, countsRecords }: MatcherTraits,
 ): Counts[] {
-  const fractions = rowsOf(tables.fraction, [UNKNOWN_FRACTION, ...fractionBins(options).names], false);
+  const { types } = kind;
+  const fractions = rowsOf(tables.fraction, [UNKNOWN_FRACTION, ...fractionBins(options).names], false, types);
   const recallOnly = fractions.map((counts) => ({ ...counts, fp: null }));
-  const unknown = recallOnly.splice(0, VARIANT_TYPES.length);
+  const unknown = recallOnly.splice(0, types.length);
   return [
-    ...rowsOf(tables.total, ["all"], countsRecords),
-    ...rowsOf(tables.size, sizeBins(options).names, countsRecords, ["indel"]),
-    ...rowsOf(tables.zygosity, countsRecords ? ZYGOSITY_BINS : [], countsRecords),
+    ...rowsOf(tables.total, ["all"], countsRecords, [...new Set([...types, "all" as const])]),
+    ...rowsOf(tables.own, kind.bins(options).names, countsRecords, [kind.binned]),
+    ...rowsOf(tables.zygosity, countsRecords ? ZYGOSITY_BINS : [], countsRecords, types),
     ...recallOnly,
     ...(options.af_field && unknown.some(({ tp, fn }) => tp + fn > 0) ? unknown : []),
-    ...rowsOf(tables.region, strata, countsRecords),
+    ...rowsOf(tables.region, strata, countsRecords, types),
   ];
 }

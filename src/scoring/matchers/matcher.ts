@@ -1,4 +1,6 @@
+import type { Intervals } from "../../formats/regions.ts";
 import type { MatchingOptions } from "../options.ts";
+import type { Explanation } from "../outcomes/reasons.ts";
 import type { Bases } from "../reading/bases.ts";
 import type { Variants } from "../reading/variants.ts";
 
@@ -12,14 +14,17 @@ export const UNMATCHED = 3;
 export const BY_ALLELES = 1 << 2;
 /** It lies in a region with too many phasings to try, and the other side has no identical record. */
 export const TOO_COMPLEX = 1 << 3;
-/** It is outside the regions. The tally sets this; matchers know nothing of regions. */
+/** It is outside the regions. `place` sets this on whatever does not overlap them. */
 export const OUTSIDE = 1 << 4;
 
 /** Both sides of one contig, in order of position, with each REF checked where there is a reference. */
 export interface Contig {
+  name: string;
   truth: Variants;
   query: Variants;
   bases?: Bases;
+  /** For a matcher that lets only the records inside them match. It marks the others as unmatched and `OUTSIDE`. */
+  regions?: Intervals;
   /** The two sets are the same throughout, as when a file is compared with itself. */
   twins?: boolean;
 }
@@ -33,6 +38,8 @@ export interface Side {
   groups: Int32Array;
   /** Alleles that were there already, in another spelling or not. */
   duplicates: number;
+  /** Alleles that are in no row for their size, each with the state `TOO_SMALL` or `TOO_LARGE`. */
+  beyondLimits?: Variants;
 }
 
 export interface Matching {
@@ -41,6 +48,8 @@ export interface Matching {
   groupCount: number;
   /** Where the matcher could not try everything, zero-based and half-open. */
   tooComplex: [start: number, end: number][];
+  /** From a matcher that weighs candidates, and so knows best why a record has its outcome. */
+  explain?(side: "truth" | "query"): Explanation;
 }
 
 /** Decides when a call equals the truth. Reading, regions, rows and outcome files are the same for every matcher. */

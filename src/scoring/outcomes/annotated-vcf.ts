@@ -1,9 +1,11 @@
 import { LF, TAB } from "../../formats/line-bytes.ts";
+import type { VariantKind } from "../kinds.ts";
 import { MATCHED, OUTCOME, OUTSIDE } from "../matchers/matcher.ts";
 import { HET, HOM } from "../reading/variants.ts";
-import { type Explained, REASON, REASONS } from "./explain.ts";
+import type { Explained } from "./explain.ts";
 import { DEPTH, GT, type LineWriter, QUAL } from "./line-writer.ts";
 import { eachPair } from "./pairs.ts";
+import { NEAR_MISSES, REASON, REASONS } from "./reasons.ts";
 
 const COLON = 0x3a;
 const FORMATS = {
@@ -16,10 +18,14 @@ const FORMATS = {
 };
 
 /** The header of the GA4GH benchmarking format. */
-export function annotatedHeader(contigs: readonly (readonly [name: string, length?: number])[]): string {
+export function annotatedHeader(
+  { header }: VariantKind,
+  contigs: readonly (readonly [name: string, length?: number])[],
+): string {
   return [
     "##fileformat=VCFv4.2",
     ...contigs.map(([name, length]) => `##contig=<ID=${name}${length === undefined ? "" : `,length=${length}`}>`),
+    ...header,
     ...Object.entries(FORMATS).map(
       ([id, [type, text]]) => `##FORMAT=<ID=${id},Number=1,Type=${type},Description="${text}">`,
     ),
@@ -29,10 +35,14 @@ export function annotatedHeader(contigs: readonly (readonly [name: string, lengt
 
 const bytes = (text: string) => Buffer.from(text);
 const NO_ID = bytes("\t.\t");
-const BEFORE_SAMPLES = bytes(`\t.\t.\t.\t${Object.keys(FORMATS).join(":")}`);
+const BEFORE_INFO = bytes("\t.\t.\t");
+const BEFORE_SAMPLES = bytes(`\t${Object.keys(FORMATS).join(":")}`);
 const ABSENT = bytes("\t.:.:.:.:.:.");
 const [SET_ASIDE, UNKNOWN] = [bytes(":N:.:."), bytes(":UNK:.:.")];
-const KINDS = { [REASON.wrong_genotype]: "am", [REASON.wrong_allele]: "lm" };
+const KINDS: Record<number, string> = {
+  ...Object.fromEntries(NEAR_MISSES.map((reason) => [REASON[reason], "lm"])),
+  [REASON.wrong_genotype]: "am",
+};
 /** BD, BK and BI, by reason. */
 const labels = (decision: string, kind?: string) =>
   REASONS.map((reason, index) => bytes(`:${decision}:${kind ?? KINDS[index] ?? "."}:${reason}`));
@@ -46,7 +56,7 @@ const OF_ONE_ALLELE = { [HET]: bytes("\t0/1"), [HOM]: bytes("\t1/1"), 0: bytes("
 
 export interface AnnotatedLines {
   /** Records are as they were read, so that their GT still fits. */
-  countsRecords: boolean;
+  keepsRecords: boolean;
   comparesGenotypes: boolean;
 }
 
@@ -63,7 +73,7 @@ export function writeAnnotated(
     const marks = outcomes[record]!;
     const reason = reasons[record]!;
     const origin = variants.origins[record]!;
-    if (lines.countsRecords) out.note(TAB, variants, origin, GT);
+    if (lines.keepsRecords) out.note(TAB, variants, origin, GT);
     else out.text(OF_ONE_ALLELE[variants.flags[record]! & (HET | HOM)]!);
     const right = lines.comparesGenotypes && reason !== REASON.by_alleles ? SAME_GENOTYPE : SAME_ALLELE;
     out.text(
@@ -77,6 +87,8 @@ export function writeAnnotated(
     out.place(name, variants.positions[record >= 0 ? record : call]!);
     out.text(NO_ID);
     out.alleles(variants, record >= 0 ? record : call);
+    out.text(BEFORE_INFO);
+    out.info(variants, record >= 0 ? record : call);
     out.text(BEFORE_SAMPLES);
     if (record >= 0) sample(truth, record, MISSED);
     else out.text(ABSENT);

@@ -15,35 +15,17 @@ import { BASE } from "../reading/letters.ts";
 import { eachNear } from "../reading/nearby.ts";
 import { altLength, altLetter } from "../reading/spellings.ts";
 import { FILTERED, LATER_ALT, NOT_CARRIED, STATE, type Variants } from "../reading/variants.ts";
-
-/** Why a record has its outcome. Each speaks of the other side: `filtered` means that the other's record was. */
-export const REASONS = [
-  ".",
-  "by_alleles",
-  "wrong_genotype",
-  "too_complex",
-  "filtered",
-  "not_carried",
-  "wrong_allele",
-  "absent",
-] as const;
-export const REASON = Object.fromEntries(REASONS.map((name, index) => [name, index])) as Record<
-  (typeof REASONS)[number],
-  number
->;
+import { type Explanation, REASON } from "./reasons.ts";
 
 /** An error this close to one of the other side is called a wrong allele. hap.py uses the same distance. */
 const NEARBY = 30;
 /** How far another spelling of a record is looked for among those that were set aside. */
 const RESPELLING = 1000;
 
-export interface Explained extends Side {
-  reasons: Uint8Array;
-  /** The origin of the other side's record that stands for each record or explains it, or -1. */
-  counterparts: Int32Array;
-}
+export type Explained = Side & Explanation;
 
 export function explain(matcher: Matcher, contig: Contig, placed: Placed, name: "truth" | "query"): Explained {
+  if (placed.explain) return { ...placed[name], ...placed.explain(name) };
   const ofTruth = name === "truth";
   const [side, other] = ofTruth ? [placed.truth, placed.query] : [placed.query, placed.truth];
   const { variants, outcomes, groups } = side;
@@ -74,7 +56,7 @@ export function explain(matcher: Matcher, contig: Contig, placed: Placed, name: 
     const aside = setAside(ofTruth ? contig.query : contig.truth, state, errors);
     if (aside.count === 0) continue;
     const { truth, query } = matcher.match(
-      { truth: errors, query: aside, bases: contig.bases },
+      { name: contig.name, truth: errors, query: aside, bases: contig.bases },
       { ignore_zygosity: true },
     );
     const found = new Map<number, number>();

@@ -1,8 +1,9 @@
 import { appendFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { BGZF_END, bgzfBlocks } from "../../formats/bgzf-writer.ts";
+import type { VariantKind } from "../kinds.ts";
 import type { OutcomeFiles } from "../request.ts";
 import { annotatedHeader } from "./annotated-vcf.ts";
-import { TABLE_HEADER } from "./table.ts";
+import { columnsOf } from "./table.ts";
 
 export function mapFiles<To>(files: OutcomeFiles, to: (path: string, kind: keyof OutcomeFiles) => To) {
   const kinds = (["outcomes", "annotated", "detections"] as const).filter((kind) => files[kind] !== undefined);
@@ -14,7 +15,8 @@ export function mapFiles<To>(files: OutcomeFiles, to: (path: string, kind: keyof
 /** Joins the files that threads write, in order and while later ones are under way. A failure leaves no file. */
 export async function joinOutcomes(
   files: OutcomeFiles,
-  contigs: Parameters<typeof annotatedHeader>[0],
+  variants: VariantKind,
+  contigs: Parameters<typeof annotatedHeader>[1],
   parts: readonly { files: OutcomeFiles; done: Promise<unknown> }[],
 ): Promise<void> {
   const created: string[] = [];
@@ -22,7 +24,12 @@ export async function joinOutcomes(
     mapFiles(files, (path, kind) => {
       writeFileSync(path, "", { flag: "wx" });
       created.push(path);
-      appendFileSync(path, kind === "annotated" ? bgzfBlocks(Buffer.from(annotatedHeader(contigs))) : TABLE_HEADER);
+      appendFileSync(
+        path,
+        kind === "annotated"
+          ? bgzfBlocks(Buffer.from(annotatedHeader(variants, contigs)))
+          : `${columnsOf(variants).join("\t")}\n`,
+      );
     });
     for (const part of parts) {
       await part.done;

@@ -2,7 +2,7 @@ import { closeSync, openSync, writeFileSync } from "node:fs";
 import { MiB } from "../../core/limits.ts";
 import { writeDigits } from "../../formats/digits.ts";
 import { LF, TAB } from "../../formats/line-bytes.ts";
-import { altLength, FIRST_LONG, lettersAt, refLength } from "../reading/spellings.ts";
+import { altLength, FIRST_LONG, infoLength, lettersAt, refLength } from "../reading/spellings.ts";
 import type { Variants } from "../reading/variants.ts";
 
 /** The fields of a note, in order. */
@@ -62,6 +62,18 @@ export class LineWriter {
       this.byte(entry === record ? TAB : 0x2c);
       this.#copy(spellings.letters, alt, alt + altLength(spellings, code));
     }
+  }
+
+  /** A record's INFO, which only a structural variant keeps. */
+  info({ codes, spellings }: Variants, record: number): void {
+    const code = codes[record]!;
+    const length = infoLength(spellings, code);
+    if (length === 0) {
+      this.byte(DOT);
+      return;
+    }
+    const start = lettersAt(spellings, code) + refLength(spellings, code) + altLength(spellings, code);
+    this.#copy(spellings.letters, start, start + length);
   }
 
   /** One field of the note of the entry that was read as `origin`, after a separator. A dot where there is none. */

@@ -6,6 +6,8 @@ import { readLines } from "../../formats/lines.ts";
 import { overlaps, type Regions } from "../../formats/regions.ts";
 import { MATCHER_TRAITS } from "../matchers/traits.ts";
 import type { MatcherName } from "../options.ts";
+import type { RecordType } from "../rows.ts";
+import { columnsOf } from "./table.ts";
 
 /** A table of outcomes, and the hash that its evidence lists. */
 export interface OutcomeTable {
@@ -35,12 +37,15 @@ export async function eachTruthVariant(
 
 /** The type of a line's record, and whether the tally found it in a stratification. */
 export function placeOfLine(line: string, matcher: MatcherName) {
-  const [contig = "", position, ref = "", alts = "", , , type] = line.split("\t");
-  const padded =
-    MATCHER_TRAITS[matcher].countsRecords && alts.split(",").every(([first]) => first === ref[0] || first === "*");
-  const [start, end] = [Number(position) - (padded ? 0 : 1), Number(position) - 1 + ref.length];
+  const fields = line.split("\t");
+  const [contig = "", position, ref = "", alts = "", , , type] = fields;
+  const { keepsRecords, kind } = MATCHER_TRAITS[matcher];
+  const padded = keepsRecords && alts.split(",").every(([first]) => first === ref[0] || first === "*");
+  const statedEnd = fields[columnsOf(kind).indexOf("END")];
+  const start = Number(position) - (padded ? 0 : 1);
+  const end = statedEnd === undefined ? Number(position) - 1 + ref.length : Number(statedEnd);
   return {
-    type: type as "snv" | "indel",
+    type: type as RecordType,
     // An insertion lies between two bases, and in a region only when both do.
     liesIn: (regions: Regions) =>
       start < end

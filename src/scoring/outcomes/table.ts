@@ -1,20 +1,24 @@
 import { LF, TAB } from "../../formats/line-bytes.ts";
-import { indelSize } from "../counting/spans.ts";
+import { RECORD_TYPES } from "../bins.ts";
+import type { VariantKind } from "../kinds.ts";
 import { MATCHED, OUTCOME, OUTSIDE } from "../matchers/matcher.ts";
-import { type Explained, REASON, REASONS } from "./explain.ts";
+import type { Explained } from "./explain.ts";
 import { DEPTH, FILTER, GT, type LineWriter, QUAL } from "./line-writer.ts";
 import { eachPair } from "./pairs.ts";
+import { REASON, REASONS } from "./reasons.ts";
 
-export const TABLE_HEADER = "#CHROM\tPOS\tREF\tALT\tOUTCOME\tSIDE\tTYPE\tREASON\tTRUTH_GT\tQUERY_GT\tQUAL\tDP\n";
+const COLUMNS = "#CHROM POS REF ALT OUTCOME SIDE TYPE REASON TRUTH_GT QUERY_GT QUAL DP".split(" ");
+export const columnsOf = ({ columns }: VariantKind): string[] => [...COLUMNS, ...columns];
 
-/** OUTCOME, SIDE, TYPE and REASON: for SNVs by reason, and then for indels. */
+/** OUTCOME, SIDE, TYPE and REASON: by type, and within that by reason. */
 const labels = (outcome: string, side: string) =>
-  ["snv", "indel"].flatMap((type) => REASONS.map((reason) => Buffer.from(`\t${outcome}\t${side}\t${type}\t${reason}`)));
+  RECORD_TYPES.flatMap((type) => REASONS.map((reason) => Buffer.from(`\t${outcome}\t${side}\t${type}\t${reason}`)));
 const SHARED = labels("TP", "both");
 const [FOUND, MISSED] = [labels("TP", "truth"), labels("FN", "truth")];
 const [TRUE, FALSE] = [labels("TP", "query"), labels("FP", "query")];
 
 export interface TableLines {
+  kind: VariantKind;
   /** Matched records get a line on each side. Otherwise the truth's line stands for both. */
   countsRecords: boolean;
   falseCalls: boolean;
@@ -39,13 +43,22 @@ export function writeTable(
     out.place(name, side.variants.positions[record]!);
     out.byte(TAB);
     out.alleles(side.variants, record);
-    out.text(label[side.reasons[record]! + (indelSize(side.variants, record) > 0 ? REASONS.length : 0)]!);
+    out.text(label[side.reasons[record]! + lines.kind.typeOf(side.variants, record) * REASONS.length]!);
     if (side.reasons[record] === REASON.filtered)
       out.note(0x3a, (side === truth ? query : truth).variants, other, FILTER);
     out.note(TAB, truth.variants, side === truth ? own : other, GT);
     out.note(TAB, query.variants, call, GT);
     out.note(TAB, query.variants, call, QUAL);
     out.note(TAB, query.variants, call, DEPTH);
+    if (side.columns)
+      out.text(
+        Buffer.from(
+          side
+            .columns(record)
+            .map((value) => `\t${value ?? "."}`)
+            .join(""),
+        ),
+      );
     out.byte(LF);
   };
   eachPair(truth.variants, query.variants, (record, call) => {

@@ -4,12 +4,13 @@ import { listSamples, sampleColumn, type VcfHeader, type VcfVisitor } from "../.
 import { FormatKey, type VcfRecord } from "../../formats/vcf-record.ts";
 import type { MatchingOptions } from "../options.ts";
 import { BlockWriter } from "./blocks.ts";
-import { encodeBases, encodeOther, writeNote } from "./encode.ts";
+import { encodeBases, encodeOther, encodeShaped, writeNote } from "./encode.ts";
 import { Field } from "./fields.ts";
 import { Filters } from "./filters.ts";
 import { FractionField } from "./fractions.ts";
-import { badGenotype, Genotype } from "./genotype.ts";
+import { badGenotype, Genotype, isMissing } from "./genotype.ts";
 import { areBases, BASE, badAllele, kindOfAlt } from "./letters.ts";
+import { readShape } from "./shapes.ts";
 import {
   BIN_SHIFT,
   COUNTS,
@@ -36,6 +37,8 @@ export interface Selection extends Pick<MatchingOptions, "af_field" | "af_bins" 
   rankBy?: string;
   /** Also keep what does not count, and each record's note, so that outcomes can be explained. */
   explain?: boolean;
+  /** See `VariantKind`. */
+  structural?: boolean;
 }
 
 /** Applies the rules of which calls count to each record, and keeps its ALTs as entries. */
@@ -83,11 +86,12 @@ export class Collector implements VcfVisitor {
   record(record: VcfRecord): void {
     this.records++;
     const filtered = this.#filters.reject(record);
-    const genotyped = !this.#selection.any_alt && record.findFormat(GT);
-    if (genotyped && record.sample < 0) {
+    const hasGenotype = !this.#selection.any_alt && record.findFormat(GT);
+    if (hasGenotype && record.sample < 0) {
       this.#askForSample();
       return;
     }
+    const genotyped = hasGenotype && !(this.#selection.structural && isMissing(record));
     if (filtered) this.tally[FILTERED]!++;
     if (filtered && !this.#selection.explain) return;
     if (!filtered && this.#keepSnv(record, genotyped)) return;
@@ -144,18 +148,22 @@ export class Collector implements VcfVisitor {
   }
 
   #keep(record: VcfRecord, alts: number, filtered: boolean, genotyped: boolean): void {
-    const { explain } = this.#selection;
+    const { explain, structural } = this.#selection;
     const list = this.blocks.listFor(record.contig);
     const { spellings, count: first } = list;
     const shared = (genotyped ? this.#genotype.flags : 0) | (this.#isPadded(record, alts) ? PADDED : 0);
     let counts = false;
     for (let alt = 0, start = record.refEnd + 1; alt < alts; start = this.#ends[alt++]! + 1) {
-      const kind = this.#states[alt]!;
+      const end = this.#ends[alt]!;
+      const shape = structural && this.#states[alt] !== NO_VARIANT && readShape(record, start, end, alt, alts);
+      const kind = shape ? COUNTS : this.#states[alt]!;
       const carried = !genotyped || this.#genotype.carries(alt + 1);
       const state = kind === NO_VARIANT ? kind : !carried ? NOT_CARRIED : filtered ? FILTERED : kind;
       if (!filtered && kind !== NO_VARIANT) this.tally[state]!++;
       if (state !== COUNTS && state !== SYMBOLIC && !explain) continue;
-      const code = (kind === COUNTS ? encodeBases : encodeOther)(spellings, record, start, this.#ends[alt]!);
+      const code = shape
+        ? encodeShaped(spellings, record, start, end, shape)
+        : (kind === COUNTS ? encodeBases : encodeOther)(spellings, record, start, end);
       const bin = state === COUNTS ? (this.#fractions?.binOf(record, alt + 1, alts) ?? 0) : 0;
       if (bin > 0) this.having.fraction++;
       counts ||= state === COUNTS;

@@ -3,7 +3,8 @@ import type { VcfRecord } from "../../formats/vcf-record.ts";
 import type { Details } from "./details.ts";
 import { Field } from "./fields.ts";
 import type { Filters } from "./filters.ts";
-import { BASE } from "./letters.ts";
+import { areBases, BASE } from "./letters.ts";
+import { type Shape, shapeAsInfo } from "./shapes.ts";
 import { lettersAt, type Speller } from "./spellings.ts";
 
 const [GT, QUAL, SAMPLE_DEPTH, DEPTH, END, SVLEN] = [
@@ -31,13 +32,28 @@ export function encodeBases(
   return code;
 }
 
-/** The code of REF and any other ALT, which are kept as written, with the size that INFO gives. */
+/** The code of REF and any other ALT, which are kept as written, with the reach that INFO gives. */
 export function encodeOther(speller: Speller, record: VcfRecord, start: number, end: number): number {
   const { bytes, refStart, refEnd, position } = record;
   const size = Math.abs(SVLEN.number(record)) || Math.max(0, END.number(record) - position) || 0;
-  const code = speller.reserve(refEnd - refStart, end - start, size);
+  const inserts = bytes.toString("latin1", start, start + 4) === "<INS";
+  const code = speller.reserve(refEnd - refStart, end - start, inserts ? 0 : size);
   speller.letters.set(bytes.subarray(refStart, refEnd), lettersAt(speller, code));
   speller.letters.set(bytes.subarray(start, end), lettersAt(speller, code) + refEnd - refStart);
+  return code;
+}
+
+/** The code of a structural variant, of bases or not. */
+export function encodeShaped(speller: Speller, record: VcfRecord, start: number, end: number, shape: Shape): number {
+  const { bytes, refStart, refEnd, position } = record;
+  const [info, refs] = [shapeAsInfo(shape), refEnd - refStart];
+  let to = speller.letterCount;
+  const code = speller.reserve(refs, end - start, shape.end - (position + refs - 1), info.length);
+  const { letters } = speller;
+  const ofBases = areBases(bytes, start, end);
+  for (let at = refStart; at < refEnd; at++) letters[to++] = BASE[bytes[at]!]!;
+  for (let at = start; at < end; at++) letters[to++] = ofBases ? BASE[bytes[at]!]! : bytes[at]!;
+  for (let at = 0; at < info.length; at++) letters[to++] = info.charCodeAt(at);
   return code;
 }
 

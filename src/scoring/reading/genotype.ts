@@ -42,6 +42,9 @@ export class Genotype {
   }
 }
 
+/** Whether the GT that the record found last names no allele at all, as `./.` does. */
+export const isMissing = (record: VcfRecord): boolean => /^[./|]*$/.test(record.value());
+
 export function badGenotype(record: VcfRecord): never {
   return fail(problem("vcf_genotype", "GT is not a list of this record's alleles.", { excerpt: record.value() }));
 }

@@ -1,8 +1,8 @@
-import { altLength, refLength } from "./spellings.ts";
+import { altLength, reach, refLength } from "./spellings.ts";
 import type { Variants } from "./variants.ts";
 
 const length = ({ spellings, codes }: Variants, entry: number) =>
-  refLength(spellings, codes[entry]!) + altLength(spellings, codes[entry]!);
+  refLength(spellings, codes[entry]!) + altLength(spellings, codes[entry]!) + reach(spellings, codes[entry]!);
 
 /** Visits each record of `candidates` that lies within `distance` of an entry of `targets`, the alleles' lengths aside. */
 export function eachNear(

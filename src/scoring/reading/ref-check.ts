@@ -5,7 +5,7 @@ import { MAX_PROBLEMS_A_FILE, readVcf } from "../../formats/vcf.ts";
 import { problem } from "../codes.ts";
 import type { Bases } from "./bases.ts";
 import { BASE, N, standsFor } from "./letters.ts";
-import { altLength, FIRST_LONG, lettersAt, refLength, refLetter, spell } from "./spellings.ts";
+import { altLength, FIRST_LONG, infoLength, lettersAt, refLength, refLetter, spell } from "./spellings.ts";
 import { NO_VARIANT, STATE, type Variants } from "./variants.ts";
 
 const SHOWN_BASES = 60;
@@ -36,6 +36,8 @@ export function checkRefs(
     for (let at = 0; at < length; at++) {
       const letter = refLetter(variants.spellings, variants.codes[entry]!, at);
       if (letter === (agreed ? reference.base(position + at) : bases.at(position + at - 1))) continue;
+      // Callers of structural variants often write N without looking at the reference.
+      if (letter === N && infoLength(variants.spellings, variants.codes[entry]!) > 0) continue;
       if (standsFor(reference.base(position + at), letter)) spellAsN(variants, entry, at);
       else if (into.size < MAX_PROBLEMS_A_FILE)
         into.set(

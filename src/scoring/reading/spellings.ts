@@ -9,11 +9,12 @@ export const FIRST_LONG = 0x1_0000;
 /** The REF and ALT of alleles that are longer than one base. */
 export interface Spellings {
   letters: Uint8Array;
-  /** For each allele: where its REF starts in `letters`, REF's length, the length of the ALT that follows, its size. */
+  /** For each allele: where its REF starts in `letters`, the lengths of REF and the ALT after it, its reach, INFO's length. */
   spans: Uint32Array;
 }
 
-const spanOf = (code: number): number => (code - FIRST_LONG) * 4;
+const SPAN = 5;
+const spanOf = (code: number): number => (code - FIRST_LONG) * SPAN;
 
 export function refLength({ spans }: Spellings, code: number): number {
   return code < FIRST_LONG ? 1 : spans[spanOf(code) + 1]!;
@@ -23,9 +24,22 @@ export function altLength({ spans }: Spellings, code: number): number {
   return code < FIRST_LONG ? 1 : spans[spanOf(code) + 2]!;
 }
 
-/** The bases that a symbolic allele's record says it affects, which its letters do not show. */
-export function statedSize({ spans }: Spellings, code: number): number {
+/** How many bases beyond REF an allele's record says it affects, which its letters do not show. */
+export function reach({ spans }: Spellings, code: number): number {
   return code < FIRST_LONG ? 0 : spans[spanOf(code) + 3]!;
+}
+
+/** A structural variant's letters end with its INFO, since two with the same REF and ALT may differ in that alone. */
+export function infoLength({ spans }: Spellings, code: number): number {
+  return code < FIRST_LONG ? 0 : spans[spanOf(code) + 4]!;
+}
+
+export function infoOf(spellings: Spellings, code: number): string {
+  const length = infoLength(spellings, code);
+  if (length === 0) return "";
+  const { buffer, byteOffset } = spellings.letters;
+  const start = lettersAt(spellings, code) + refLength(spellings, code) + altLength(spellings, code);
+  return Buffer.from(buffer, byteOffset + start, length).toString("latin1");
 }
 
 /** Where a long allele's letters start: REF's, and then ALT's. */
@@ -57,8 +71,9 @@ export function compareAlleles(ours: Spellings, a: number, theirs: Spellings, b:
   const alts = altLength(ours, a);
   const first = lettersAt(ours, a);
   const second = lettersAt(theirs, b);
-  let order = refs - refLength(theirs, b) || alts - altLength(theirs, b);
-  for (let at = 0; order === 0 && at < refs + alts; at++)
+  const info = infoLength(ours, a);
+  let order = refs - refLength(theirs, b) || alts - altLength(theirs, b) || info - infoLength(theirs, b);
+  for (let at = 0; order === 0 && at < refs + alts + info; at++)
     order = ours.letters[first + at]! - theirs.letters[second + at]!;
   return order;
 }
@@ -66,30 +81,36 @@ export function compareAlleles(ours: Spellings, a: number, theirs: Spellings, b:
 /** Gives long alleles their codes. */
 export class Speller implements Spellings {
   letters: Uint8Array = new Uint8Array(64);
-  spans: Uint32Array = new Uint32Array(16);
+  spans: Uint32Array = new Uint32Array(4 * SPAN);
   letterCount = 0;
   spanCount = 0;
 
   /** Makes room for an allele, whose letters the caller then writes from `lettersAt` on. */
-  reserve(refs: number, alts: number, size = 0): number {
+  reserve(refs: number, alts: number, reached = 0, info = 0): number {
     const at = this.spanCount;
-    if (at === this.spans.length) this.spans = withRoom(this.spans, at + 4);
+    if (at + SPAN > this.spans.length) this.spans = withRoom(this.spans, at + SPAN);
     const { spans } = this;
     spans[at] = this.letterCount;
     spans[at + 1] = refs;
     spans[at + 2] = alts;
-    spans[at + 3] = size;
-    this.spanCount += 4;
-    this.letterCount += refs + alts;
+    spans[at + 3] = reached;
+    spans[at + 4] = info;
+    this.spanCount += SPAN;
+    this.letterCount += refs + alts + info;
     if (this.letterCount > this.letters.length) this.letters = withRoom(this.letters, this.letterCount);
-    return FIRST_LONG + at / 4;
+    return FIRST_LONG + at / SPAN;
   }
 
   /** The code here of an allele that is spelt elsewhere. */
   adopt(from: Spellings, code: number): number {
     if (code < FIRST_LONG) return code;
     let to = this.letterCount;
-    const adopted = this.reserve(refLength(from, code), altLength(from, code), statedSize(from, code));
+    const adopted = this.reserve(
+      refLength(from, code),
+      altLength(from, code),
+      reach(from, code),
+      infoLength(from, code),
+    );
     const { letters, letterCount } = this;
     for (let at = lettersAt(from, code); to < letterCount; ) letters[to++] = from.letters[at++]!;
     return adopted;

@@ -11,6 +11,8 @@ export const NOT_CARRIED = 2;
 export const SYMBOLIC = 3;
 export const NO_VARIANT = 4;
 export const DUPLICATE = 5;
+export const TOO_SMALL = 6;
+export const TOO_LARGE = 7;
 
 /** The entry is a further ALT of the record before it. */
 export const LATER_ALT = 1 << 3;

@@ -1,6 +1,6 @@
 import { quote, some } from "../../../core/text.ts";
-import { fractionBins, sizeBins, UNKNOWN_FRACTION, ZYGOSITY_BINS } from "../../../scoring/bins.ts";
-import { MATCHER_TRAITS } from "../../../scoring/matchers/traits.ts";
+import { fractionBins, UNKNOWN_FRACTION, ZYGOSITY_BINS } from "../../../scoring/bins.ts";
+import { MATCHER_TRAITS, misplacedOptions } from "../../../scoring/matchers/traits.ts";
 import { matcherOf } from "../../../scoring/options.ts";
 import type { Threshold } from "../../../scoring/thresholds.ts";
 import { problem } from "../../codes.ts";
@@ -23,8 +23,10 @@ export function gateFindings(plan: Plan): Finding[] {
   ];
   if ("builtin" in evaluation && evaluation.af_bins && !evaluation.af_field)
     findings.push([["evaluation", "af_bins"], problem("gate_form", "`af_bins` needs an `af_field`.")]);
-  if ("builtin" in evaluation && evaluation.any_alt && matcherOf(evaluation) !== "allele")
-    findings.push([["evaluation", "any_alt"], problem("gate_form", '`any_alt` needs `"builtin": "allele-match"`.')]);
+  for (const { option, takers } of "builtin" in evaluation ? misplacedOptions(matcherOf(evaluation), evaluation) : []) {
+    const builtins = takers.map((it) => `\`"builtin": "${it}-match"\``).join(" or ");
+    findings.push([["evaluation", option], problem("gate_form", `\`${option}\` needs ${builtins}.`)]);
+  }
   if (!("builtin" in evaluation) && gate?.must_detect)
     findings.push([
       ["gate", "must_detect"],
@@ -59,11 +61,15 @@ function whyUnmeasured(plan: Plan, { callset, type, metric, stratum = "all" }: T
     const totalOnly = evaluation.scores?.format === "vcfeval" && (type !== "all" || stratum !== "all");
     return totalOnly ? 'vcfeval\'s summary has only the type and stratum "all"' : undefined;
   }
-  const [sizes, fractions] = [sizeBins(evaluation).names, fractionBins(evaluation).names];
-  const zygosities = MATCHER_TRAITS[matcherOf(evaluation)].countsRecords ? ZYGOSITY_BINS : [];
-  const strata = ["all", ...sizes, ...zygosities, ...fractions, ...strataOf(plan).map(([name]) => name)];
+  const { kind, countsRecords } = MATCHER_TRAITS[matcherOf(evaluation)];
+  const [bins, fractions] = [kind.bins(evaluation).names, fractionBins(evaluation).names];
+  const zygosities = countsRecords ? ZYGOSITY_BINS : [];
+  const strata = ["all", ...bins, ...zygosities, ...fractions, ...strataOf(plan).map(([name]) => name)];
   if (!strata.includes(stratum) && !(evaluation.af_field && stratum === UNKNOWN_FRACTION))
     return `no stratum is named ${quote(stratum)}; there are ${some(strata, 20)}`;
-  if (sizes.includes(stratum) && type !== "indel") return 'size bins have only the type "indel"';
+  if (bins.includes(stratum) && type !== kind.binned)
+    return `${stratum.split(":")[0]} bins have only the type "${kind.binned}"`;
+  if (!kind.types.includes(type) && !(type === "all" && stratum === "all"))
+    return `${evaluation.builtin} has no row of the type "${type}" there; its types are ${some([...kind.types], 3)}`;
   return stratum.startsWith("af:") && metric !== "recall" ? "allele-fraction bins have only recall" : undefined;
 }
