@@ -7,7 +7,7 @@ import { formatPath } from "../../core/json.ts";
 import { quote } from "../../core/text.ts";
 import { sidecarsOf } from "../../files/sidecars.ts";
 import type { PlanFile } from "../plan/files.ts";
-import { fileId } from "../plan/files.ts";
+import { planFile } from "../plan/files.ts";
 import type { Finding } from "../plan/rules/finding.ts";
 import { inputFindings } from "../plan/rules/finding.ts";
 import type { Plan, Precomputed } from "../plan/schema.ts";
@@ -24,13 +24,7 @@ export function precomputedComparator(plan: Plan, declared: Precomputed, at: Jso
     : [];
   const common = { declared, at, analysisInputs: [], commands: [], derivedPins };
   if (isSlot(source)) {
-    const file: PlanFile = {
-      id: fileId(place),
-      at: place,
-      kind: "callset",
-      label: `The callset of ${quote(id)}`,
-      source,
-    };
+    const file = planFile("callset", `The callset of ${quote(id)}`, place, source);
     return {
       ...common,
       origin: "slot",

@@ -9,29 +9,50 @@ import type { ResolvedPlan } from "../plan/resolve.ts";
 import { isSlot } from "../plan/tool-schema.ts";
 import type { RegionsRecord } from "../run/journal.ts";
 import type { Run, Workspace } from "../run/run.ts";
-import type { ReadFile } from "./pinned-inputs.ts";
 import { PinnedInputs } from "./pinned-inputs.ts";
 import { pinProblems, readFiles, requireParsed } from "./read.ts";
-import { intersectionOf, referenceProblems } from "./regions.ts";
+import { type Intersection, intersectionOf, referenceProblems } from "./regions.ts";
 
-/** What is known of a plan's files, as it comes to be known. A run that fails still lists the files that it checked. */
-export interface PinListener {
-  onPinned?(file: PlanFile, read: ReadFile): void;
-  onRegions?(regions: RegionsRecord): void;
+interface Checked {
+  pinned: PinnedInputs;
+  /** Worked out early. They count only once the files have passed their pins. */
+  intersections: Intersection[];
 }
 
-/**
- * Reads files and holds them to their pins, the BEDs to the reference, and each effective BED to the intersection of
- * the others. `earlier` files are not read again, and are part of the result.
- */
-export async function pinInputs(
-  workspace: Workspace,
+/** Reads files, holds them to their pins, and proves the regions. */
+export async function pinInputs(workspace: Workspace, files: readonly PlanFile[]): Promise<PinnedInputs> {
+  const checked = await checkPins(workspace, files, new PinnedInputs());
+  proveRegions(workspace.plan, checked);
+  return checked.pinned;
+}
+
+/** The same in a run, which lists the files and protects them from here on. `earlier` ones are not read again. */
+export async function pinAndProtect(
+  run: Run,
   files: readonly PlanFile[],
-  { onPinned, onRegions }: PinListener = {},
   earlier = new PinnedInputs(),
 ): Promise<PinnedInputs> {
+  const { plan, journal, checkpoints, warnings } = run;
+  const checked = await checkPins(run, files, earlier);
+  for (const { id, label, kind, input = "", at } of files) {
+    const { path, hashed } = checked.pinned.file(id);
+    checkpoints.protect([{ label, path, ...hashed }]);
+    const declared = kind === "input" && own(plan.value.inputs, input);
+    if (!declared) continue;
+    journal.inputs.push({ id: input, sha256: hashed.sha256, size: hashed.size });
+    for (const sidecar of unpinnedSidecars(declared, path)) {
+      const message = `${quote(sidecar)} lies beside input ${quote(input)} and is not pinned, so no tool will see it.`;
+      const hint = "Run `benchlock pin` to add it.";
+      warnings.push(problem("sidecar_unpinned", message, { ...plan.locate(at), hint }));
+    }
+  }
+  journal.regions = proveRegions(plan, checked)[0] ?? null;
+  return checked.pinned;
+}
+
+async function checkPins(workspace: Workspace, files: readonly PlanFile[], earlier: PinnedInputs): Promise<Checked> {
   const { plan } = workspace;
-  const read = (format: (file: PlanFile) => boolean) => readFiles(workspace, files.filter(format));
+  const read = (wanted: (file: PlanFile) => boolean) => readFiles(workspace, files.filter(wanted));
   const [others, beds] = await gather([
     read(({ format }) => format !== "bed"),
     // The reference and the reads take longer, and this thread would only wait for them.
@@ -41,41 +62,17 @@ export async function pinInputs(
     })),
   ]);
   const pinned = earlier.with(beds.files).with(others.files);
-  failIfAny([
-    ...others.problems,
-    ...beds.problems,
-    ...pinProblems(plan, files, pinned),
-    ...slotAliases(plan, files, pinned),
-  ]);
+  const missing = [...others.problems, ...beds.problems];
+  failIfAny([...missing, ...pinProblems(plan, files, pinned), ...slotAliases(plan, files, pinned)]);
   requireParsed(pinned);
-  for (const file of files) onPinned?.(file, pinned.file(file.id));
-  failIfAny(referenceProblems(plan, pinned));
-  failIfAny(beds.intersections.flatMap(({ problems }) => problems));
-  for (const { record } of beds.intersections) onRegions?.(record);
-  return pinned;
+  return { pinned, intersections: beds.intersections };
 }
 
-/** The same in a run, which lists the files and protects them from here on. */
-export function pinAndProtect(run: Run, files: readonly PlanFile[], earlier?: PinnedInputs): Promise<PinnedInputs> {
-  const { plan, journal, checkpoints, warnings } = run;
-  const listener: PinListener = {
-    onPinned({ label, kind, input = "", at }, { path, hashed }) {
-      checkpoints.protect([{ label, path, ...hashed }]);
-      const declared = kind === "input" && own(plan.value.inputs, input);
-      if (!declared) return;
-      journal.inputs.push({ id: input, sha256: hashed.sha256, size: hashed.size });
-      for (const sidecar of unpinnedSidecars(declared, path)) {
-        const message = `${quote(sidecar)} lies beside input ${quote(input)} and is not pinned, so no tool will see it.`;
-        warnings.push(
-          problem("sidecar_unpinned", message, { ...plan.locate(at), hint: "Run `benchlock pin` to add it." }),
-        );
-      }
-    },
-    onRegions(regions) {
-      journal.regions = regions;
-    },
-  };
-  return pinInputs(run, files, listener, earlier);
+/** The BEDs lie on the reference's contigs, and each sample's effective BED is the intersection of its others. */
+function proveRegions(plan: ResolvedPlan, { pinned, intersections }: Checked): RegionsRecord[] {
+  failIfAny(referenceProblems(plan, pinned));
+  failIfAny(intersections.flatMap(({ problems }) => problems));
+  return intersections.map(({ record }) => record);
 }
 
 /** A slot has no pin for the plan's rules to hold against the truth's, so its bytes are held against them here. */

@@ -4,7 +4,7 @@ import { formatPath } from "../../core/json.ts";
 import { quote } from "../../core/text.ts";
 import type { ToolUse } from "./commands.ts";
 import type { Input, Sealable } from "./schema.ts";
-import type { Location, PinnedFile, Slot } from "./tool-schema.ts";
+import type { Location, Slot, Tool } from "./tool-schema.ts";
 import { isSlot } from "./tool-schema.ts";
 
 /** A file that a plan names. */
@@ -33,35 +33,48 @@ export interface InputFile extends PlanFile<Location> {
 
 export const fileId: (at: JsonPath) => string = formatPath;
 
+export function planFile<Source>(
+  kind: PlanFile["kind"],
+  label: string,
+  at: JsonPath,
+  source: Source,
+): PlanFile<Source> {
+  return { id: fileId(at), at, kind, label, source };
+}
+
 /** An input, then its sidecars, which share its root unless they name their own. */
 export function filesOfInput(id: string, input: Input, format: PlanFile["format"]): [InputFile, ...InputFile[]] {
-  const describe = (pin: Sealable, kind: PlanFile["kind"], label: string, at: JsonPath, inherited?: string) => {
-    const placed = ({ path, root = inherited, sha256 }: PinnedFile, place: JsonPath) => ({
-      ...{ id: fileId(place), at: place, input: id },
-      ...{ source: { path, root }, sha256 },
-    });
-    const sealed: PlanFile["sealed"] = pin.sealed && {
-      ...placed(pin.sealed, [...at, "sealed"]),
-      ...{ kind: "sealed", label: `${label}, sealed`, mac: pin.sealed.mac },
-    };
-    return { ...placed(pin, at), kind, label, sealed };
-  };
+  const describe = (
+    kind: PlanFile["kind"],
+    label: string,
+    at: JsonPath,
+    pin: Sealable,
+    shared?: string,
+  ): InputFile => ({
+    ...planFile(kind, label, at, { path: pin.path, root: pin.root ?? shared }),
+    input: id,
+    sha256: pin.sha256,
+    sealed: pin.sealed && {
+      ...describe("sealed", `${label}, sealed`, [...at, "sealed"], pin.sealed, shared),
+      mac: pin.sealed.mac,
+    },
+  });
   return [
-    { ...describe(input, "input", `Input ${quote(id)}`, ["inputs", id]), format },
+    { ...describe("input", `Input ${quote(id)}`, ["inputs", id], input), format },
     ...(input.sidecars ?? []).map((pin, index) =>
-      describe(pin, "sidecar", `Sidecar ${quote(pin.path)}`, ["inputs", id, "sidecars", index], input.root),
+      describe("sidecar", `Sidecar ${quote(pin.path)}`, ["inputs", id, "sidecars", index], pin, input.root),
     ),
   ];
 }
 
 /** An image holds its own executable. */
 export function filesOfTool({ tool: { image, executable, artifacts = {} }, at }: ToolUse): PlanFile[] {
-  const describe = (source: (Location & { sha256?: Sha256 }) | Slot, kind: PlanFile["kind"], place: JsonPath) => ({
-    ...{ id: fileId(place), at: place, kind, label: formatPath(place), source },
+  const describe = (kind: PlanFile["kind"], place: JsonPath, source: Tool["executable"]): PlanFile => ({
+    ...planFile(kind, formatPath(place), place, source),
     sha256: isSlot(source) ? undefined : source.sha256,
   });
   return [
-    ...(image ? [] : [describe(executable, "executable", [...at, "executable"])]),
-    ...Object.entries(artifacts).map(([name, pin]) => describe(pin, "artifact", [...at, "artifacts", name])),
+    ...(image ? [] : [describe("executable", [...at, "executable"], executable)]),
+    ...Object.entries(artifacts).map(([name, pin]) => describe("artifact", [...at, "artifacts", name], pin)),
   ];
 }

@@ -46,7 +46,7 @@ const entrySchema = z.discriminatedUnion("kind", [
 
 export type Entry = z.output<typeof entrySchema>;
 export type EntryOf<Kind extends Entry["kind"]> = Extract<Entry, { kind: Kind }>;
-export type Draft = { [Kind in Entry["kind"]]: Omit<EntryOf<Kind>, keyof typeof link> }[Entry["kind"]];
+export type NewEntry = { [Kind in Entry["kind"]]: Omit<EntryOf<Kind>, keyof typeof link> }[Entry["kind"]];
 
 /** One JSON object a line. Each holds its own digest and the one before it, so an edit to any line shows. */
 export function parseLedger(text: string, file: string): Entry[] {
@@ -75,8 +75,8 @@ export function headOf(entries: readonly Entry[]): Digest | null {
   return entries.at(-1)?.digest ?? null;
 }
 
-export function appended(entries: readonly Entry[], draft: Draft, now = new Date()): Entry[] {
-  const body = { ...draft, sequence: entries.length + 1, previous: headOf(entries), at: now.toISOString() };
+export function appended(entries: readonly Entry[], entry: NewEntry, now = new Date()): Entry[] {
+  const body = { ...entry, sequence: entries.length + 1, previous: headOf(entries), at: now.toISOString() };
   return [...entries, { ...body, digest: digestOf(body) }];
 }
 

@@ -2,7 +2,7 @@ import { setTimeout } from "node:timers/promises";
 import type { Host } from "../../core/host.ts";
 import { fail } from "../../core/problems.ts";
 import { problem } from "../codes.ts";
-import { appended, type Draft, type Entry, formatLedger, parseLedger } from "./entries.ts";
+import { appended, type Entry, formatLedger, type NewEntry, parseLedger } from "./entries.ts";
 
 /** Each lost race means that another writer won, so this many jobs can share a ledger. */
 const MAX_ATTEMPTS = 100;
@@ -27,15 +27,15 @@ export interface LedgerStore {
 export async function updateLedger(
   host: Host,
   store: LedgerStore,
-  decide: (entries: readonly Entry[]) => Draft | undefined,
+  decide: (entries: readonly Entry[]) => NewEntry | undefined,
 ): Promise<Entry[]> {
   for (let attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
     host.signal.throwIfAborted();
     const snapshot = await store.read();
     const entries = parseLedger(snapshot.text, store.file);
-    const draft = decide(entries);
-    if (!draft) return entries;
-    const longer = appended(entries, draft);
+    const entry = decide(entries);
+    if (!entry) return entries;
+    const longer = appended(entries, entry);
     if (await snapshot.replace(formatLedger(longer))) return longer;
     await setTimeout(Math.random() * 50 * attempt, undefined, { signal: host.signal });
   }
