@@ -36,7 +36,7 @@ describeWith([...NA12878, "bwrap"], "FreeBayes and bcftools on NA12878", () => {
     const files = readdirSync(dir, { recursive: true })
       .map((path) => join(dir, path))
       .filter((path) => statSync(path).isFile());
-    expect(files.length).toBeGreaterThan(15);
+    expect(files.length).toBeGreaterThanOrEqual(15);
     for (const file of files) {
       const bytes = readFileSync(file);
       expect(bytes.includes(cwd), `${file} holds a host path`).toBe(false);

@@ -52,11 +52,9 @@ describeWith(["miniwdl", NEEDS.docker], "an approved run whose sandbox cannot be
   test("keeps its manifest, and its real cause comes first", async () => {
     const control = await approvedRun("exit 3");
     expect(control.codes).toHaveLength(1);
-    // Only closing lists the containers after a task has run, so Docker goes away just then.
-    let taskRan = false;
+    // Only closing lists the containers, so Docker goes away just then.
     const proxy = await engineProxy(({ url }, body) => {
-      taskRan ||= url.startsWith("/containers/create") && String(body).includes("command");
-      if (taskRan && url.startsWith("/containers/json")) proxy.cut();
+      if (url.includes("/containers/json")) proxy.cut();
       return body;
     });
     const host = testHost({ env: { ...process.env, ...proxy.env } });
