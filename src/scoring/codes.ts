@@ -12,4 +12,7 @@ export const problem = defineProblems({
   allele_fraction_invalid: ["check", "A truth record's allele fraction is not a number from 0 to 1."],
   allele_fraction_absent: ["check", "No truth variant has the named allele-fraction field."],
   evaluator_output_invalid: ["check", "An evaluator's output is not in the declared format."],
+  gate_row_missing: ["check", "The scores have no row for a threshold's callset, type and stratum."],
+  gate_no_truth: ["check", "A threshold's row has no truth variant."],
+  gate_undefined: ["check", "A threshold's metric is undefined (NaN)."],
 });
