@@ -1,4 +1,4 @@
-import { rulesOf } from "./matchers/sv/options.ts";
+import { rulesOf } from "./matchers/sv/rules.ts";
 import type { MatchingOptions } from "./options.ts";
 import { SV_TYPES } from "./reading/shapes.ts";
 

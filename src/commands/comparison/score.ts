@@ -7,8 +7,8 @@ import { fail, failIfAny, gather } from "../../core/problems.ts";
 import { formatCount, plural } from "../../core/text.ts";
 import { type Bed, scanBed } from "../../formats/bed.ts";
 import { genotypeRemark, omissionBlocks, strataTable, totalsTable } from "../../report/scores.ts";
+import { misplacedOptions } from "../../scoring/matchers/own-options.ts";
 import { svOptions } from "../../scoring/matchers/sv/options.ts";
-import { misplacedOptions } from "../../scoring/matchers/traits.ts";
 import {
   fractionBinsSchema,
   MATCHER_NAMES,

@@ -1,6 +1,7 @@
 import { quote, some } from "../../../core/text.ts";
 import { fractionBins, UNKNOWN_FRACTION, ZYGOSITY_BINS } from "../../../scoring/bins.ts";
-import { MATCHER_TRAITS, misplacedOptions } from "../../../scoring/matchers/traits.ts";
+import { misplacedOptions } from "../../../scoring/matchers/own-options.ts";
+import { MATCHER_TRAITS } from "../../../scoring/matchers/traits.ts";
 import { matcherOf } from "../../../scoring/options.ts";
 import type { Threshold } from "../../../scoring/thresholds.ts";
 import { problem } from "../../codes.ts";

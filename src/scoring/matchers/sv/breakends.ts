@@ -1,6 +1,6 @@
 import { type Mate, mateOf } from "../../reading/shapes.ts";
 import { bestFirst, type Comparison } from "./comparison.ts";
-import type { Rules } from "./options.ts";
+import type { Rules } from "./rules.ts";
 import type { Sv } from "./sv.ts";
 
 /** No CIPOS or CIEND lets two breakends match from further apart, or a caller could claim to be everywhere. */

@@ -1,6 +1,6 @@
 import { breakendReach, compareBreakends } from "./breakends.ts";
 import type { Comparison } from "./comparison.ts";
-import type { Rules } from "./options.ts";
+import type { Rules } from "./rules.ts";
 import { sequenceSimilarity } from "./similarity.ts";
 import type { Sv } from "./sv.ts";
 

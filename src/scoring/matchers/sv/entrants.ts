@@ -3,7 +3,7 @@ import { shapeOf } from "../../reading/shapes.ts";
 import { compareAlleles } from "../../reading/spellings.ts";
 import { DUPLICATE, LATER_ALT, PADDED, STATE, TOO_LARGE, TOO_SMALL, type Variants } from "../../reading/variants.ts";
 import { type Contig, OUTSIDE, type Side, UNMATCHED, unjudged } from "../matcher.ts";
-import type { Rules } from "./options.ts";
+import type { Rules } from "./rules.ts";
 import { type Sv, svsOf } from "./sv.ts";
 
 /** Each ALT as a record of its own, in an order that does not depend on the file's. */

@@ -4,7 +4,7 @@ import { type Contig, MATCHED, UNMATCHED } from "../matcher.ts";
 import { compareNear } from "./compare.ts";
 import { bestFirst, type Comparison } from "./comparison.ts";
 import { type Entrants, notEntered } from "./entrants.ts";
-import type { Rules } from "./options.ts";
+import type { Rules } from "./rules.ts";
 import { isTooSmall, type Sv } from "./sv.ts";
 
 type SideName = "truth" | "query";

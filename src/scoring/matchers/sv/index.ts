@@ -4,7 +4,7 @@ import { compareNear } from "./compare.ts";
 import { bestFirst, type Comparison } from "./comparison.ts";
 import { type Entrants, eachAlone, enter, setBeyondLimits } from "./entrants.ts";
 import { explainSide } from "./explain.ts";
-import { type Rules, rulesOf } from "./options.ts";
+import { type Rules, rulesOf } from "./rules.ts";
 import { isTooSmall } from "./sv.ts";
 
 /** A structural variant of the truth and a call match when they are alike in type, place, size and sequence. */

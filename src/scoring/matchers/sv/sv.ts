@@ -3,7 +3,7 @@ import { N } from "../../reading/letters.ts";
 import { type Shape, shapeOf } from "../../reading/shapes.ts";
 import { altLength, lettersAt, refLength, spell } from "../../reading/spellings.ts";
 import type { Variants } from "../../reading/variants.ts";
-import type { Rules } from "./options.ts";
+import type { Rules } from "./rules.ts";
 
 const COMPLEMENT = new Uint8Array(256).fill(N);
 for (const [base, partner] of ["AT", "TA", "CG", "GC"].map((pair) => Buffer.from(pair))) COMPLEMENT[base!] = partner!;
