@@ -16,17 +16,15 @@ const TRS_FILES = "trs-files.json";
 
 const versionSchema = z.looseObject({ id: z.string().min(1), name: z.string().nullish(), url: z.string().min(1) });
 const checksumSchema = z.looseObject({ type: z.string(), checksum: z.string() });
-const filesSchema = z.array(
-  z.looseObject({
-    // Registries differ on whether a path starts with a slash.
-    path: z
-      .string()
-      .transform((path) => path.replace(/^\//, ""))
-      .pipe(confinedPathSchema),
-    file_type: z.string(),
-    checksum: z.union([checksumSchema, z.array(checksumSchema)]).nullish(),
-  }),
-);
+// Registries differ on whether a path starts with a slash.
+const pathSchema = z.string().transform((path) => path.replace(/^\//, ""));
+const fileSchema = z.looseObject({
+  path: pathSchema,
+  dockstore_absolute_path: pathSchema.nullish(),
+  file_type: z.string(),
+  checksum: z.union([checksumSchema, z.array(checksumSchema)]).nullish(),
+});
+type Listed = z.output<typeof fileSchema>;
 
 /** Makes a bundle of a snapshot's descriptors, each of which must match the registry's checksum. */
 export function readTrsSnapshot(folder: string, read: (path: string) => Buffer | undefined) {
@@ -36,9 +34,8 @@ export function readTrsSnapshot(folder: string, read: (path: string) => Buffer |
     return parseDocument(decodeText(bytes, file), file, schema).value;
   };
   const version = answer(TRS_VERSION, versionSchema);
-  const descriptors = answer(TRS_FILES, filesSchema)
-    .filter(({ file_type }) => file_type.endsWith("_DESCRIPTOR"))
-    .map((listed) => ({ ...listed, bytes: read(listed.path) }));
+  const listed = answer(TRS_FILES, z.array(fileSchema)).filter(({ file_type }) => file_type.endsWith("_DESCRIPTOR"));
+  const descriptors = readDescriptors(listed, folder, read);
   const primary = descriptors.find(({ file_type }) => file_type === "PRIMARY_DESCRIPTOR");
   if (!primary)
     fail(problem("snapshot_incomplete", "No file is the primary descriptor.", { file: join(folder, TRS_FILES) }));
@@ -51,10 +48,24 @@ export function readTrsSnapshot(folder: string, read: (path: string) => Buffer |
   return { ...bundle, origin: "trs" as const, revision: version.url };
 }
 
-function descriptorProblems(
-  { path, checksum, bytes }: z.output<typeof filesSchema>[number] & { bytes?: Buffer },
-  folder: string,
-): Problem[] {
+/**
+ * Dockstore lists each path from the primary descriptor's folder, so a file beside that folder is `../tasks/x.wdl`.
+ * Such a workflow keeps the layout of its repository, in the snapshot and in the bundle.
+ */
+function readDescriptors(listed: Listed[], folder: string, read: (path: string) => Buffer | undefined) {
+  const isConfined = (path: unknown): path is string => confinedPathSchema.safeParse(path).success;
+  const outside = listed.find(({ path }) => !isConfined(path));
+  return listed.map((file) => {
+    const inRepository = isConfined(file.dockstore_absolute_path) ? file.dockstore_absolute_path : undefined;
+    const path = outside ? inRepository : file.path;
+    if (path) return { ...file, path, bytes: (inRepository ? read(inRepository) : undefined) ?? read(path) };
+    const message = `${quote(outside?.path ?? "")} is not in the workflow's folder, and the list does not say where it is.`;
+    const hint = "Save the list again, or make a bundle from a clone with `benchlock bundle init`.";
+    return fail(problem("snapshot_incomplete", message, { file: join(folder, TRS_FILES), hint }));
+  });
+}
+
+function descriptorProblems({ path, checksum, bytes }: Listed & { bytes?: Buffer }, folder: string): Problem[] {
   const file = join(folder, path);
   const expected = [checksum ?? []].flat().find(({ type }) => /^sha-?256$/i.test(type))?.checksum;
   if (!bytes) return [missingProblem(folder, path)];

@@ -167,4 +167,40 @@ describe("a TRS snapshot", () => {
   ])("with %j is refused", async (fault, code) => {
     expect((await site().run("install", { bundle: snapshot(fault) })).codes).toEqual([code]);
   });
+
+  describe("of a workflow in a subfolder, as Dockstore lists it", () => {
+    const main = 'version 1.0\nimport "../tasks/x.wdl"\n';
+    const file = (path, absolute, file_type, content) => ({
+      path,
+      dockstore_absolute_path: absolute,
+      file_type,
+      checksum: { type: "sha-256", checksum: sha256(content) },
+    });
+    const settings = file("../.dockstore.yml", "/.dockstore.yml", "OTHER", "");
+    async function install(listed, files) {
+      const { run } = site();
+      const answers = { "trs-version.json": { id: "x:v2.1.0", url }, "trs-files.json": [settings, ...listed] };
+      const { codes } = await run("install", { bundle: tempFolder({ ...answers, ...files }) });
+      return codes.length > 0
+        ? codes
+        : (await run("show", { bundle: "germline@2.1.0" })).json.manifest.files.map(({ path }) => path);
+    }
+
+    test("keeps its repository's layout when it imports from beside its folder", async () => {
+      const listed = (absolute) => [
+        file("../tasks/x.wdl", absolute, "SECONDARY_DESCRIPTOR", text),
+        file("main.wdl", "/wdl/main.wdl", "PRIMARY_DESCRIPTOR", main),
+      ];
+      const files = { "wdl/main.wdl": main, "tasks/x.wdl": text };
+      expect(await install(listed("/tasks/x.wdl"), files)).toEqual(["tasks/x.wdl", "wdl/main.wdl"]);
+      expect(await install(listed("/tasks/x.wdl"), { ...files, "tasks/x.wdl": "" })).toEqual(["bundle_file_changed"]);
+      for (const unplaced of [undefined, "/../tasks/x.wdl"])
+        expect(await install(listed(unplaced), files)).toEqual(["snapshot_incomplete"]);
+    });
+
+    test.each(["main.wdl", "wdl/main.wdl"])("is otherwise the same bundle, when saved as %s", async (saved) => {
+      const listed = [file("main.wdl", "/wdl/main.wdl", "PRIMARY_DESCRIPTOR", text)];
+      expect(await install(listed, { [saved]: text })).toEqual(["main.wdl"]);
+    });
+  });
 });
