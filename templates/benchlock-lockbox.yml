@@ -58,6 +58,7 @@ jobs:
     needs: [plan, freeze]
     if: ${{ !cancelled() && needs.plan.outputs.plans != '' }}
     runs-on: ubuntu-24.04
+    # In a private repository, an environment protects a secret only on a paid GitHub plan.
     environment: lockbox # Create it first, limited to the default branch. A missing one is created unprotected.
     permissions:
       contents: write # to append to the ledger's branch

@@ -37,7 +37,9 @@ describeWith(
   [...ACT, "miniwdl", NEEDS.docker, { "the examples of Debian's fastqc": existsSync(EXAMPLES) }],
   "the example workflow",
   () => {
-    test("plans in one workspace, runs FastQC in another, uploads and verifies", { timeout: 180_000 }, async () => {
+    test("plans in one workspace, and runs FastQC in another only once it is given that digest", {
+      timeout: 300_000,
+    }, async () => {
       const cwd = tempFolder();
       cpSync(join(ROOT, "examples/approved-run"), cwd, { recursive: true });
       // Each job gets its own checkout, and so its own copy of the reads and its own runs root.
@@ -49,12 +51,20 @@ describeWith(
       });
       await commit(cwd);
       const service = await artifactService();
-      const { exitCode, log } = await act(cwd, {
-        event: "workflow_dispatch",
-        service,
-        args: ["-P", "self-hosted=-self-hosted"],
-      });
-      expect(exitCode, log).toBe(0);
+      const dispatch = (inputs) =>
+        act(cwd, {
+          event: "workflow_dispatch",
+          payload: { inputs },
+          service,
+          args: ["-P", "self-hosted=-self-hosted"],
+        });
+      const planned = await dispatch({});
+      expect([planned.exitCode, service.artifacts], planned.log).toEqual([0, []]);
+      const refused = await dispatch({ approve: `sha256:${"0".repeat(64)}` });
+      expect([refused.exitCode, service.artifacts], refused.log).toEqual([1, []]);
+      const ran = await dispatch({ approve: /plan-digest=(sha256:\w+)/.exec(planned.log)[1] });
+      expect(ran.exitCode, ran.log).toBe(0);
+      const log = planned.log + ran.log;
       expect(new Set(log.match(/workspace=\/\S+/g)).size).toBe(2);
       expect(log).toContain("The evidence is partial");
       const uploaded = await service.files("evidence");

@@ -1,18 +1,25 @@
 name: Approved run
 
-on: workflow_dispatch
+# Start it with no digest, and read the plan in the job's summary. Then start it again with that plan's digest.
+on:
+  workflow_dispatch:
+    inputs:
+      approve:
+        description: The digest of the plan that you have read. Leave it empty to make a plan.
+        type: string
+      fingerprint:
+        description: Optional. With the plan's fingerprint, a refusal names what has changed.
+        type: string
 
 permissions: {}
 
 # Both jobs need a runner with the data mounted, Docker or Podman, and the same miniwdl. It need not be the same runner.
 jobs:
   plan:
+    if: ${{ !inputs.approve }}
     runs-on: self-hosted
     permissions:
       contents: read
-    outputs:
-      digest: ${{ steps.plan.outputs.plan-digest }}
-      fingerprint: ${{ steps.plan.outputs.fingerprint }}
     steps:
       - uses: actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8 # v5.0.0
         with:
@@ -27,12 +34,14 @@ jobs:
           inputs: inputs.json
           # The only output that leaves the runner. The HTML and ZIP reports can quote reads.
           disclose: summaries
+      - name: Show the fingerprint
+        run: printf 'Fingerprint:\n\n    %s\n' "$FINGERPRINT" >> "$GITHUB_STEP_SUMMARY"
+        env:
+          FINGERPRINT: ${{ steps.plan.outputs.fingerprint }}
 
   run:
-    needs: plan
+    if: inputs.approve
     runs-on: self-hosted
-    # Create it with required reviewers first: an environment that does not exist is created unprotected.
-    environment: production
     permissions:
       contents: read
     outputs:
@@ -50,8 +59,8 @@ jobs:
           bundle: fastq-qc@1.2.0
           inputs: inputs.json
           disclose: summaries
-          approve: ${{ needs.plan.outputs.digest }}
-          fingerprint: ${{ needs.plan.outputs.fingerprint }}
+          approve: ${{ inputs.approve }}
+          fingerprint: ${{ inputs.fingerprint }}
           artifact-name: evidence
 
   verify:

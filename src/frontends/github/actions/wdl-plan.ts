@@ -5,7 +5,7 @@ export default defineAction({
   description: plan.summary,
   input: plan.input,
   outputs: {
-    "plan-digest": "The plan's digest. Pass it to `wdl-run` as `approve`, in a job behind a protected environment.",
+    "plan-digest": "The plan's digest. Whoever has read the plan gives it to `wdl-run` as `approve`.",
     fingerprint: "Pass it to `wdl-run`, so that a refusal names what changed.",
   },
   startsTools: true,
