@@ -3,9 +3,12 @@ name: benchlock
 
 on:
   pull_request:
+  merge_group:
   # A push run's artifact is the baseline of the pull requests that start from its commit.
   push:
     branches: [main]
+  # Start it by hand on that branch when the artifact has expired.
+  workflow_dispatch:
 
 permissions: {}
 
@@ -22,5 +25,6 @@ jobs:
       - uses: benchlock/benchlock@v1
         with:
           plan: benchlock/plan.json
-          # A change of truth, regions, evaluator or thresholds fails until its digest is in this repository variable.
+          # A change of truth, regions, evaluator or thresholds fails until its digest is in this repository variable,
+          # or in .github/benchlock-accepted on the base branch. Only that file reaches a pull request from a fork.
           accept: ${{ vars.BENCHLOCK_ACCEPT }}

@@ -73,7 +73,7 @@ export interface GateOptions {
   notes?: string[];
 }
 
-const NO_DROP_CHECKED = "max_drop was not checked: a push run is itself the baseline.";
+const NO_DROP_CHECKED = "max_drop was not checked: this run is itself the baseline of later pull requests.";
 
 const lacksBaseline = ({ cause }: Check) => cause?.code === "gate_baseline_missing";
 

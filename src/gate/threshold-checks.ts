@@ -75,6 +75,6 @@ export function thresholdChecks(
 function noBaseline(what: string, baseline?: Baseline): Problem {
   const why = baseline ? `${baseline.label} has no such figure` : "there is no baseline to compare with";
   const hint =
-    "Give an earlier run as --baseline, or pin its scores.json as the plan's gate.baseline. In CI, run the workflow on a push of the base commit.";
+    "Give an earlier run as --baseline, or pin its scores.json as the plan's gate.baseline. In CI, the workflow must have passed on a push of the base commit, or been started by hand there.";
   return problem("gate_baseline_missing", `${what} has a max_drop, and ${why}.`, { hint });
 }

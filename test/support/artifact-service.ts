@@ -13,10 +13,14 @@ export async function artifactService({ rest = () => undefined } = {}) {
   const artifacts = [];
   const calls = {
     CreateArtifact({ name }) {
-      if (artifacts.some((it) => it.name === name && it.run === service.run)) {
+      if (artifacts.some((it) => it.name === name && it.run === service.run && it.attempt === service.attempt)) {
         return { status: 409, json: { code: "already_exists", msg: "an artifact with this name already exists" } };
       }
-      const id = artifacts.push({ id: artifacts.length + 1, name, run: service.run, blocks: new Map() });
+      const { run, attempt } = service;
+      const created_at = new Date(Date.UTC(2027, 0, 1, 0, artifacts.length)).toISOString();
+      // GitHub's IDs need not grow with time. Here, a later attempt's are lower.
+      const id = 10_000 * (10 - attempt) + artifacts.length;
+      artifacts.push({ id, name, run, attempt, created_at, blocks: new Map() });
       return { json: { ok: true, signed_upload_url: `${url}/account/container/${id}?sig=stand-in-signature` } };
     },
     FinalizeArtifact({ name, hash }) {
@@ -32,8 +36,10 @@ export async function artifactService({ rest = () => undefined } = {}) {
         .filter(({ name, id }) => name === (name_filter ?? name) && id === Number(id_filter ?? id));
       return {
         json: {
-          artifacts: found.map(({ id, name, zip, digest }) => ({
+          artifacts: found.map(({ id, name, zip, digest, attempt, created_at }) => ({
             ...run,
+            workflow_job_run_backend_id: `attempt-${attempt}`,
+            created_at,
             database_id: String(id),
             name,
             size: String(zip.length),
@@ -42,14 +48,16 @@ export async function artifactService({ rest = () => undefined } = {}) {
         },
       };
     },
-    GetSignedArtifactURL: ({ name }) => ({
-      json: { signed_url: service.blobUrl(artifacts.findLast((it) => it.name === name)) },
+    GetSignedArtifactURL: ({ name, workflow_job_run_backend_id: job }) => ({
+      json: {
+        signed_url: service.blobUrl(artifacts.findLast((it) => it.name === name && `attempt-${it.attempt}` === job)),
+      },
     }),
   };
 
   function answer(method, { pathname, searchParams }, body, headers) {
     if (pathname.startsWith(TWIRP)) return calls[pathname.slice(TWIRP.length)](JSON.parse(body));
-    const artifact = artifacts[/^\/account\/container\/(\d+)$/.exec(pathname)?.[1] - 1];
+    const artifact = artifacts.find(({ id }) => pathname === `/account/container/${id}`);
     if (!artifact)
       return rest({ method, pathname, searchParams, headers }) ?? { status: 404, json: { message: "Not Found" } };
     if (method === "GET") return { headers: { "content-type": "application/zip" }, body: artifact.zip };
@@ -81,6 +89,8 @@ export async function artifactService({ rest = () => undefined } = {}) {
     artifacts,
     /** The workflow run that uploads belong to. Change it to start another. */
     run: 1,
+    /** Raise it to run the same run again. */
+    attempt: 1,
     env: { ACTIONS_RESULTS_URL: url, ACTIONS_RUNTIME_TOKEN: `e30.${claims}.stand-in` },
     blobUrl: ({ id }) => `${url}/account/container/${id}`,
     /** An artifact's files by path, as text. */

@@ -35,23 +35,43 @@ export async function gatedRepository(edit = () => {}, files = {}) {
   return { cwd, base, propose };
 }
 
-export const pullRequestEvent = (base) => ({
-  pull_request: { base: { sha: base, ref: "main" }, head: { ref: "change" } },
+/** Inputs for an action on a `gatedRepository`, and changes to one. */
+export const INPUTS = { plan: "plan.json", slot: "caller=tools/caller", isolation: "none", token: "stand-in" };
+export const LOSES_ONE = { "tools/caller": finding(60, 80) };
+export const lowerThreshold = (plan) => Object.assign(plan.gate.thresholds[0], { min: 0.5 });
+export const allowNoDrop = (plan) =>
+  Object.assign(plan.gate, { thresholds: [{ type: "snv", metric: "recall", max_drop: 0 }] });
+export const acceptance = ({ log }) => /a maintainer adds (sha256:\w+)/.exec(log)[1];
+
+export const pullRequestEvent = (base, head = undefined, branch = "main") => ({
+  pull_request: { base: { sha: base, ref: branch }, head: { sha: head, ref: "change" } },
+  repository: { default_branch: "main" },
 });
 
 /** The artifact service and the few GitHub API calls that find an earlier run's artifact. Add to `runs` to list one. */
 export async function github(repository = "lab/pipeline") {
   const runs = [];
+  const forks = {};
   const service = await artifactService({
     rest({ pathname }) {
+      const fork = forks[decodeURIComponent(pathname.split("/compare/")[1] ?? "")];
+      if (fork) return { json: { merge_base_commit: { sha: fork } } };
       const [, kind, id] = /^\/repos\/[^/]+\/[^/]+\/actions\/(runs|artifacts)(?:\/(\d+)\/\w+)?$/.exec(pathname) ?? [];
+      if (kind === "artifacts" && service.artifacts.find((it) => it.id === Number(id)).expired)
+        return { status: 410, json: { message: "Artifact has expired" } };
       if (kind === "artifacts") return { status: 302, headers: { location: service.blobUrl({ id }) } };
       if (!id) return kind && { json: { total_count: runs.length, workflow_runs: runs } };
       const found = service.artifacts.filter(({ run }) => run === Number(id));
       return {
         json: {
           total_count: found.length,
-          artifacts: found.map(({ id, name, digest }) => ({ id, name, digest, size_in_bytes: 1 })),
+          artifacts: found.map(({ id, name, digest, created_at }) => ({
+            id,
+            name,
+            digest,
+            created_at,
+            size_in_bytes: 1,
+          })),
         },
       };
     },
@@ -64,6 +84,8 @@ export async function github(repository = "lab/pipeline") {
   return {
     service,
     runs,
+    /** The commit at which two histories met, by `BRANCH...COMMIT`. */
+    forks,
     env,
     /** Lists the current run as a successful push of `commit`, and starts the next run. */
     finishPush(head_sha, fields = {}) {
@@ -78,11 +100,14 @@ export async function github(repository = "lab/pipeline") {
       });
       service.run += 1;
     },
-    /** The environment of a step in a new run of a pull request against `base`. */
-    pullRequest(base) {
+    /** The environment of an action in a new run. */
+    event(name, payload) {
       service.run += 1;
-      const event = join(tempFolder({ "event.json": pullRequestEvent(base) }), "event.json");
-      return { ...env, GITHUB_EVENT_NAME: "pull_request", GITHUB_EVENT_PATH: event };
+      const file = join(tempFolder({ "event.json": payload }), "event.json");
+      return { ...env, GITHUB_EVENT_NAME: name, GITHUB_EVENT_PATH: file };
+    },
+    pullRequest(base) {
+      return this.event("pull_request", pullRequestEvent(base));
     },
   };
 }

@@ -1,6 +1,6 @@
 import { mkdirSync, renameSync, symlinkSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import type { FindOptions } from "@actions/artifact";
+import type { Artifact, FindOptions } from "@actions/artifact";
 import { fail } from "../../core/problems.ts";
 import { quote } from "../../core/text.ts";
 import { removeTree, requireEmptyFolder, walkTree } from "../../core/tree.ts";
@@ -50,12 +50,21 @@ export async function uploadFiles(job: Job, { name, files, retentionDays }: Uplo
 
 /** The names of this run's artifacts. */
 export async function artifactNames(): Promise<string[]> {
-  return (await list({})).map(({ name }) => name);
+  return namesOf(await list({}));
 }
 
-async function list(from: FindOptions) {
+const namesOf = (artifacts: readonly Artifact[]) => [...new Set(artifacts.map(({ name }) => name))];
+
+/**
+ * Newest first. Each attempt of a run leaves its own artifact of a name. The client's `latest` hides all but the one
+ * with the highest ID, which need not be the last.
+ */
+async function list(from: FindOptions): Promise<Artifact[]> {
+  // Past the first page, the client leaves the time as text.
+  const timeOf = ({ createdAt }: Artifact) => new Date(createdAt ?? 0).getTime();
   try {
-    return (await (await client()).listArtifacts({ latest: true, ...from })).artifacts;
+    const { artifacts } = await (await client()).listArtifacts(from);
+    return artifacts.sort((a, b) => timeOf(b) - timeOf(a) || b.id - a.id);
   } catch (error) {
     return fail(
       problem("artifact_download_failed", `Artifacts could not be listed: ${(error as Error).message}`),
@@ -64,14 +73,14 @@ async function list(from: FindOptions) {
   }
 }
 
-/** Downloads an artifact, by its name or its ID, into an absent or empty folder. `from` names another run. */
+/** Downloads the newest artifact of a name, or the one with an ID, into an absent or empty folder. `from` names another run. */
 export async function downloadArtifact(nameOrId: string, folder: string, from: FindOptions = {}): Promise<void> {
   requireEmptyFolder(folder);
   const artifacts = await list(from);
   const artifact =
     artifacts.find(({ name }) => name === nameOrId) ?? artifacts.find(({ id }) => String(id) === nameOrId);
   if (!artifact) {
-    const hint = `The run has ${artifacts.map(({ name }) => name).join(", ") || "none"}.`;
+    const hint = `The run has ${namesOf(artifacts).join(", ") || "none"}.`;
     fail(problem("artifact_download_failed", `No artifact has the name or ID ${quote(nameOrId)}.`, { hint }));
   }
   const { digestMismatch } = await (await client())

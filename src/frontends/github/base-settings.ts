@@ -4,29 +4,29 @@ import { digestOf, sha256 } from "../../core/digest.ts";
 import { decodeText } from "../../core/files.ts";
 import { acceptHint } from "../../gate/review/pull-request.ts";
 import { parseSettings, SETTINGS_FILE } from "../../wdl/settings.ts";
+import { openCheckout } from "./checkout.ts";
 import { problem } from "./codes.ts";
 import type { Job } from "./define.ts";
-import { Repository } from "./repository.ts";
 import type { ReviewInputs } from "./review-inputs.ts";
 
 /**
- * The settings file that a step uses. A pull request that changes the settings runs under the base commit's, or under
+ * The settings file that an action uses. A pull request that changes the settings runs under the base commit's, or under
  * the defaults where that has none, until a maintainer accepts the change.
  */
 export async function settingsFile(
   job: Job,
-  { config, accept = "", token }: ReviewInputs & { config?: string },
+  { config, ...inputs }: ReviewInputs & { config?: string },
 ): Promise<string | undefined> {
   const file = config ?? SETTINGS_FILE;
-  const checkout = await Repository.atBase(job.host, dirname(file), token);
+  const checkout = await openCheckout(job.host, dirname(file), inputs);
   if (!checkout) return config;
-  const { repository, commit } = checkout;
+  const { repository, commit, accepted } = checkout;
   const base = await repository.read(commit, repository.pathOf(file));
   const hashes = [base, existsSync(file) ? readFileSync(file) : undefined].map((bytes) =>
     bytes ? sha256(bytes) : null,
   );
   const digest = digestOf({ settings: hashes });
-  if (hashes[0] === hashes[1] || accept.includes(digest)) return config;
+  if (hashes[0] === hashes[1] || accepted.includes(digest)) return config;
   const message = "This pull request changes the settings, so those of its base commit apply.";
   job.warn(problem("settings_from_base", message, { file, hint: acceptHint(digest) }));
   const copy = job.tempPath(SETTINGS_FILE);

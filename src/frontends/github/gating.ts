@@ -1,17 +1,16 @@
 import * as z from "zod";
 import gateCommand, { gateAndReport } from "../../commands/comparison/gate.ts";
 import { defineCommand } from "../../commands/define.ts";
-import { basisOf } from "../../comparison/evaluation/policy.ts";
 import type { PlanDocument } from "../../comparison/plan/read.ts";
 import type { Digest } from "../../core/digest.ts";
 import { listFolder } from "../../core/tree.ts";
 import type { Review } from "../../gate/review/pull-request.ts";
-import { differences } from "../../scoring/scores.ts";
 import { uploadFiles } from "./artifacts.ts";
 import { findBaseline } from "./baseline.ts";
 import type { Job } from "./define.ts";
 import { runArtifactName } from "./evidence.ts";
 import { reviewInputs } from "./review-inputs.ts";
+import { isTrustedEvent } from "./workflow-runs.ts";
 
 export const gateInputs = {
   ...reviewInputs,
@@ -19,6 +18,11 @@ export const gateInputs = {
     .string()
     .optional()
     .describe("An earlier run's evidence folder. In a pull request, the default is the base commit's artifact."),
+  baseline_wait: z
+    .number()
+    .min(0)
+    .default(30)
+    .describe("How many minutes a `max_drop` waits for a run of the base commit that has not ended."),
   report: z
     .string()
     .optional()
@@ -55,7 +59,7 @@ export async function runGate(job: Job, gating: Gating): Promise<void> {
         ...{ baseline, policy, expect, notes },
         samePlan: gating.policy !== undefined,
         review: review?.checks,
-        isBaseline: host.env.GITHUB_EVENT_NAME === "push",
+        isBaseline: !review && isTrustedEvent(host.env.GITHUB_EVENT_NAME),
       }),
   });
   job.output("verdict", "FAIL");
@@ -68,18 +72,21 @@ export async function runGate(job: Job, gating: Gating): Promise<void> {
 
 async function chooseBaseline(
   job: Job,
-  { baseline, review, plan, token }: Gating,
+  { baseline, baseline_wait, review, plan, policy = review?.policy, token }: Gating,
   artifact: string,
 ): Promise<{ baseline?: string; notes: string[] }> {
-  const notes =
-    review && !review.base ? ["This plan is new in the pull request, so it is judged by its own thresholds."] : [];
-  if (baseline || !review?.base) return { baseline, notes };
-  const changed = differences(basisOf(review.base.value), basisOf(plan.value));
-  const found =
-    changed.length > 0
-      ? { absent: `the base commit has another ${changed.join(" and ")}` }
-      : await findBaseline(job, review, artifact, token);
-  if ("run" in found)
-    return { baseline: found.dir, notes: [`The baseline is the artifact of run ${found.run}, at the base commit.`] };
-  return { notes: [`No run of the base commit is compared: ${found.absent}.`] };
+  if (review && !review.base)
+    return { baseline, notes: ["This plan is new in the pull request, so it is judged by its own thresholds."] };
+  if (baseline || !review?.base) return { baseline, notes: [] };
+  // Without a max_drop, a baseline only lists the variants that were lost, and that is worth no wait.
+  const minutes = policy?.value.gate?.thresholds?.some(({ max_drop }) => max_drop !== undefined) ? baseline_wait : 0;
+  const { dir, note } = await findBaseline(job, {
+    commit: review.commit,
+    base: review.base,
+    plan,
+    artifact,
+    token,
+    minutes,
+  });
+  return { baseline: dir, notes: [note] };
 }

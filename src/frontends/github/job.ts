@@ -11,6 +11,7 @@ import { quoteToolOutput } from "../../report/terminal.ts";
 import { createHost, type Installation } from "../host.ts";
 import { progressLines } from "../progress.ts";
 import type { Action, Job } from "./define.ts";
+import { trustingWorkspace } from "./git.ts";
 import type { Reporter } from "./reporting.ts";
 
 export const spellInput = (field: string): string => `The input ${kebab(field)}`;
@@ -32,7 +33,7 @@ export function actionHost(installation: Installation): { host: Host; resume(): 
     if (marker) core.info(`::${marker}::`);
     marker = undefined;
   };
-  return { host: { ...host, ci: true }, resume };
+  return { host: { ...host, ci: true, git: trustingWorkspace(host) }, resume };
 }
 
 export function createJob(action: Action, { host, resume }: ReturnType<typeof actionHost>, reporter: Reporter): Job {

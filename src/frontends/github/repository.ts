@@ -1,78 +1,56 @@
-import { existsSync } from "node:fs";
-import { dirname, join, relative, resolve } from "node:path";
+import { relative, resolve } from "node:path";
 import type { Host } from "../../core/host.ts";
 import { fail } from "../../core/problems.ts";
 import { problem } from "./codes.ts";
-import { baseCommit, eventPayload } from "./event.ts";
+import { checkoutOf } from "./git.ts";
 
 const CHECKOUT_HINT =
   "A pull request is judged by its base commit. Check the repository out first, and give the job `contents: read`.";
-
-/** The token goes to git alone, for GitHub's own address, and is never written to the checkout. */
-export function withToken(host: Host, token?: string): Host {
-  if (!token) return host;
-  const key = `http.${host.env.GITHUB_SERVER_URL ?? "https://github.com"}/.extraheader`;
-  const env = {
-    GIT_CONFIG_COUNT: "2",
-    // An empty value drops a header that the checkout kept, since two would be refused.
-    ...{ GIT_CONFIG_KEY_0: key, GIT_CONFIG_VALUE_0: "" },
-    ...{ GIT_CONFIG_KEY_1: key, GIT_CONFIG_VALUE_1: `Authorization: Basic ${btoa(`x-access-token:${token}`)}` },
-  };
-  return { ...host, git: (args, options) => host.git(args, { ...options, env: { ...env, ...options?.env } }) };
-}
-
-/**
- * The checkout that holds a folder, going by the path as it is written. Git would go by where links lead, and a pull
- * request could then make a plan look new by turning its folder into a link.
- */
-function checkoutOf(folder: string): string {
-  if (existsSync(join(folder, ".git"))) return folder;
-  if (dirname(folder) !== folder) return checkoutOf(dirname(folder));
-  return fail(problem("base_unreadable", "The action's files are not in a Git checkout.", { hint: CHECKOUT_HINT }));
-}
 
 /** The commits of a checkout. Any failure of git stops the step: "could not look" must never read as "not there". */
 export class Repository {
   readonly root: string;
   readonly #host: Host;
 
-  private constructor(host: Host, root: string) {
+  /** The checkout that holds `folder`. */
+  constructor(host: Host, folder: string) {
     this.#host = host;
-    this.root = root;
+    this.root =
+      checkoutOf(folder) ??
+      fail(problem("base_unreadable", "The action's files are not in a Git checkout.", { hint: CHECKOUT_HINT }));
   }
 
-  /**
-   * The checkout that holds `folder`, and the commit that a pull request would change, fetched if the checkout is too
-   * shallow to have it. Undefined for any other event.
-   */
-  static async atBase(
-    host: Host,
-    folder: string,
-    token?: string,
-  ): Promise<{ repository: Repository; commit: string } | undefined> {
-    const named = baseCommit(host);
-    if (!named) return undefined;
-    const repository = new Repository(withToken(host, token), checkoutOf(resolve(folder)));
-    const commit = (await repository.#mergedInto(eventPayload(host).pull_request?.head?.sha)) ?? named;
-    if (!(await repository.#commit(commit))) {
-      const shallow = String(await repository.#git(["rev-parse", "--is-shallow-repository"])).startsWith("true");
-      const depth = shallow ? ["--depth=1"] : [];
-      await repository.#git(["fetch", "--no-tags", "--no-recurse-submodules", ...depth, "origin", commit]);
-    }
-    return { repository, commit };
+  async head(): Promise<string> {
+    return String(await this.#git(["rev-parse", "--verify", "HEAD"])).trim();
   }
 
-  /** GitHub tests a merge into the branch as it is now, and the base that the event names can be older than that. */
-  async #mergedInto(head: string | undefined): Promise<string | undefined> {
-    const merge = await this.#commit(this.#host.env.GITHUB_SHA ?? "HEAD");
-    const [, base, merged] = /^tree \w+\nparent (\w+)\nparent (\w+)\n/.exec(merge ?? "") ?? [];
-    return merged === head ? base : undefined;
+  /** From the commit's own text, which names them even in a shallow checkout. Undefined for a commit that is not here. */
+  async parents(commit: string): Promise<string[] | undefined> {
+    const { exitCode, stdout } = await this.#host.git(["cat-file", "commit", commit], { cwd: this.root });
+    return exitCode === 0
+      ? (String(stdout)
+          .split("\nauthor ")[0]
+          ?.match(/(?<=\nparent )\w+/g) ?? [])
+      : undefined;
   }
 
-  /** A commit's own text, which names its parents even in a shallow checkout. */
-  async #commit(name: string): Promise<string | undefined> {
-    const { exitCode, stdout } = await this.#host.git(["cat-file", "commit", name], { cwd: this.root });
-    return exitCode === 0 ? String(stdout) : undefined;
+  /** Where a branch of the remote is now, if the remote says. */
+  async tipOf(branch: string): Promise<string | undefined> {
+    const ref = `refs/heads/${branch}`;
+    const { stdout } = await this.#host.git(["ls-remote", "origin", ref], { cwd: this.root });
+    const lines = String(stdout).split("\n");
+    return lines.find((line) => line.endsWith(`\t${ref}`))?.split("\t")[0];
+  }
+
+  /** Fetches a commit, unless it is here. A shallow checkout gets none of its history, and a whole one stays whole. */
+  async fetch(commit: string): Promise<void> {
+    if (!(await this.parents(commit))) await this.#fetch((await this.#isShallow()) ? ["--depth=1"] : [], [commit]);
+  }
+
+  /** The commits at which two histories last met. Part of a history could name an older one, so all of it is fetched. */
+  async forkPoints(a: string, b: string): Promise<string[]> {
+    if (await this.#isShallow()) await this.#fetch(["--unshallow"], [a, b]);
+    return String(await this.#git(["merge-base", "--all", a, b], undefined, [0, 1])).match(/\w+/g) ?? [];
   }
 
   /** A host path as git names it. */
@@ -110,6 +88,14 @@ export class Repository {
     ];
     const found = String(await this.#git(args, undefined, [0, 1]));
     return found.split("\0").flatMap((entry) => (entry ? [entry.slice(commit.length + 1)] : []));
+  }
+
+  async #isShallow(): Promise<boolean> {
+    return String(await this.#git(["rev-parse", "--is-shallow-repository"])).startsWith("true");
+  }
+
+  #fetch(options: string[], commits: string[]): Promise<Buffer> {
+    return this.#git(["fetch", "--no-tags", "--no-recurse-submodules", ...options, "origin", ...commits]);
   }
 
   async #git(args: string[], input?: Buffer, accepted = [0]): Promise<Buffer> {

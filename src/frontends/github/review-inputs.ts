@@ -5,7 +5,9 @@ export const reviewInputs = {
   accept: z
     .string()
     .optional()
-    .describe("The digests of changes that a maintainer accepts. Feed it from a repository variable."),
+    .describe(
+      "The digests of changes that a maintainer accepts, besides those in `.github/benchlock-accepted` on the base branch.",
+    ),
   token: z
     .string()
     .optional()

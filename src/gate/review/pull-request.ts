@@ -39,8 +39,11 @@ export interface Review extends Pick<Proposal, "base"> {
   refusals: Problem[];
 }
 
+/** Read from the base branch. A pull request from a fork gets no repository variable to fill `accept` with. */
+export const ACCEPTED_FILE = ".github/benchlock-accepted";
+
 export function acceptHint(digest: Digest): string {
-  return `If this is meant, a maintainer adds ${digest} to the action's \`accept\` input and runs the job again.`;
+  return `If this is meant, a maintainer adds ${digest} to ${ACCEPTED_FILE} on the base branch, or to the action's \`accept\` input, and runs the job again.`;
 }
 
 export function reviewOf(at: BaseCommit, { head, base, baseBytes, editedFolders }: Proposal): Review {

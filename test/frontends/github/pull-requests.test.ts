@@ -5,15 +5,18 @@ import { ACT, act, commit, git, USES } from "../../support/act.ts";
 import { runAction } from "../../support/actions.ts";
 import { readJson, readText, tempFolder, writeFiles } from "../../support/files.ts";
 import { draftPlan, script, vcf } from "../../support/plans.ts";
-import { finding, gatedRepository, github, pullRequestEvent, WORKFLOW } from "../../support/pull-requests.ts";
+import {
+  acceptance,
+  allowNoDrop,
+  gatedRepository,
+  github,
+  INPUTS,
+  LOSES_ONE,
+  lowerThreshold,
+  pullRequestEvent,
+  WORKFLOW,
+} from "../../support/pull-requests.ts";
 import { describeWith } from "../../support/tools.ts";
-
-const INPUTS = { plan: "plan.json", slot: "caller=tools/caller", isolation: "none", token: "stand-in" };
-const LOSES_ONE = { "tools/caller": finding(60, 80) };
-const lowerThreshold = (plan) => Object.assign(plan.gate.thresholds[0], { min: 0.5 });
-const allowNoDrop = (plan) =>
-  Object.assign(plan.gate, { thresholds: [{ type: "snv", metric: "recall", max_drop: 0 }] });
-const acceptance = ({ log }) => /a maintainer adds (sha256:\w+)/.exec(log)[1];
 
 async function pullRequest({ cwd, base }, inputs = {}, hub = undefined) {
   return runAction("benchlock", { ...INPUTS, ...inputs }, { cwd, env: (hub ?? (await github())).pullRequest(base) });

@@ -1,7 +1,7 @@
 import dryRun from "../../../commands/comparison/dry-run.ts";
 import { defineAction } from "../define.ts";
 import { callAndUpload, evidenceInputs, evidenceOutputs, runArtifactName } from "../evidence.ts";
-import { refuseDisclosure } from "../review.ts";
+import { admitPlan } from "../review.ts";
 import { reviewInputs } from "../review-inputs.ts";
 
 export default defineAction({
@@ -15,7 +15,7 @@ export default defineAction({
   startsTools: true,
   async run(input, job) {
     job.output("status", "FAILED");
-    await refuseDisclosure(job.host, input.plan, input);
+    await admitPlan(job.host, input.plan, input);
     await callAndUpload(job, dryRun, input, ({ run_id }) => `${runArtifactName(run_id)}-dry-run`);
   },
 });

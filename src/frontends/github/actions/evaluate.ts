@@ -9,7 +9,7 @@ import { defineAction } from "../define.ts";
 import { eventPayload, isPullRequestEvent } from "../event.ts";
 import { callAndUpload, evidenceInputs, evidenceOutputs, runArtifactName } from "../evidence.ts";
 import { downloadParts, expectedDigests, partNamesOf } from "../frozen-parts.ts";
-import { withToken } from "../repository.ts";
+import { withToken } from "../git.ts";
 
 const { shape } = evaluate.input;
 

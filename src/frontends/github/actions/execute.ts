@@ -1,7 +1,7 @@
 import execute from "../../../commands/comparison/execute.ts";
 import { defineAction } from "../define.ts";
 import { callAndUpload, evidenceInputs, evidenceOutputs, runArtifactName } from "../evidence.ts";
-import { refuseDisclosure } from "../review.ts";
+import { admitPlan } from "../review.ts";
 import { reviewInputs } from "../review-inputs.ts";
 
 export default defineAction({
@@ -11,7 +11,7 @@ export default defineAction({
   startsTools: true,
   async run(input, job) {
     job.output("status", "FAILED");
-    await refuseDisclosure(job.host, input.plan, input);
+    await admitPlan(job.host, input.plan, input);
     await callAndUpload(job, execute, input, ({ run_id }) => runArtifactName(run_id));
   },
 });

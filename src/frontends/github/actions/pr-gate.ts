@@ -13,6 +13,7 @@ import { problemsOfChecks } from "../../../gate/checks.ts";
 import { deletionChecks } from "../../../gate/review/pull-request.ts";
 import { compare } from "../comparing.ts";
 import { defineAction } from "../define.ts";
+import { gateInputs } from "../gating.ts";
 import { pullImages } from "../images.ts";
 import { expandPatterns } from "../patterns.ts";
 import { readBase } from "../review.ts";
@@ -32,6 +33,7 @@ export default defineAction({
     ...locationOptions,
     ...sandboxOptions,
     ...reviewInputs,
+    baseline_wait: gateInputs.baseline_wait,
   }),
   outputs: { verdict: "`PASS` when every part passed, and otherwise `FAIL`." },
   startsTools: true,

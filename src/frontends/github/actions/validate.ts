@@ -1,4 +1,5 @@
 import validate from "../../../commands/comparison/validate.ts";
+import { refuseBaseCheckout } from "../checkout.ts";
 import { defineAction } from "../define.ts";
 import { expandPatterns } from "../patterns.ts";
 
@@ -15,7 +16,9 @@ export default defineAction({
     "plan-matrix": "For `strategy.matrix`: a job for each plan, with `plan` and `run_id`.",
   },
   async run(input, job) {
-    const { ok, output } = await job.call(validate, { ...input, plan: await expandPatterns(input.plan) });
+    const files = await expandPatterns(input.plan);
+    for (const file of files) await refuseBaseCheckout(job.host, file);
+    const { ok, output } = await job.call(validate, { ...input, plan: files });
     if (!ok) return;
     const { plans } = validate.output.parse(output, { jitless: true });
     const parts = plans.flatMap(({ plan, run_id, comparators }) => comparators.map((only) => ({ plan, run_id, only })));
