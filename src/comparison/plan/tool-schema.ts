@@ -22,10 +22,12 @@ const tokenSchema = z.union([
   z.strictObject({ join: z.array(z.union([z.string(), literalSchema])).min(1) }).describe("One token made of parts."),
 ]);
 
-const argvSchema = z.array(tokenSchema, "must be an array with one item for each argument").register(mistakes, {
-  code: "string_command",
-  hint: 'No shell splits it. Write ["call", "-o", "${output:callset}"].',
-});
+const argvOf = (hint: string) =>
+  z
+    .array(tokenSchema, "must be an array with one item for each argument")
+    .register(mistakes, { code: "string_command", hint });
+
+const argvSchema = argvOf('No shell splits it. Write ["call", "-o", "${output:callset}"].');
 
 const imageSchema = z
   .string()
@@ -45,7 +47,7 @@ export const toolSchema = z.strictObject({
     .array(z.union([location.path, z.strictObject(location)]))
     .optional()
     .describe("Folders outside the system's that a host tool needs. They are mounted read-only, and are not hashed."),
-  version_argv: argvSchema,
+  version_argv: argvOf('List the arguments that make the tool print its version, such as ["--version"].'),
   expected_version: z.string().min(1).register(mistakes, FILLED_BY_PIN).optional(),
 });
 
