@@ -32,7 +32,7 @@ export async function produceCallsets(
 }
 
 async function produceCallset(run: Run, tools: Toolbox, comparator: Comparator): Promise<Callset> {
-  const { id, declared_engine, mode, sample } = comparator.declared;
+  const { id, declared_engine = id, mode, sample } = comparator.declared;
   const inputs = comparator.callsetInputs;
   const record: CallsetRecord = { id, declared_engine, mode, sample, inputs, files: [], steps: [], outputs: [] };
   run.journal.callsets.push(record);

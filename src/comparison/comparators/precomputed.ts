@@ -1,14 +1,11 @@
 import { realpathSync } from "node:fs";
 import { basename } from "node:path";
-import { problem as coreProblem } from "../../core/codes.ts";
 import { canonicalJson, sha256 } from "../../core/digest.ts";
 import type { JsonPath } from "../../core/json.ts";
-import { formatPath } from "../../core/json.ts";
 import { quote } from "../../core/text.ts";
 import { sidecarsOf } from "../../files/sidecars.ts";
 import type { PlanFile } from "../plan/files.ts";
 import { planFile } from "../plan/files.ts";
-import type { Finding } from "../plan/rules/finding.ts";
 import { inputFindings } from "../plan/rules/finding.ts";
 import type { Plan, Precomputed } from "../plan/schema.ts";
 import { isSlot } from "../plan/tool-schema.ts";
@@ -42,14 +39,9 @@ export function precomputedComparator(plan: Plan, declared: Precomputed, at: Jso
     parts: inputs,
     callsetInputs: inputs,
     files: [],
-    findings: () => [...inputFindings(plan, inputs, place), ...(producer ? [] : [missingProducer(at)])],
+    findings: () => inputFindings(plan, inputs, place),
     produce: async () => ({ outputs: [], files: [] }),
   };
-}
-
-function missingProducer(at: JsonPath): Finding {
-  const hint = "Give the `name` and `version` of what made the callset.";
-  return [at, coreProblem("missing_field", `${formatPath([...at, "producer"])} is missing.`, { hint })];
 }
 
 /**

@@ -12,19 +12,21 @@ import type { Comparator } from "./comparator.ts";
 export function toolComparator(plan: Plan, declared: Caller, at: JsonPath): Comparator {
   const command = toolCommand(plan, "caller", declared, at);
   const roles = declared.callset ?? ["callset"];
+  const used = namesUsed(command.words, "input");
+  const analysisInputs = declared.analysis_inputs ?? used;
   return {
     declared,
     at,
     origin: "execute",
     parts: roles,
     callsetInputs: [],
-    analysisInputs: declared.analysis_inputs,
+    analysisInputs,
     commands: [command],
     files: [],
     derivedPins: [],
     findings: () => [
       ...roles.flatMap((role) => roleFindings(command, role, [...at, "outputs"])),
-      ...analysisInputFindings(declared, namesUsed(command.words, "input"), [...at, "analysis_inputs"]),
+      ...analysisInputFindings(analysisInputs, used, [...at, "analysis_inputs"]),
     ],
     async produce(means) {
       const outputs = await means.run(command);
@@ -34,7 +36,7 @@ export function toolComparator(plan: Plan, declared: Caller, at: JsonPath): Comp
   };
 }
 
-function analysisInputFindings({ analysis_inputs: listed }: Caller, used: string[], at: JsonPath): Finding[] {
+function analysisInputFindings(listed: string[], used: string[], at: JsonPath): Finding[] {
   const faults = [
     ...used.filter((id) => !listed.includes(id)).map((id) => `lacks ${quote(id)}, which the argv uses`),
     ...listed.filter((id) => !used.includes(id)).map((id) => `lists ${quote(id)}, which the argv does not use`),

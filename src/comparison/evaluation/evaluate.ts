@@ -8,6 +8,7 @@ import type { Mount } from "../../isolation/spec.ts";
 import type { Scores } from "../../scoring/scores.ts";
 import type { Callset } from "../comparators/callsets.ts";
 import type { PinnedInputs } from "../inputs/pinned-inputs.ts";
+import { keepEffectiveBed } from "../inputs/regions.ts";
 import type { ResolvedPlan, Sample } from "../plan/resolve.ts";
 import type { CommandRecord } from "../run/journal.ts";
 import { LAYOUT } from "../run/layout.ts";
@@ -52,6 +53,7 @@ async function evaluateSample(run: Run, tools: Toolbox, sample: Sample, callsets
   const { evaluator } = sample;
   const { builtin } = run.plan;
   const evaluations: CommandRecord[] = [];
+  const regions = await keepEffectiveBed(run, tools.pinned, sample);
   for (const callset of callsets) {
     const record: CommandRecord = { id: callset.record.id, steps: [], outputs: [] };
     evaluations.push(record);
@@ -61,6 +63,7 @@ async function evaluateSample(run: Run, tools: Toolbox, sample: Sample, callsets
       ...record,
       sample: callset.record.sample,
       callset: callsetMounts(run.plan, tools.pinned, callset),
+      regions,
     };
     record.outputs = await runCommand(run, tools, evaluator, subject);
   }

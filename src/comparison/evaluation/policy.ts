@@ -1,8 +1,8 @@
 import { ok } from "node:assert";
-import { digestOf, type Sha256 } from "../../core/digest.ts";
+import { canonicalJson, digestOf, type Sha256, sha256 } from "../../core/digest.ts";
 import { own } from "../../core/text.ts";
 import type { Basis, CallsetSummary } from "../../scoring/scores.ts";
-import { boundInputs, strataOf } from "../plan/bindings.ts";
+import { type Bound, boundInputs, regionInputs, strataOf } from "../plan/bindings.ts";
 import { evaluatorCommands } from "../plan/commands.ts";
 import type { Plan } from "../plan/schema.ts";
 
@@ -22,7 +22,7 @@ export function basisOf(plan: Plan): Basis {
   const { bindings, evaluation } = plan;
   return {
     truth: boundInputs(plan, "truth_vcf").map((id) => pinOf(plan, id)),
-    regions: pinOf(plan, bindings.effective_bed),
+    regions: regionsPin(plan, plan),
     reference: pinOf(plan, bindings.reference_fasta),
     method: digestOf({
       ...evaluation,
@@ -30,6 +30,13 @@ export function basisOf(plan: Plan): Basis {
       inputs: Object.fromEntries(evaluatorInputs(plan).map((id) => [id, pinOf(plan, id)])),
     }),
   };
+}
+
+/** A policy has only pins, so regions that are worked out from several BEDs are known by those of the BEDs. */
+function regionsPin(plan: Plan, bound: Bound): Sha256 {
+  const pins = [...new Set(regionInputs(bound).map((id) => pinOf(plan, id)))].sort();
+  const [only, ...others] = pins;
+  return only && others.length === 0 ? only : sha256(canonicalJson(pins));
 }
 
 /** The basis is shared by all callsets. Each one's sample decides, beside it, which of its calls count. */

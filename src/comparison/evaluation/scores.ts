@@ -14,6 +14,7 @@ import { respeltContigs, surveyTruth } from "../../scoring/survey.ts";
 import type { Callset } from "../comparators/callsets.ts";
 import { toScore } from "../comparators/callsets.ts";
 import type { PinnedInputs } from "../inputs/pinned-inputs.ts";
+import { effectiveBed } from "../inputs/regions.ts";
 import { boundInputs } from "../plan/bindings.ts";
 import type { ResolvedPlan, Sample } from "../plan/resolve.ts";
 import type { Builtin } from "../plan/schema.ts";
@@ -81,7 +82,7 @@ function builtinRequest(workspace: Workspace, pinned: PinnedInputs, sample: Samp
   return {
     ...blindRequest(workspace, pinned, options),
     truth: truthOf(pinned, sample),
-    regions: pinned.bed(sample.bindings.effective_bed),
+    regions: effectiveBed(pinned, sample),
     confident: pinned.bed(sample.bindings.confident_bed),
     strata: new Map([...strata].map(([name, id]) => [name, pinned.bed(id)])),
     mustDetect: value.gate?.must_detect && pinned.input(value.gate.must_detect).real,
@@ -133,7 +134,7 @@ export async function readDeclared(
       .filter(({ role }) => role === scores.output)
       .flatMap(({ path }) => readEvaluatorOutput(scores.format, join(run.evidence.root, path), id)),
   );
-  const [confident, regions] = [pinned.bed(sample.bindings.confident_bed), pinned.bed(sample.bindings.effective_bed)];
+  const [confident, regions] = [pinned.bed(sample.bindings.confident_bed), effectiveBed(pinned, sample)];
   return {
     // hap.py and vcfeval compare genotypes unless an option tells them not to, which their tables do not show.
     genotypes_compared: scores.format === "som.py" ? false : undefined,

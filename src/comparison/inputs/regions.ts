@@ -1,12 +1,20 @@
+import { join } from "node:path";
+import { writeNew } from "../../core/files.ts";
 import type { Problem } from "../../core/problems.ts";
 import { formatCount, quote, some } from "../../core/text.ts";
+import type { Bed } from "../../formats/bed.ts";
 import { contigProblems, proofProblems } from "../../formats/bed-proof.ts";
-import { countBases, countIntervals } from "../../formats/regions.ts";
+import { formatBed } from "../../formats/bed-text.ts";
+import { countBases, countIntervals, intersect } from "../../formats/regions.ts";
+import type { Mount } from "../../isolation/spec.ts";
 import { problem } from "../codes.ts";
+import { sourceBeds } from "../plan/bindings.ts";
 import type { PlanDocument } from "../plan/read.ts";
 import type { ResolvedPlan, Sample } from "../plan/resolve.ts";
 import { bedInputs } from "../plan/resolve.ts";
 import type { RegionsRecord } from "../run/journal.ts";
+import { EFFECTIVE_BED } from "../run/layout.ts";
+import { keepOutputs, type Run } from "../run/run.ts";
 import type { PinnedInputs } from "./pinned-inputs.ts";
 
 export interface Intersection {
@@ -16,16 +24,31 @@ export interface Intersection {
 
 /** Undefined unless every BED of the sample has been read. Callers alone are not given the truth's side. */
 export function intersectionOf(pinned: PinnedInputs, sample: Sample): Intersection | undefined {
-  const ids = bedInputs(sample);
-  if (!ids.every((id) => pinned.hasInput(id))) return undefined;
-  const effective = pinned.bed(sample.bindings.effective_bed);
+  if (!bedInputs(sample).every((id) => pinned.hasInput(id))) return undefined;
+  const effective = effectiveBed(pinned, sample);
   const record = {
     confident_bases: countBases(pinned.bed(sample.bindings.confident_bed).regions),
     effective_bases: countBases(effective.regions),
     effective_intervals: countIntervals(effective.regions),
   };
-  const sources = ids.slice(1).map((id) => pinned.bed(id));
+  const sources = sourceBeds(sample).map((id) => pinned.bed(id));
   return { problems: proofProblems(effective, sources), record };
+}
+
+/** The plan's own or, where it has none, the confident BED cut down to what the others cover too. */
+export function effectiveBed(pinned: PinnedInputs, sample: Sample): Bed {
+  const { effective_bed, confident_bed } = sample.bindings;
+  if (effective_bed) return pinned.bed(effective_bed);
+  return { ...pinned.bed(confident_bed), regions: intersect(sourceBeds(sample).map((id) => pinned.bed(id).regions)) };
+}
+
+/** Effective regions that no input holds go into the evidence, and an evaluator reads them there. */
+export async function keepEffectiveBed(run: Run, pinned: PinnedInputs, sample: Sample): Promise<Mount | undefined> {
+  if (sample.bindings.effective_bed) return undefined;
+  const source = join(run.work, "effective.bed");
+  writeNew(source, formatBed(effectiveBed(pinned, sample).regions));
+  await keepOutputs(run, [{ role: "effective_bed", source, path: EFFECTIVE_BED, by: "move" }]);
+  return { source: join(run.evidence.root, EFFECTIVE_BED), target: "regions/effective.bed" };
 }
 
 /** The plan's contigs are the reference's, and every BED that was read lies on them. */

@@ -1,14 +1,35 @@
 import { own } from "../../core/text.ts";
 import type { Plan } from "./schema.ts";
 
-export const BED_ROLES = ["effective_bed", "confident_bed", "callable_bed", "assay_target_bed"];
+const SOURCE_ROLES = ["confident_bed", "callable_bed", "assay_target_bed"];
+export const BED_ROLES = ["effective_bed", ...SOURCE_ROLES];
 
 /** A plan, or one of its samples. */
 export type Bound = Pick<Plan, "bindings">;
 
 /** The inputs behind a binding: none for an unknown or unset role, several for a truth of several files. */
 export function boundInputs({ bindings }: Bound, role: string): string[] {
-  return [own<string | string[] | null>(bindings, role) ?? []].flat();
+  return [own<string | string[] | null | undefined>(withDefaults(bindings), role) ?? []].flat();
+}
+
+export function withDefaults(bindings: Plan["bindings"]): Plan["bindings"] {
+  return { callable_bed: bindings.confident_bed, ...bindings };
+}
+
+/** The roles that `${binding:ROLE}` may name. The effective regions are there whether or not an input holds them. */
+export function boundRoles(bound: Bound): string[] {
+  const roles = Object.keys(withDefaults(bound.bindings)).filter((role) => boundInputs(bound, role).length > 0);
+  return [...new Set([...roles, "effective_bed"])];
+}
+
+/** The BEDs that the effective regions are the intersection of, the confident one first. */
+export function sourceBeds(bound: Bound): string[] {
+  return [...new Set(SOURCE_ROLES.flatMap((role) => boundInputs(bound, role)))];
+}
+
+/** The inputs whose bytes decide the effective regions. */
+export function regionInputs(bound: Bound): string[] {
+  return bound.bindings.effective_bed ? [bound.bindings.effective_bed] : sourceBeds(bound);
 }
 
 export function strataOf({ evaluation }: Plan): [name: string, input: string][] {

@@ -1,3 +1,5 @@
+import { basename } from "node:path";
+import { own } from "../../core/text.ts";
 import type { Comparator } from "../comparators/comparator.ts";
 import { comparatorsOf } from "../comparators/index.ts";
 import { BED_ROLES, boundInputs, strataOf } from "./bindings.ts";
@@ -44,7 +46,7 @@ export function resolvePlan(document: PlanDocument): ResolvedPlan {
   return {
     ...document,
     data: value.data ?? "restricted",
-    assembly: value.assembly,
+    assembly: value.assembly ?? basename(own(value.inputs, reference)?.path ?? reference),
     reference,
     inputs: new Map(Object.entries(value.inputs).map(([id, input]) => [id, filesOfInput(id, input, formatOf(id))])),
     samples,
@@ -59,7 +61,7 @@ function sampleOf(plan: Plan): Sample {
   return { bindings: plan.bindings, comparators: comparatorsOf(plan), evaluator: evaluatorCommands(plan)[0] };
 }
 
-/** The effective BED, the confident one, and then the others that the effective one is the intersection of. */
+/** The effective BED, if the plan has one, and those that it is the intersection of. */
 export function bedInputs(sample: Sample): string[] {
   return BED_ROLES.flatMap((role) => boundInputs(sample, role));
 }

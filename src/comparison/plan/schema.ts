@@ -3,7 +3,17 @@ import { digestSchema, FILLED_BY_PIN, mistakes, nameSchema, sha256Schema } from 
 import { builtinFields, declaredScoresSchema, gateSchema } from "./scoring-schema.ts";
 import { commandFields, pinnedFileSchema, slotSchema } from "./tool-schema.ts";
 
-export const PLAN_SCHEMAS = ["benchlock.plan.v1", "mutationsieve.external-validation-plan.v1"] as const;
+export const OWN_SCHEMA = "benchlock.plan.v1";
+export const SPECIFICATION_SCHEMA = "mutationsieve.external-validation-plan.v1";
+export const PLAN_SCHEMAS = [OWN_SCHEMA, SPECIFICATION_SCHEMA] as const;
+
+/** The only policy that there is, and so the default. */
+export const ANALYSIS_POLICY = {
+  truth_access: "caller_argv_excludes_truth_and_exact_digest_aliases",
+  independence: "external_lockbox_and_operator_independence_required_not_enforced",
+  callability_mode: "shared_effective_bed_all_callsets",
+  callset_selection: "operator_prespecified_not_interpreted_by_harness",
+} as const;
 
 const label = z.string().min(1).max(200);
 const names = z.array(nameSchema).min(1);
@@ -31,7 +41,7 @@ const inputSchema = z.strictObject({
 
 const comparatorFields = {
   id: nameSchema,
-  declared_engine: label.describe("A label. It proves nothing about the tool."),
+  declared_engine: label.optional().describe("A label, which proves nothing about the tool. The default is `id`."),
   sample: label.optional().describe("The callset's sample column."),
 };
 
@@ -49,13 +59,16 @@ const precomputedSchema = z.strictObject({
       command_sha256: sha256Schema.optional(),
     })
     .optional()
-    .describe("The operator's word on where the callset came from. Only a slot may go without it."),
+    .describe("The operator's word on where the callset came from."),
 });
 
 const executedSchema = z.strictObject({
   ...comparatorFields,
   mode: z.literal("execute"),
-  analysis_inputs: z.array(nameSchema).describe("Exactly the inputs that its argv names."),
+  analysis_inputs: z
+    .array(nameSchema)
+    .optional()
+    .describe("Exactly the inputs that its argv names, which is the default."),
   ...commandFields,
   callset: names.optional().describe("The output roles that form the callset. The default is `callset`."),
 });
@@ -82,25 +95,29 @@ export const planSchema = z.strictObject({
   $schema: z.string().optional(),
   schema: z.enum(PLAN_SCHEMAS),
   run_id: nameSchema,
-  assembly: label,
+  assembly: label.optional().describe("A label. The default is the name of the reference's file."),
   data: z.literal("public").optional().describe("Without it, variants and tool output count as patient data."),
   reference_contigs: z
     .record(z.string(), z.int().nonnegative())
     .refine((contigs) => Object.keys(contigs).length > 0, "must not be empty")
     .register(mistakes, FILLED_BY_PIN),
-  analysis_policy: z.strictObject({
-    truth_access: z.literal("caller_argv_excludes_truth_and_exact_digest_aliases"),
-    independence: z.literal("external_lockbox_and_operator_independence_required_not_enforced"),
-    callability_mode: z.literal("shared_effective_bed_all_callsets"),
-    callset_selection: z.literal("operator_prespecified_not_interpreted_by_harness"),
-  }),
+  analysis_policy: z
+    .strictObject({
+      truth_access: z.literal(ANALYSIS_POLICY.truth_access),
+      independence: z.literal(ANALYSIS_POLICY.independence),
+      callability_mode: z.literal(ANALYSIS_POLICY.callability_mode),
+      callset_selection: z.literal(ANALYSIS_POLICY.callset_selection),
+    })
+    .optional(),
   inputs: z.record(nameSchema, inputSchema),
   bindings: z.strictObject({
     reference_fasta: nameSchema,
     truth_vcf: z.union([nameSchema, names]),
     confident_bed: nameSchema,
-    callable_bed: nameSchema,
-    effective_bed: nameSchema,
+    callable_bed: nameSchema.optional().describe("The default is the confident BED."),
+    effective_bed: nameSchema
+      .optional()
+      .describe("The intersection of the other BEDs. Without it, each run works that out."),
     assay_target_bed: nameSchema.nullable().optional(),
   }),
   comparators: z.array(z.discriminatedUnion("mode", [precomputedSchema, executedSchema])).min(1),

@@ -14,6 +14,7 @@ export const LAYOUT = {
 
 export const RESERVED_PATHS: readonly string[] = [...RESERVED_NAMES, ...Object.values(LAYOUT)];
 
+export const EFFECTIVE_BED = `${LAYOUT.outcomes}/effective.bed`;
 export const outcomesPath = (callset: string): string => `${LAYOUT.outcomes}/${callset}.alleles.tsv`;
 export const annotatedPath = (callset: string): string => `${LAYOUT.outcomes}/${callset}.vcf.gz`;
 export const detectionsPath = (callset: string): string => `${LAYOUT.outcomes}/${callset}.must-detect.tsv`;

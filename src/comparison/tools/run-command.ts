@@ -13,7 +13,7 @@ import type { PinnedInputs } from "../inputs/pinned-inputs.ts";
 import { boundInputs } from "../plan/bindings.ts";
 import type { ToolCommand } from "../plan/commands.ts";
 import { type CommandStep, forComparator, outputsFor } from "../plan/commands.ts";
-import { type Placeholder, placeholderIn } from "../plan/tokens.ts";
+import { namesUsed, type Placeholder, placeholderIn } from "../plan/tokens.ts";
 import type { CommandRecord, OutputRecord } from "../run/journal.ts";
 import { LAYOUT } from "../run/layout.ts";
 import { checkpoint, keepOutputs, type Run } from "../run/run.ts";
@@ -30,6 +30,8 @@ export interface Subject {
   steps: CommandRecord["steps"];
   /** For the evaluator: each of the callset's files, followed by its indexes. */
   callset?: Mount[][];
+  /** For the evaluator: the effective regions, where no input holds them. */
+  regions?: Mount;
 }
 
 /** Runs a command's steps, then moves exactly its declared outputs into the evidence. */
@@ -98,6 +100,7 @@ async function runStep(scene: Scene, step: CommandStep, label: string, log: stri
   const inputs = [
     ...command.inputs.flatMap((id) => inputMounts(run.plan, pinned, id)),
     ...(subject.callset?.flat() ?? []),
+    ...namesUsed(command.words, "binding").flatMap((role) => workedOut(subject, role) ?? []),
   ];
   try {
     const {
@@ -156,8 +159,10 @@ function resolvePlaceholder(scene: Scene, { kind, name }: Placeholder): string[]
   switch (kind) {
     case "input":
       return [input(name)];
-    case "binding":
-      return boundInputs(command, name).map(input);
+    case "binding": {
+      const mount = workedOut(subject, name);
+      return mount ? [stage.inside(mount.target)] : boundInputs(command, name).map(input);
+    }
     case "output":
       return [stage.inside("out", outputPath(scene, name))];
     case "evaluation":
@@ -169,6 +174,10 @@ function resolvePlaceholder(scene: Scene, { kind, name }: Placeholder): string[]
       return [own({ id: subject.id, sample: subject.sample, callset }, name) ?? []].flat();
     }
   }
+}
+
+function workedOut({ regions }: Subject, role: string): Mount | undefined {
+  return role === "effective_bed" ? regions : undefined;
 }
 
 function capitalised(text: string): string {

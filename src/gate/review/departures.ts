@@ -1,5 +1,5 @@
 import { evaluatorInputs } from "../../comparison/evaluation/policy.ts";
-import { boundInputs, strataOf } from "../../comparison/plan/bindings.ts";
+import { boundInputs, regionInputs, strataOf } from "../../comparison/plan/bindings.ts";
 import type { Plan } from "../../comparison/plan/schema.ts";
 import { describeThreshold } from "../../scoring/measure.ts";
 import { type Basis, differences } from "../../scoring/scores.ts";
@@ -66,7 +66,7 @@ function inputsFailedByScores(policy: Plan, ran: Plan): string[] {
   const [wanted, actual] = [policyOf(policy), policyOf(ran)];
   const inputs: Record<keyof Basis, string[]> = {
     truth: boundInputs(ran, "truth_vcf"),
-    regions: [ran.bindings.effective_bed],
+    regions: regionInputs(ran),
     reference: [ran.bindings.reference_fasta],
     method: [...evaluatorInputs(ran), ...strataOf(ran).map(([, id]) => id)],
   };

@@ -1,7 +1,7 @@
 import { allCommands, comparatorsOf } from "../../comparison/comparators/index.ts";
 import { pinOf } from "../../comparison/evaluation/policy.ts";
-import { BED_ROLES, boundInputs, truthSideInputs } from "../../comparison/plan/bindings.ts";
-import type { Plan } from "../../comparison/plan/schema.ts";
+import { BED_ROLES, boundInputs, truthSideInputs, withDefaults } from "../../comparison/plan/bindings.ts";
+import { ANALYSIS_POLICY, type Plan } from "../../comparison/plan/schema.ts";
 import { type Digest, digestOf } from "../../core/digest.ts";
 import { own, quote } from "../../core/text.ts";
 import { comparatorChanges, differingKeys, fixedComparator } from "./comparator-changes.ts";
@@ -94,7 +94,11 @@ function fixedPart(plan: Plan) {
     .filter(([id]) => !isOnlyCallset(id))
     .map(([id, input]) => [id, [input, ...(input.sidecars ?? [])].map(({ sha256 }) => sha256)] as const);
   return {
-    fields: fields as Record<string, unknown>,
+    // To state a default, or to leave it out, changes nothing.
+    fields: { ...fields, analysis_policy: ANALYSIS_POLICY, bindings: withDefaults(plan.bindings) } as Record<
+      string,
+      unknown
+    >,
     inputs: Object.fromEntries(pins),
     comparators: Object.fromEntries(
       comparators.map((comparator) => [comparator.declared.id, fixedComparator(plan, comparator)]),

@@ -76,11 +76,6 @@ describe("the shape", () => {
     ["argv beside steps", (_, it) => Object.assign(it, { steps: [{ argv: it.argv }] }), "command_form"],
     ["no tool", (_, it) => delete it.tool, "command_form"],
     [
-      "a precomputed callset with no producer",
-      (plan) => plan.comparators.push({ ...precomputed("p", "reads"), producer: undefined }),
-      "missing_field",
-    ],
-    [
       "an image by tag",
       (_, it) => Object.assign(it.tool, { image: "caller:latest", executable: { path: "/bin/x" } }),
       "invalid_value",

@@ -11,6 +11,7 @@ import { commandFindings, toolPinFindings } from "./commands.ts";
 import { type Finding, inputFindings } from "./finding.ts";
 import { gateFindings, gateWarnings } from "./gate.ts";
 import { outputFindings } from "./outputs.ts";
+import { specificationFindings } from "./specification.ts";
 import { truthAccessFindings } from "./truth-access.ts";
 
 type Sound = (...path: JsonPath) => boolean;
@@ -29,6 +30,7 @@ export function planFindings(written: Plan, sound: Sound, unpinned: boolean): Fi
   );
   return [
     ...sidecarFindings(plan),
+    ...specificationFindings(plan, comparators),
     ...regionFindings(plan),
     ...Object.keys(plan.bindings).flatMap((role) => inputFindings(plan, boundInputs(plan, role), ["bindings", role])),
     ...comparators.flatMap((comparator) => [
@@ -77,7 +79,9 @@ function idFindings({ comparators }: Plan): Finding[] {
 function regionFindings(plan: Plan): Finding[] {
   const identity = (id: string) => /^[0-9a-f]{64}$/.exec(own(plan.inputs, id)?.sha256 ?? "")?.[0] ?? id;
   const beds = [
-    ...BED_ROLES.flatMap((role) => boundInputs(plan, role).map((id) => [["bindings", role], id] as const)),
+    ...BED_ROLES.filter((role) => role in plan.bindings).flatMap((role) =>
+      boundInputs(plan, role).map((id) => [["bindings", role], id] as const),
+    ),
     ...strataOf(plan).map(([name, id]) => [["evaluation", "strata", name], id] as const),
   ];
   return beds

@@ -2,7 +2,7 @@ import { isConfinedPath } from "../../../core/paths.ts";
 import { quote, some } from "../../../core/text.ts";
 import { problem } from "../../codes.ts";
 import type { Comparator } from "../../comparators/comparator.ts";
-import { boundInputs } from "../bindings.ts";
+import { boundInputs, boundRoles } from "../bindings.ts";
 import type { ToolCommand } from "../commands.ts";
 import type { Plan } from "../schema.ts";
 import type { Placeholder, Word } from "../tokens.ts";
@@ -38,7 +38,7 @@ export function stepVocabulary(
   return new Map([
     ...versionVocabulary(tool),
     ["input", Object.keys(plan.inputs)],
-    ["binding", Object.keys(plan.bindings).filter((role) => boundInputs(plan, role).length > 0)],
+    ["binding", boundRoles(plan)],
     ["scratch", []],
     ...own,
   ]);

@@ -10,6 +10,12 @@ import type { Finding } from "./finding.ts";
 
 const ALIAS_HINT = "A caller or callset may not use the truth, confident or effective file under any name.";
 
+/** The roles whose default is on the truth's side, each with what to do instead. */
+const DEFAULTED_ROLES = {
+  callable_bed: "Bind `callable_bed` to regions that were made without the truth.",
+  effective_bed: "Only the evaluator may read it.",
+};
+
 /** No caller is handed a truth-side file, and no callset is one: by name, through a binding, or as a copy. */
 export function truthAccessFindings(plan: Plan, { declared, at, callsetInputs, commands }: Comparator): Finding[] {
   const names = truthSideInputs(plan);
@@ -30,15 +36,20 @@ export function truthAccessFindings(plan: Plan, { declared, at, callsetInputs, c
     ];
   }
 
+  function useRole(role: string, path: JsonPath): Finding[] {
+    const hint = own(plan.bindings, role) ? undefined : own(DEFAULTED_ROLES, role);
+    if (!hint) return boundInputs(plan, role).flatMap((id) => use(id, path));
+    const message = `Comparator ${quote(declared.id)} uses ${role}, which here comes from the confident regions.`;
+    return [[path, problem("truth_exposed", message, { hint })]];
+  }
+
   return [
     ...callsetInputs.flatMap((id) => use(id, [...at, "callset_input"])),
     ...commands
       .flatMap(({ words }) => words)
       .flatMap(({ placeholder, at: path }) => {
         if (placeholder?.kind === "input") return use(placeholder.name, path);
-        return placeholder?.kind === "binding"
-          ? boundInputs(plan, placeholder.name).flatMap((id) => use(id, path))
-          : [];
+        return placeholder?.kind === "binding" ? useRole(placeholder.name, path) : [];
       }),
     ...toolsOf(commands).flatMap(({ tool: { executable, artifacts = {} }, at: path }) => [
       ...(isSlot(executable) ? [] : alias("The executable", executable.sha256, [...path, "executable"])),
