@@ -13,8 +13,8 @@ PATH=$PATH:/usr/sbin:/sbin
 # a hosted runner, stands for its package.
 apt_packages=(
   age:age bcftools bedtools bubblewrap:bwrap bzip2:bzip2 chromium:chromium docker.io:dockerd fastqc fonts-dejavu-core
-  freebayes git:git hyperfine:hyperfine iproute2:ip mawk openssl:openssl podman:podman procps runc:runc samtools slirp4netns
-  tabix time uidmap xz-utils:xz zip:zip zstd:zstd
+  freebayes git:git hyperfine:hyperfine iproute2:ip mawk munge openssl:openssl podman:podman procps runc:runc samtools
+  slirp4netns slurm-client slurmctld slurmd squashfs-tools tabix time uidmap xz-utils:xz zip:zip zstd:zstd
 )
 # Each is `package=version:program`.
 conda_packages=(
@@ -75,8 +75,10 @@ absent=()
 for entry in "${conda_packages[@]}"; do [[ -x $tools/bin/${entry#*:} ]] || absent+=("${entry%:*}"); done
 if ((${#absent[@]})); then install_from_conda "$tools" "${absent[@]}"; fi
 [[ -x $node24/bin/node ]] || install_from_conda "$node24" nodejs=24
+[[ -x $tools/apptainer/bin/apptainer ]] || install_from_conda "$tools/apptainer" apptainer=1.4.5
 [[ -x $tools/bin/docker-registry ]] || unpack_registry
 
 # Links, so that the environment's own Python and OpenSSL do not shadow the system's.
 mkdir -p "$tools/links"
 for program in "${conda_packages[@]#*:}" docker-registry; do ln -sfn "$tools/bin/$program" "$tools/links/$program"; done
+ln -sfn "$tools/apptainer/bin/apptainer" "$tools/links/apptainer"

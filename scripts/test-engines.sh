@@ -112,6 +112,7 @@ import_image() {
 start() {
   install -d -m 755 "$state"
   id "$user" >/dev/null 2>&1 || useradd --no-create-home --home-dir "$state/user" --shell /usr/sbin/nologin "$user"
+  install -d -m 755 -o "$user" "$state/sif"
   docker_pid >/dev/null || start_docker
   configure_podman
   shopt -s inherit_errexit
@@ -124,7 +125,7 @@ start() {
     DOCKER_HOST "$DOCKER_HOST" CONTAINERS_CONF "$CONTAINERS_CONF" \
     CONTAINERS_STORAGE_CONF "$(home_of "${SUDO_USER:-root}")/storage.conf" \
     BENCHLOCK_TEST_USER "$user" BENCHLOCK_TEST_USER_HOME "$state/user" BENCHLOCK_TEST_IMAGE_CALLERS "$callers" \
-    BENCHLOCK_TEST_IMAGE_SAMTOOLS "$samtools" BENCHLOCK_TEST_IMAGE_FASTQC "$fastqc"
+    BENCHLOCK_TEST_IMAGE_SAMTOOLS "$samtools" BENCHLOCK_TEST_IMAGE_FASTQC "$fastqc" BENCHLOCK_SIF_DIR "$state/sif"
   if [[ $user == "${SUDO_USER:-}" ]]; then printf 'export XDG_RUNTIME_DIR=%q\n' "$state/user/run"; fi
   printf 'export PATH=$PATH:%q\n' "$tools/links"
 }

@@ -18,7 +18,7 @@ export const sandboxOptions = {
   isolation: z
     .enum(["auto", ...DRIVERS])
     .default("auto")
-    .describe("The sandbox. `auto` tries Docker, Podman, then bubblewrap, and never falls to `none`."),
+    .describe("The sandbox. `auto` tries Docker, Podman, bubblewrap, then Apptainer, and never falls to `none`."),
   profile: z
     .enum(["standard", "strict"])
     .default("standard")

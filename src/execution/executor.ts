@@ -15,8 +15,6 @@ export interface Executor {
 }
 
 export interface SandboxRequest extends DriverRequest {
-  /** A private, existing folder on the disk that holds the run's outputs. Its owner, or clean-up after a kill, removes it. */
-  workFolder: string;
   /** Goes into the labels of containers and volumes. */
   planDigest: string;
 }

@@ -1,7 +1,12 @@
 import type { Host } from "../core/host.ts";
+import { apptainerVersion, fetchSif } from "../isolation/apptainer/sifs.ts";
 import { firstAvailable } from "../isolation/drivers/choose.ts";
 import { connectEngine, ENGINES, type Engine, type EngineName } from "../isolation/engine/connect.ts";
+import { fetchImage, saveImage } from "../isolation/engine/registry.ts";
 import { CleanupRecord } from "./cleanup-record.ts";
+
+export const IMAGE_STORES = [...ENGINES, "apptainer"] as const;
+type ImageStoreName = (typeof IMAGE_STORES)[number];
 
 /** Does `work` with the engine that a run would choose. */
 export async function withEngine<Result>(
@@ -18,4 +23,20 @@ export async function withEngine<Result>(
   } finally {
     record.remove();
   }
+}
+
+/** Does `work` with a way to fetch images for the driver that a run would choose. It resolves to false for one that was there. */
+export function withImageStore<Result>(
+  host: Host,
+  isolation: ImageStoreName | "auto",
+  work: (fetch: (image: string) => Promise<boolean>) => Promise<Result>,
+): Promise<Result> {
+  return firstAvailable(isolation === "auto" ? IMAGE_STORES : [isolation], async (name) => {
+    if (name !== "apptainer")
+      return withEngine(host, name, (engine) => work((image) => fetchImage(host, engine, image)));
+    await apptainerVersion(host);
+    return work((image) =>
+      fetchSif(host, image, (file) => withEngine(host, "auto", (engine) => saveImage(host, engine, image, file))),
+    );
+  });
 }

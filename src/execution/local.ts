@@ -30,6 +30,7 @@ export function sandboxOn(driver: Driver, outer: Host, request: SandboxRequest, 
   const shared: Shared = {
     folder,
     hidden: [work],
+    hasTmpfs: driver.enforces.includes("tmpfs_limit"),
     sharedFiles: writeSharedFiles(folder, driver.user),
     ownership: driver.sharesAccess ? undefined : new FileOwnership(host, toolUser(), folder),
   };

@@ -2,7 +2,7 @@ import type { Readable, Writable } from "node:stream";
 import type { DriverName, Isolation } from "./drivers/names.ts";
 import type { Limits, Mount } from "./spec.ts";
 
-/** What every real sandbox enforces. */
+/** What a driver that confines enforces, whatever the kernel offers. */
 export const CONFINEMENT = [
   "no_network",
   "confined_files",
@@ -84,6 +84,10 @@ export interface DriverRequest {
   profile: "standard" | "strict";
   /** Every image that a step will name. With any, `auto` considers only drivers that run images. */
   images: readonly string[];
+  /** A private, existing folder on the disk that holds the run's outputs. Its owner, or clean-up after a kill, removes it. */
+  workFolder: string;
+  /** On a cluster's node: the `findings` of the same driver where the run began. */
+  findings?: unknown;
 }
 
 /** Where a driver notes what it starts, for whoever cleans up after a kill. */
@@ -105,6 +109,10 @@ export interface Driver {
   user: User;
   /** Whether tools may use every file that benchlock may. */
   sharesAccess: boolean;
+  /** What it checked on opening and need not check again on each node, as JSON. */
+  findings?: unknown;
+  /** The hash of the file that stands for each image, where the driver runs files. */
+  sifs?: Record<string, string>;
   start(launch: Launch): Promise<Running>;
   close(): Promise<void>;
 }

@@ -1,3 +1,7 @@
+import { fail } from "../core/problems.ts";
+import { quote } from "../core/text.ts";
+import { problem } from "./codes.ts";
+
 /** A reference by digest, or an image ID. */
 export const PINNED_IMAGE = /^([a-z0-9][\w./:-]*@)?sha256:[0-9a-f]{64}$/;
 
@@ -27,4 +31,10 @@ export function tagOf(image: string): string | undefined {
 /** Whether an image has its digest yet. One of only zeros marks its place in an example. */
 export function isLocked(image: string): boolean {
   return isPinned(image) && !/:0{64}$/.test(image);
+}
+
+export function requireLocked(image: string): void {
+  if (isLocked(image)) return;
+  const hint = "Run `benchlock images lock` to resolve the tag.";
+  fail(problem("image_unpinned", `The image ${quote(image, 200)} is not pinned by digest or ID.`, { hint }));
 }

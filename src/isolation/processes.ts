@@ -2,9 +2,10 @@ import { readdirSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorCode } from "../core/errors.ts";
 import { livingPid, processIdentity } from "../core/process-identity.ts";
+import { listFolder } from "../core/tree.ts";
 
 /** A file of the kernel's, which is empty once its process is gone or when it is another user's. */
-function kernelText(path: string): string {
+export function kernelText(path: string): string {
   try {
     return readFileSync(path, "utf8");
   } catch {
@@ -29,6 +30,18 @@ export async function settles(done: () => boolean | Promise<boolean>, patienceMs
     await sleep(pause);
   }
   return true;
+}
+
+export function childrenOf(pid: number): number[] {
+  const lists = listFolder(`/proc/${pid}/task`).map((thread) => kernelText(`/proc/${pid}/task/${thread}/children`));
+  return lists.join(" ").match(/\d+/g)?.map(Number) ?? [];
+}
+
+/** Ends a PID namespace through its first process, which the kernel ends only after all the others. */
+export async function endNamespace(first: string): Promise<void> {
+  const pid = livingPid(first);
+  if (pid) kill(pid);
+  await settles(() => livingPid(first) === undefined, Number.POSITIVE_INFINITY);
 }
 
 /**

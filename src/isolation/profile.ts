@@ -8,6 +8,7 @@ const CGROUPS =
 
 /** How to get each control that a working sandbox can lack. */
 export const REMEDIES: Partial<Record<Control, string>> = {
+  tmpfs_limit: "Use Docker, Podman or bubblewrap.",
   seccomp: "Use Docker or Podman with its default seccomp profile.",
   apparmor: "Use Docker, or Podman as root, on a kernel with AppArmor enabled.",
   cpu_limit: CGROUPS,

@@ -83,6 +83,8 @@ export const isolationSchema = z.object({
   profile: z.enum(["standard", "strict"]),
   /** True when every probe that applies passed. Always false for `none`. */
   established: z.boolean(),
+  /** Under Apptainer: the SHA-256 of the SIF that ran, by its pinned image. */
+  sifs: z.record(z.string(), z.string()).optional(),
   controls: z.record(z.string(), z.enum(["enforced", "absent"])),
   probes: z.array(
     z.object({

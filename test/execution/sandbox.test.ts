@@ -24,7 +24,7 @@ import { BY_BCFTOOLS, NA12878, na12878 } from "../support/na12878.ts";
 import { project, script } from "../support/plans.ts";
 import { describeWith } from "../support/tools.ts";
 
-const DRIVERS = ["docker", "podman", "bubblewrap", "none"];
+const DRIVERS = ["docker", "podman", "bubblewrap", "apptainer", "none"];
 const eventually = (check) => vi.waitFor(check, { timeout: 60_000, interval: 50 });
 
 /** A caller that says which of four things, all put there by the test, it can reach. */
@@ -202,13 +202,13 @@ describeWith([NEEDS.docker], "a run killed between two calls to the engine", () 
   );
 });
 
-describeWith([NEEDS.docker, NEEDS.podman, "bwrap"], "doctor", () => {
+describeWith([NEEDS.docker, NEEDS.podman, "bwrap", NEEDS.apptainer], "doctor", () => {
   test("runs each driver's probes, and says how to get what is absent", async () => {
     const { json } = await call("doctor", { isolation: "auto" });
     expect(json).toMatchObject({
       ok: true,
       chosen: "docker",
-      drivers: [{ usable: true }, { usable: true }, { usable: true }],
+      drivers: Array(4).fill({ usable: true }),
     });
     expect((await call("doctor", { isolation: "bubblewrap" })).json.remedies).toContainEqual(
       expect.stringMatching(/^memory_limit: /),
@@ -222,7 +222,7 @@ describeWith([NEEDS.docker, NEEDS.podman, "bwrap"], "doctor", () => {
     });
     expect(exitCode).toBe(4);
     expect(JSON.parse(stdout).problems).toEqual(
-      Array(3).fill(expect.objectContaining({ code: "sandbox_unavailable", hint: expect.any(String) })),
+      Array(4).fill(expect.objectContaining({ code: "sandbox_unavailable", hint: expect.any(String) })),
     );
   });
 });

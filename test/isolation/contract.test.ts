@@ -7,20 +7,21 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { MiB } from "../../src/core/limits.ts";
 import { removeTree, walkTree } from "../../src/core/tree.ts";
 import { CONFINEMENT } from "../../src/isolation/driver.ts";
-import { asOrdinaryUser, IMAGES, labelled, NEEDS, ORDINARY_USER, processesWith } from "../support/engines.ts";
+import { asOrdinaryUser, IMAGES, labelled, NEEDS, ORDINARY_USER, processesWith, pullSif } from "../support/engines.ts";
 import { ROOT, readText, writeFiles } from "../support/files.ts";
 import { requestFor, stepIn } from "../support/sandbox.ts";
 import { describeWith } from "../support/tools.ts";
 
 const USERS = process.getuid() === 0 ? ["root", "an ordinary user"] : ["an ordinary user"];
 
-for (const driver of ["docker", "podman", "bubblewrap", "none"])
+for (const driver of ["docker", "podman", "bubblewrap", "apptainer", "none"])
   for (const who of USERS)
     describeWith([NEEDS[driver], ORDINARY_USER], `${driver}, as ${who}`, () => contract(driver, who === "root"));
 
 function contract(driver, asRoot) {
   const confined = driver !== "none";
-  const hasImages = driver === "docker" || driver === "podman";
+  const isEngine = driver === "docker" || driver === "podman";
+  const hasImages = isEngine || driver === "apptainer";
   const token = randomUUID();
   const owned = (path) => (asRoot ? { uid: 0, env: {} } : asOrdinaryUser(path));
   let folder = null;
@@ -51,7 +52,8 @@ function contract(driver, asRoot) {
     folder = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "benchlock-test-")));
     fs.mkdirSync(join(folder, "work"));
     user = owned(folder);
-    const request = requestFor(driver, join(folder, "work"));
+    if (driver === "apptainer") await pullSif(IMAGES.callers);
+    const request = requestFor(driver, join(folder, "work"), { images: hasImages ? [IMAGES.callers] : [] });
     child = execaNode(
       join(ROOT, "test/support/sandbox-process.js"),
       [JSON.stringify({ installRoot: ROOT, token, request })],
@@ -74,8 +76,10 @@ function contract(driver, asRoot) {
     expect(proof.probes).toHaveLength(17);
     expect(proof.probes.filter(({ result }) => result === "pass")).toHaveLength(confined ? 15 : 0);
     expect(proof.controls.non_root_controller).toBe(asRoot ? "absent" : "enforced");
-    expect(proof.controls.seccomp).toBe(hasImages ? "enforced" : "absent");
-    expect(CONFINEMENT.every((control) => proof.controls[control] === "enforced")).toBe(confined);
+    expect(proof.controls.seccomp).toBe(isEngine ? "enforced" : "absent");
+    const absent = CONFINEMENT.filter((control) => proof.controls[control] !== "enforced");
+    if (confined) expect(absent).toEqual(driver === "apptainer" ? ["tmpfs_limit"] : []);
+    else expect(absent).toContain("confined_files");
     expect(JSON.stringify(proof)).not.toContain(folder);
   });
 
@@ -94,7 +98,7 @@ function contract(driver, asRoot) {
   });
 
   test("shows private inputs with awkward names, and leaves them as they were", async () => {
-    const name = 'chr1:1-9,ro=x "é".bam';
+    const name = 'chr1:1-9,ro=x "é" $(y) `z`.bam';
     const inputs = files({ [name]: "reads ", "tool/bin/run": "#!/bin/sh\necho ran" });
     for (const path of [name, "tool/bin/run", "tool/bin"])
       fs.chmodSync(join(inputs, path), path === name ? 0o600 : 0o700);
@@ -200,6 +204,6 @@ function contract(driver, asRoot) {
     await child.sendMessage("close");
     await child;
     expect(fs.readdirSync(join(folder, "work"))).toEqual([]);
-    if (hasImages) expect(labelled(driver, `benchlock.token=${token}`, user)).toEqual([]);
+    if (isEngine) expect(labelled(driver, `benchlock.token=${token}`, user)).toEqual([]);
   });
 }

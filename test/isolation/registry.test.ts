@@ -1,12 +1,16 @@
 import { randomUUID } from "node:crypto";
+import { appendFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
+import { sha256 } from "../../src/core/digest.ts";
 import { qualified, tagOf, withoutTag } from "../../src/isolation/image-names.ts";
 import { call } from "../support/commands.ts";
 import { derivedImage, NEEDS } from "../support/engines.ts";
 import { readJson, readText, tempFolder } from "../support/files.ts";
+import { testHost } from "../support/host.ts";
 import { project, script } from "../support/plans.ts";
+import { testSandbox } from "../support/sandbox.ts";
 import { describeWith } from "../support/tools.ts";
 
 const DIGEST = `sha256:${"a".repeat(64)}`;
@@ -94,6 +98,41 @@ for (const isolation of ["docker", "podman"])
       }
     });
   });
+
+describeWith([NEEDS.docker, NEEDS.apptainer, "docker-registry"], "images, with apptainer", () => {
+  test("a SIF is made from the pinned digest, refused once it has changed, and made again", async () => {
+    const { tag, publish } = await registry();
+    const image = await publish();
+    await publish();
+    const [{ plan, cwd }, store] = [planOn(image), tempFolder()];
+    const host = () => testHost({ env: { ...process.env, BENCHLOCK_SIF_DIR: store } });
+    const pull = (source = plan) => call("images pull", { sources: [source], isolation: "apptainer" }, host());
+    const execute = (out) => call("execute", { plan, out: join(cwd, out), isolation: "apptainer" }, host());
+
+    expect((await execute("before")).codes).toEqual(["image_missing"]);
+    expect((await pull(planOn(`${tag}@${DIGEST}`).plan)).codes).toEqual(["image_pull_failed"]);
+    expect((await pull()).json).toEqual({ ok: true, images: [{ image, pulled: true }] });
+    expect((await pull()).json.images[0].pulled).toBe(false);
+    expect((await execute("after")).problems).toEqual([]);
+    const { sifs } = readJson(cwd, "after/external-validation.manifest.json").isolation;
+    const sif = join(store, `${sifs[image]}.sif`);
+    expect(sha256(readFileSync(sif))).toBe(sifs[image]);
+
+    const { run } = await testSandbox("apptainer", { host: host(), images: [image] });
+    expect((await run("true", { image })).code).toBeUndefined();
+    appendFileSync(sif, "\0");
+    expect((await run("true", { image })).code).toBe("image_changed");
+    expect((await execute("changed")).codes).toEqual(["image_changed"]);
+    expect((await pull()).json.images[0].pulled).toBe(true);
+    expect((await execute("mended")).problems).toEqual([]);
+  });
+
+  test("a sandbox that cannot be made is not taken for a tool's own status", async () => {
+    const { run } = await testSandbox("apptainer");
+    expect(await run("exit 255")).toMatchObject({ code: "step_failed", exitCode: 255 });
+    expect(await run("true", { cwd: "absent" })).toMatchObject({ code: "sandbox_not_made", exitCode: null });
+  });
+});
 
 describeWith([NEEDS.docker, "docker-registry", "miniwdl"], "a fixture's images", () => {
   test("are evaluated from its inputs, mapped in the settings, and pulled", async () => {

@@ -8,7 +8,9 @@ import { pipeline } from "node:stream";
 import { buffer, text } from "node:stream/consumers";
 import { execaSync } from "execa";
 import { onTestFinished } from "vitest";
+import { withImageStore } from "../../src/execution/image-store.ts";
 import { tempFolder } from "./files.ts";
+import { testHost } from "./host.ts";
 import { which } from "./tools.ts";
 
 const { env } = process;
@@ -26,8 +28,14 @@ export const NEEDS = {
   docker: { "Docker from scripts/test-engines.sh": Boolean(IMAGES.callers && env.DOCKER_HOST) },
   podman: { "Podman from scripts/test-engines.sh": Boolean(IMAGES.callers && env.CONTAINERS_CONF && which("podman")) },
   bubblewrap: "bwrap",
+  apptainer: {
+    "Apptainer, and images from scripts/test-engines.sh": Boolean(env.BENCHLOCK_SIF_DIR && which("apptainer")),
+  },
   none: "bash",
 };
+
+/** Makes the SIF of a test image, once for all tests. */
+export const pullSif = (image) => withImageStore(testHost(), "apptainer", (fetch) => fetch(image));
 
 /** Options for `benchlock()` and `start()` that run the CLI as a user other than root, who owns the given folders. */
 export function asOrdinaryUser(...folders) {

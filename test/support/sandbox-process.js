@@ -2,12 +2,14 @@
 import { text } from "node:stream/consumers";
 import { getEachMessage, sendMessage } from "execa";
 import { problemsOf } from "../../build/core/errors.js";
+import { Pool } from "../../build/core/pool.js";
 import { openSandbox } from "../../build/execution/sandbox.js";
 
 const { installRoot, token, request } = JSON.parse(process.argv[2]);
 let onOutput = () => {};
 const host = {
   ...{ installRoot, token, env: process.env, owner: "tests", signal: new AbortController().signal },
+  pool: new Pool(1, new AbortController().signal),
   progress: () => ({ advance() {}, done() {} }),
   toolOutput: () => onOutput(),
 };

@@ -1,8 +1,7 @@
 import * as z from "zod";
 import { fail } from "../../core/problems.ts";
 import { own, plural } from "../../core/text.ts";
-import { withEngine } from "../../execution/image-store.ts";
-import { fetchImage } from "../../isolation/engine/registry.ts";
+import { IMAGE_STORES, withImageStore } from "../../execution/image-store.ts";
 import { entriesNamed } from "../../wdl/bundles/allowlist.ts";
 import { exactNameSchema } from "../../wdl/bundles/manifest.ts";
 import { notAllowlisted } from "../../wdl/runs/authority.ts";
@@ -26,6 +25,10 @@ export default defineCommand({
       "SOURCE...",
       "A plan, a fixture, a folder to search for fixtures, or an allowlisted bundle's `id@version`.",
     ),
+    isolation: z
+      .enum(["auto", ...IMAGE_STORES])
+      .default("auto")
+      .describe("Whom the images are for. `auto` tries Docker, Podman, then Apptainer, which gets a SIF of each."),
   }),
   output: z.object({ images: z.array(z.object({ image: z.string(), pulled: z.boolean() })) }),
   async run(input, host) {
@@ -39,9 +42,7 @@ export default defineCommand({
       ...bundles.flatMap((name) => allowedUses(name, input.config)),
     ];
     if (uses.length === 0) return { images: [] };
-    const fetched = await withEngine(host, input.isolation, (engine) =>
-      forEachImage(uses, "image", (image) => fetchImage(host, engine, image)),
-    );
+    const fetched = await withImageStore(host, input.isolation, (fetch) => forEachImage(uses, "image", fetch));
     return { images: [...fetched].map(([image, pulled]) => ({ image, pulled })) };
   },
   view: ({ images }) => ({

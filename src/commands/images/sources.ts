@@ -25,7 +25,7 @@ export const imageSourceSchema = z.strictObject({
   ...selectionOptions,
   ...loadingOptions,
 });
-type Input = z.output<typeof imageSourceSchema>;
+type Input = Omit<z.output<typeof imageSourceSchema>, "isolation">;
 
 /** One naming of an image. */
 export interface ImageUse {

@@ -7,12 +7,12 @@ import type { Host } from "../../core/host.ts";
 import type { Problem } from "../../core/problems.ts";
 import { DISK_RESERVE } from "../../isolation/defaults.ts";
 import type { Driver, Running, User } from "../../isolation/driver.ts";
+import { held, letStart } from "../../isolation/held-start.ts";
 import type { Layout } from "../../isolation/layout/layout.ts";
 import { bytesUnder, reopen } from "../../isolation/live-tree.ts";
 import { limitReached } from "../../isolation/processes.ts";
 import type { Step, StepResult, WritableMount } from "../../isolation/spec.ts";
 import { Capture } from "./capture.ts";
-import { held, letStart } from "./held-start.ts";
 import { MemoryAreas } from "./memory-areas.ts";
 import { exitProblem, stops } from "./outcome.ts";
 

@@ -6,7 +6,7 @@ import { livingPid, processIdentity } from "../../core/process-identity.ts";
 import { problem } from "../codes.ts";
 import { FIXED_ENVIRONMENT } from "../defaults.ts";
 import { CONFINEMENT, type Driver, isRoot, type Launch, type PlacedMount, toolUser } from "../driver.ts";
-import { kill, settles } from "../processes.ts";
+import { endNamespace } from "../processes.ts";
 import { startChild } from "./child.ts";
 
 const NAMESPACES = ["--unshare-net", "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"];
@@ -45,15 +45,8 @@ export async function openBubblewrap(host: Host): Promise<Driver> {
         (report) => processIdentity(Number(/"child-pid": (\d+)/.exec(report)?.[1])),
         () => undefined,
       );
-      const pid = async () => livingPid((await init) ?? "");
-      // The kernel ends a namespace's first process only after all the others.
-      const exited = child.exited.then(async (exit) => {
-        const first = await pid();
-        if (first) kill(first);
-        await settles(async () => (await pid()) === undefined, Number.POSITIVE_INFINITY);
-        return exit;
-      });
-      return { ...child, pid, exited };
+      const exited = child.exited.finally(async () => endNamespace((await init) ?? ""));
+      return { ...child, exited, pid: async () => livingPid((await init) ?? "") };
     },
     async close() {},
   };

@@ -11,6 +11,7 @@ const OPENERS: Record<DriverName, (host: Host, request: DriverRequest, notes: No
   docker: (host, { images }, notes) => openEngineDriver(host, "docker", images, notes),
   podman: (host, { images }, notes) => openEngineDriver(host, "podman", images, notes),
   bubblewrap: async (host) => (await import("./bubblewrap.ts")).openBubblewrap(host),
+  apptainer: async (...args) => (await import("../apptainer/driver.ts")).openApptainer(...args),
   none: async (_host, _request, notes) => (await import("./none.ts")).openNone(notes),
 };
 
@@ -19,7 +20,7 @@ export async function chooseDriver(host: Host, request: DriverRequest, notes: No
   const { isolation, images } = request;
   const candidates = candidatesFor(isolation).filter((name) => images.length === 0 || runsImages(name));
   if (candidates.length === 0) {
-    const hint = "Use --isolation docker or podman.";
+    const hint = "Use --isolation docker, podman or apptainer.";
     fail(problem("image_needs_engine", `The isolation \`${isolation}\` cannot run the image ${images[0]}.`, { hint }));
   }
   return firstAvailable(candidates, async (name) => {

@@ -3,6 +3,7 @@ const TRAITS = {
   docker: { confines: true, runsImages: true },
   podman: { confines: true, runsImages: true },
   bubblewrap: { confines: true, runsImages: false },
+  apptainer: { confines: true, runsImages: true },
   none: { confines: false, runsImages: false },
 };
 

@@ -2,7 +2,7 @@ import { Header, type HeaderData } from "tar/header";
 import { sha256 } from "../../core/digest.ts";
 import { fail } from "../../core/problems.ts";
 import { problem } from "../codes.ts";
-import { isLocked, isPinned, withoutTag } from "../image-names.ts";
+import { isPinned, requireLocked, withoutTag } from "../image-names.ts";
 import type { Engine } from "./connect.ts";
 
 const TAR_BLOCK = 512;
@@ -21,10 +21,7 @@ export async function findImage({ api }: Engine, name: string): Promise<Image | 
 }
 
 export async function requireImage(engine: Engine, name: string): Promise<Image> {
-  if (!isLocked(name)) {
-    const hint = "Run `benchlock images lock` to resolve the tag.";
-    fail(problem("image_unpinned", `The image ${JSON.stringify(name)} is not pinned by digest or ID.`, { hint }));
-  }
+  requireLocked(name);
   const hint = name.startsWith("sha256:")
     ? "An image ID cannot be pulled. Build or load the image on this machine first."
     : "Runs never pull. Run `benchlock images pull` first.";

@@ -1,14 +1,12 @@
-import { execa } from "execa";
 import { type Host, withProgress } from "../../core/host.ts";
 import { fail } from "../../core/problems.ts";
 import { quote } from "../../core/text.ts";
 import { problem } from "../codes.ts";
-import { isLocked, isPinned, qualified, tagOf, withoutTag } from "../image-names.ts";
+import { isOnLoopback, runClient } from "../image-client.ts";
+import { isPinned, qualified, requireLocked, tagOf, withoutTag } from "../image-names.ts";
 import type { Engine } from "./connect.ts";
 import { findImage, requireImage } from "./images.ts";
 
-/** A client's credential helpers may need any variable, but none of the runner's own. */
-const RUNNER_VARIABLES = /^(INPUT|ACTIONS|STATE)_/;
 const LOGIN_HINT = "Check the name. For a private registry, run `docker login` or `podman login` first.";
 
 /** The tag with the digest that its registry gives it now. With `local`, the ID of the engine's image of that name. */
@@ -51,13 +49,7 @@ export async function resolveTag(host: Host, engine: Engine, image: string, loca
 
 /** Fetches an image by its digest. False when the engine had it already. */
 export async function fetchImage(host: Host, engine: Engine, image: string): Promise<boolean> {
-  if (!isLocked(image)) {
-    fail(
-      problem("image_unpinned", `The image ${quote(image, 200)} has no digest yet.`, {
-        hint: "Run `benchlock images lock` first.",
-      }),
-    );
-  }
+  requireLocked(image);
   if (await findImage(engine, image)) return false;
   const excerpt = image.startsWith("sha256:") ? undefined : await pull(host, engine, withoutTag(image));
   if (excerpt !== undefined)
@@ -66,21 +58,23 @@ export async function fetchImage(host: Host, engine: Engine, image: string): Pro
   return true;
 }
 
-/** Through the engine's own client, which knows the user's credentials, mirrors and proxies. Returns its complaint. */
-async function pull(host: Host, { name, api }: Engine, image: string): Promise<string | undefined> {
-  // Docker speaks plain HTTP to a registry on loopback, and Podman does so only when told.
-  const insecure = /^(localhost|127\.0\.0\.1)[:/]/.test(image) ? ["--tls-verify=false"] : [];
-  const args = name === "docker" ? ["--host", `unix://${api.socket}`, "pull"] : ["pull", ...insecure];
-  const env = Object.fromEntries(Object.entries(host.env).filter(([variable]) => !RUNNER_VARIABLES.test(variable)));
-  const result = await withProgress(host, `Pulling ${image}`, undefined, () =>
-    execa(name, [...args, "--quiet", "--", qualified(image)], {
-      env,
-      extendEnv: false,
-      stdin: "ignore",
-      cancelSignal: host.signal,
-      reject: false,
-    }),
+/** Writes an image that the engine has to a tar file. */
+export async function saveImage(host: Host, engine: Engine, image: string, file: string): Promise<void> {
+  await requireImage(engine, image);
+  const excerpt = await askClient(host, engine, ["save", "--output", file, image]);
+  if (excerpt !== undefined)
+    fail(problem("image_pull_failed", `${engine.api.name} did not save ${image}.`, { excerpt }));
+}
+
+function pull(host: Host, engine: Engine, image: string): Promise<string | undefined> {
+  const insecure = engine.name === "podman" && isOnLoopback(image) ? ["--tls-verify=false"] : [];
+  return withProgress(host, `Pulling ${image}`, undefined, () =>
+    askClient(host, engine, ["pull", ...insecure, "--quiet", "--", qualified(image)]),
   );
-  host.signal.throwIfAborted();
-  return result.failed ? result.stderr.slice(-1000) || result.shortMessage : undefined;
+}
+
+/** Returns the client's complaint. */
+async function askClient(host: Host, { name, api }: Engine, args: string[]): Promise<string | undefined> {
+  const address = name === "docker" ? ["--host", `unix://${api.socket}`] : [];
+  return (await runClient(host, name, [...address, ...args])).complaint;
 }

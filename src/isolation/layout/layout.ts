@@ -21,6 +21,8 @@ export interface Shared {
   /** Hidden from every step. */
   hidden: readonly string[];
   sharedFiles: readonly Mount[];
+  /** Without it, a folder that should lie in memory lies on disk, and is bounded by watching it. */
+  hasTmpfs: boolean;
   ownership?: FileOwnership;
 }
 
@@ -35,11 +37,11 @@ export interface Layout {
 /** Decides everything that a sandboxed step sees. */
 export async function confinedLayout(step: Step, shared: Shared, folder: string): Promise<Layout> {
   const placed = <Kind extends Mount>(mount: Kind): Kind => ({ ...mount, target: resolve(BASE, mount.target) });
-  const backing = step.writable.some((mount) => mount.backing === "memory") ? "memory" : "disk";
-  const areas = [
-    { ...temporaryArea(step, folder), target: "/tmp", backing } as WritableMount,
-    ...step.writable.map(placed),
-  ];
+  const writable = step.writable.map(
+    (mount): WritableMount => (shared.hasTmpfs ? mount : { ...mount, backing: "disk" }),
+  );
+  const backing = writable.some((mount) => mount.backing === "memory") ? "memory" : "disk";
+  const areas = [{ ...temporaryArea(step, folder), target: "/tmp", backing } as WritableMount, ...writable.map(placed)];
   const root = step.image ? { mounts: [], links: {} } : hostRoot();
   const declared = step.readOnly.map(placed).filter((mount) => step.image || !isShownBy(root.mounts, mount));
   const hidden = [...step.hidden, ...shared.hidden];

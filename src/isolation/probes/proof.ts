@@ -22,12 +22,13 @@ export class Proof {
     folder: string,
     run: (step: Step) => Promise<StepResult>,
   ) {
-    const { name, version } = driver;
+    const { name, version, sifs } = driver;
     const claimed = controlsOf(driver);
     this.#record = {
       driver: name,
       version,
       profile,
+      ...(sifs && { sifs }),
       established: false,
       controls: listed(claimed),
       probes: probesNotRun(),

@@ -29,6 +29,8 @@ const HOME_CREDENTIALS = [
   ".npmrc",
   ".ssh",
 ];
+/** By an engine, or by the shell that holds a tool back until its sandbox stands. */
+const SET_INSIDE = ["HOSTNAME", "PWD", "SHLVL", "_"];
 const HINT = "Run `benchlock doctor`. Inside a container, the engine may see other paths than benchlock does.";
 
 /** Runs the probe program as an ordinary step, so that it meets what a tool would. `folder` is private and empty. */
@@ -47,7 +49,7 @@ export async function runProbes(
     }
     if (failed) throw new Failure([failed]);
     const sight = sightSchema.parse(JSON.parse(fs.readFileSync(step.stdoutFile as string, "utf8")));
-    const variables = [...Object.keys({ ...FIXED_ENVIRONMENT, ...step.env }), "HOME", "TMPDIR", "HOSTNAME"];
+    const variables = [...Object.keys({ ...FIXED_ENVIRONMENT, ...step.env }), "HOME", "TMPDIR", ...SET_INSIDE];
     return {
       sight,
       probes: judge(sight, { canaryDigest: sha256(canary), connections: await listener.control(), variables }),

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import type { Launch, Running } from "../../isolation/driver.ts";
+import type { Launch, Running } from "./driver.ts";
 
 /**
  * Makes a step say that its sandbox stands, and then wait for a line before its tool starts. The shell reads only this
