@@ -10,7 +10,7 @@ export const SCHEMAS = {
   "wdl-result": ["wdl/runs/result", "resultSchema"],
   run: ["wdl/runs/record", "runRecordSchema"],
   fixture: ["wdl/fixtures/schema", "fixtureSchema"],
-  graph: ["wdl/graph/schema", "graphSchema"],
+  graph: ["wdl/source/graph/schema", "graphSchema"],
 };
 
 export async function jsonSchema(name) {

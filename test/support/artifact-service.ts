@@ -18,8 +18,7 @@ export async function artifactService({ rest = () => undefined } = {}) {
       }
       const { run, attempt } = service;
       const created_at = new Date(Date.UTC(2027, 0, 1, 0, artifacts.length)).toISOString();
-      // GitHub's IDs need not grow with time. Here, a later attempt's are lower.
-      const id = 10_000 * (10 - attempt) + artifacts.length;
+      const id = service.nextId++;
       artifacts.push({ id, name, run, attempt, created_at, blocks: new Map() });
       return { json: { ok: true, signed_upload_url: `${url}/account/container/${id}?sig=stand-in-signature` } };
     },
@@ -91,6 +90,8 @@ export async function artifactService({ rest = () => undefined } = {}) {
     run: 1,
     /** Raise it to run the same run again. */
     attempt: 1,
+    /** GitHub's IDs need not grow with time. */
+    nextId: 1,
     env: { ACTIONS_RESULTS_URL: url, ACTIONS_RUNTIME_TOKEN: `e30.${claims}.stand-in` },
     blobUrl: ({ id }) => `${url}/account/container/${id}`,
     /** An artifact's files by path, as text. */

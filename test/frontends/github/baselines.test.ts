@@ -94,8 +94,9 @@ test("after a run is repeated, a name gives the last attempt's artifact and an I
   const { cwd, propose } = await gatedRepository(() => {}, LOSES_ONE);
   const { env, service } = await github();
   const run = async (action, inputs) => (await runAction(action, inputs, { cwd, env })).outputs;
+  service.nextId = 100;
   const first = await run("execute", INPUTS);
-  service.attempt += 1;
+  Object.assign(service, { attempt: 2, nextId: 1 });
   await propose({ "tools/caller": finding(60, 80, 120) });
   const second = await run("execute", INPUTS);
   expect(Number(second["artifact-id"])).toBeLessThan(Number(first["artifact-id"]));
