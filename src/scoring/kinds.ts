@@ -17,6 +17,8 @@ export interface OwnBins {
 export interface VariantKind {
   /** Symbolic alleles and breakends count, each allele gets its shape, and a GT that is missing counts as a call. */
   structural: boolean;
+  /** About how long a record takes to match, next to a small variant. Work is shared between threads by it. */
+  weight: number;
   /** The types that each stratum has a row for. */
   types: readonly VariantType[];
   /** An index into `RECORD_TYPES`. */
@@ -35,6 +37,7 @@ export interface VariantKind {
 
 export const SMALL: VariantKind = {
   structural: false,
+  weight: 1,
   types: ["snv", "indel", "all"],
   typeOf: (variants, record) => (indelSize(variants, record) > 0 ? INDEL : SNV),
   binned: "indel",
@@ -58,6 +61,7 @@ export const SMALL: VariantKind = {
 
 export const STRUCTURAL: VariantKind = {
   structural: true,
+  weight: 20,
   types: ["sv"],
   typeOf: () => SV,
   binned: "sv",

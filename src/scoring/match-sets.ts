@@ -46,7 +46,8 @@ export async function matchSets(
       [truth.used, truth.contigs, query.contigs, required?.contigs ?? []].flatMap((it) => [...it.keys()] as string[]),
     ),
   ];
-  const entriesOf = (name: string) => SETS.reduce((sum, set) => sum + countEntries(sets[set]?.contigs.get(name)), 0);
+  const entriesOf = (name: string) =>
+    kind.weight * SETS.reduce((sum, set) => sum + countEntries(sets[set]?.contigs.get(name)), 0);
   const twins = areTwins(truth, query);
   const parts = divide(names, entriesOf, host.pool.size * SHARES_A_THREAD).map(({ contigs, entries }) => {
     const share: Share = {

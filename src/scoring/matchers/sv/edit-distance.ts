@@ -9,9 +9,19 @@ let steps = new Int8Array(0);
  * at a time, over only the diagonals that a path within the limit can touch.
  */
 export function editDistance(a: Uint8Array, b: Uint8Array, limit: number): number {
-  const [rows, columns] = a.length <= b.length ? [a, b] : [b, a];
-  const gap = columns.length - rows.length;
+  if (a.length > b.length) return editDistance(b, a, limit);
+  const gap = b.length - a.length;
   if (gap > limit) return Infinity;
+  // What both start or end with changes nothing.
+  let start = 0;
+  let end = a.length;
+  while (start < end && a[start] === b[start]) start++;
+  while (start < end && a[end - 1] === b[end - 1 + gap]) end--;
+  return start === end ? gap : bandedDistance(a.subarray(start, end), b.subarray(start, end + gap), limit);
+}
+
+function bandedDistance(rows: Uint8Array, columns: Uint8Array, limit: number): number {
+  const gap = columns.length - rows.length;
   if (steps.length < columns.length) steps = new Int8Array(2 * columns.length);
   steps.fill(1, 0, columns.length);
   const slack = (limit - gap) >> 1;
