@@ -1,6 +1,5 @@
-/** The other side has something close by, which is not the same variant. */
-export const NEAR_MISSES = [
-  "wrong_allele",
+/** The rules that two structural variants can fail, from the furthest from a match to the closest. */
+export const FAILED_RULES = [
   "wrong_type",
   "wrong_size",
   "wrong_mate",
@@ -8,8 +7,10 @@ export const NEAR_MISSES = [
   "too_far",
   "low_overlap",
   "wrong_sequence",
-  "taken",
 ] as const;
+
+/** The other side has something close by, which is not the same variant. */
+export const NEAR_MISSES = ["wrong_allele", ...FAILED_RULES, "taken"] as const;
 
 /** Why a record has its outcome. Each but `too_small` speaks of the other side: `filtered` means that its record was. */
 export const REASONS = [

@@ -78,6 +78,14 @@ describe("a plan with sv-match", () => {
     expect((await gated(control)).json.verdict).toBe("PASS");
   });
 
+  it("reports each type and size, and what the size limits set aside", async () => {
+    const { out } = await gated({ truth: [...DELETIONS, LARGE], evaluation: { sizemax: 1000 } });
+    await mustCall("gate", { dir: out, out: `${out}-report` });
+    const page = readText(`${out}-report`, "report.html");
+    for (const text of ["svtype:DEL", "SV 100-299 bp", "of the truth below the size limits, or 1 above them"])
+      expect(page).toContain(text);
+  });
+
   it("holds a run to its baseline", async () => {
     const files = { "data/baseline.json": readText(join((await gated({})).out, "scores.json")) };
     const gate = { baseline: "baseline", thresholds: [{ type: "sv", metric: "recall", max_drop: 0.05 }] };

@@ -1,17 +1,8 @@
+import { FAILED_RULES } from "../../outcomes/reasons.ts";
 import type { Sv } from "./sv.ts";
 
 /** How two SVs compare, from the furthest from a match to a match. */
-export const VERDICTS = [
-  "absent",
-  "wrong_type",
-  "wrong_size",
-  "wrong_mate",
-  "wrong_orientation",
-  "too_far",
-  "low_overlap",
-  "wrong_sequence",
-  "match",
-] as const;
+const VERDICTS = ["absent", ...FAILED_RULES, "match"] as const;
 
 export interface Comparison {
   truth: Sv;
