@@ -84,12 +84,14 @@ function matchContig(
   const { tally, contradictions } = result;
   const matcher = MATCHERS[share.matcher];
   const { kind, countsRecords, keepsRecords, comparesGenotypes } = MATCHER_TRAITS[share.matcher];
-  const [truth, query, required] = [gatherContig(part.truth), gatherContig(part.query), gatherContig(part.required)];
+  const [truth, query] = [gatherContig(part.truth), gatherContig(part.query)];
+  const required = part.required && gatherContig(part.required);
   reference?.select(part.name);
   const bases = reference && new Bases(reference);
   if (reference && bases) {
     checkRefs(part.name, [truth, query], reference, bases, [contradictions.truth, contradictions.query]);
-    checkRefs(part.name, [required, new Variants(0)], reference, bases, [contradictions.required, new Map()]);
+    if (required)
+      checkRefs(part.name, [required, new Variants(0)], reference, bases, [contradictions.required, new Map()]);
     if (SETS.some((set) => contradictions[set].size > 0)) return;
   }
   const explained = (contig: Contig, placed: Placed) =>
@@ -119,7 +121,7 @@ function matchContig(
     if (writers.annotated) writeAnnotated(writers.annotated, part.name, ...sides, lines);
   }
 
-  if (required.count === 0) return;
+  if (!required) return;
   const listed = { name: part.name, truth: required, query: callsNear(query, required), bases };
   const detected = place(matcher.detect(listed, options));
   const judged = detected.truth.outcomes.filter(Boolean);

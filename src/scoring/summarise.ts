@@ -83,8 +83,8 @@ function summaryOf({ callset, query, required, tally, detection, tooComplex }: C
 }
 
 function warningsOf({ callset, query, tally, tooComplex }: CallsetResult, field?: string): Problem[] {
-  const errors = plural(tally.truth.tooComplex + tally.query.tooComplex, "record");
-  const dense = `${callset.id} has ${plural(tooComplex.length, "region")} with too many phasings to try. Only identical records matched there, and ${errors} count as errors.`;
+  const errors = plural(tally.truth.tooComplex + tally.query.tooComplex, "error");
+  const dense = `${callset.id} has ${plural(tooComplex.length, "region")} with too many phasings to try. Only identical records matched there, which left ${errors}.`;
   const hint = "The outcomes give those records the reason `too_complex`.";
   return [
     ...(tooComplex.length > 0 ? [problem("region_too_complex", dense, { excerpt: some(tooComplex, 20), hint })] : []),

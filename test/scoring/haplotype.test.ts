@@ -108,6 +108,23 @@ describe("rows", () => {
 });
 
 describe("a region with too many phasings", () => {
+  it("takes time in proportion to its records, in a repeat of any length", async () => {
+    const deletions = (shift) => Array.from({ length: 2000 }, (_, at) => `${10 + 100 * at + shift} AA A 0/1`);
+    const result = await match(deletions(0), deletions(30), { reference: `>c\nG${"A".repeat(300_000)}CGT\n` });
+    const { tp, fn } = result.row();
+    expect([tp + fn, result.callsets[0].too_complex.fn]).toEqual([2000, fn]);
+  });
+
+  it("is not made by a long deletion with many variants on its other haplotype", async () => {
+    const sequence = SEQUENCE.repeat(20);
+    const inside = Array.from({ length: 99 }, (_, at) => `${60 + 60 * at} C T 0/1`);
+    const truth = [`1 ${sequence.slice(0, 5940)} A 0/1`, ...inside];
+    const result = await match(truth, truth.slice(0, -2).concat(truth.at(-1)), {
+      reference: `>c\n${sequence.slice(0, 5940)}TTGGA\n`,
+    });
+    expect([tally(result), result.warnings]).toEqual([[99, 99, 0, 0, 1], []]);
+  });
+
   const repeat = `>c\nGT${"AC".repeat(200)}GGTCATTGCA\n`;
   const insertions = (shift) =>
     Array.from({ length: 40 }, (_, at) => `${4 + 4 * at + shift} C C${"AC".repeat(1 + ((at * at + shift) % 37))} 0/1`);

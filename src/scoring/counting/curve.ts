@@ -9,15 +9,17 @@ export type RankCounts = Map<number, Float64Array>;
 
 const asFloat = new Float32Array(1);
 const asBits = new Int32Array(asFloat.buffer);
-const RECENT = 1024;
 
 /** Counts into buckets, and keeps the last ones used at hand: a map is slow to ask for each of millions of records. */
 export class RankCounter {
   readonly #buckets: RankCounts;
-  readonly #keys = new Int32Array(RECENT).fill(-1);
-  readonly #recent: Float64Array[] = new Array(RECENT);
+  readonly #keys: Int32Array;
+  readonly #recent: Float64Array[];
 
-  constructor(buckets: RankCounts) {
+  constructor(buckets: RankCounts, records: number) {
+    const slots = records < 1024 ? 4 : 1024;
+    this.#keys = new Int32Array(slots).fill(-1);
+    this.#recent = new Array(slots);
     this.#buckets = buckets;
   }
 
@@ -25,7 +27,7 @@ export class RankCounter {
     if (Number.isNaN(rank)) return;
     asFloat[0] = rank;
     const key = asBits[0]! >>> 16;
-    const slot = key & (RECENT - 1);
+    const slot = key & (this.#keys.length - 1);
     if (this.#keys[slot] !== key) {
       if (!this.#buckets.has(key)) this.#buckets.set(key, new Float64Array(CELLS + 1).fill(rank, CELLS));
       this.#recent[slot] = this.#buckets.get(key)!;

@@ -87,7 +87,7 @@ export function countSide(
     origins,
     details: { ranks },
   } = placed.query.variants;
-  const ranker = ranks.length > 0 ? new RankCounter(tally.ranks) : undefined;
+  const ranker = ranks.length > 0 ? new RankCounter(tally.ranks, variants.count) : undefined;
   const confident = ofTruth && scope.confident ? kind.inside(scope.confident) : undefined;
   const bins = kind.bins(options);
   const binned = RECORD_TYPES.indexOf(kind.binned);

@@ -1,4 +1,5 @@
 import type { Bases } from "../../reading/bases.ts";
+import type { Allowance } from "./allowance.ts";
 import type { Edit, Sites } from "./sites.ts";
 
 /** The records of one side that a search has yet to decide. */
@@ -18,13 +19,17 @@ export class Queue {
   }
 
   /** How far a haplotype that stands at `position` is sure to be the reference, whatever is decided later. */
-  settledFrom(position: number): number {
+  settledFrom(position: number, allowance: Allowance): number {
     const { records, sites } = this;
-    for (let at = this.at; at < records.length; at++)
-      if (sites.ends[records[at]!]! >= position) return sites.starts[records[at]!]!;
-    return NEVER;
+    let at = this.at;
+    while (at < records.length && !sites.mayEditFrom(records[at]!, position)) at++;
+    allowance.spend(at - this.at);
+    return this.start(at - this.at);
   }
 }
+
+/** What a comparison costs beside its bases, with the path that comes of it. */
+const STEPS_A_COMPARISON = 20;
 
 /** Beyond every position, and still a small integer to the engine. */
 export const NEVER = 0x7fff_ffff;
@@ -59,11 +64,13 @@ export class Replay {
   readonly #bases: Bases;
   readonly #truth: Queue;
   readonly #query: Queue;
+  readonly #allowance: Allowance;
   #ofTruth = false;
   #start = 0;
   #nextStart = 0;
 
-  constructor(bases: Bases, truth: Queue, query: Queue) {
+  constructor(bases: Bases, truth: Queue, query: Queue, allowance: Allowance) {
+    this.#allowance = allowance;
     this.#bases = bases;
     this.#truth = truth;
     this.#query = query;
@@ -95,8 +102,11 @@ export class Replay {
   /** Reads both sides as far as they are decided, which inside a repeat can be far beyond the record. */
   #compare(truth: string, truthFrom: number, query: string, queryFrom: number): Haplotype | undefined {
     const bases = this.#bases;
-    const truthEnd = Math.min(bases.length, this.#truth.settledFrom(truthFrom));
-    const queryEnd = Math.min(bases.length, this.#query.settledFrom(queryFrom));
+    const allowance = this.#allowance;
+    const agreed = truthFrom === queryFrom && truth === query;
+    const truthEnd = agreed ? 0 : Math.min(bases.length, this.#truth.settledFrom(truthFrom, allowance));
+    const queryEnd = agreed ? 0 : Math.min(bases.length, this.#query.settledFrom(queryFrom, allowance));
+    allowance.spend(STEPS_A_COMPARISON + truth.length + query.length);
     let truthAt = truthFrom;
     let queryAt = queryFrom;
     let t = 0;
@@ -112,6 +122,7 @@ export class Replay {
         if (this.#nextStart === NEVER) return undefined;
         break;
       }
+      allowance.spend(1);
       const ours = truthOnReference ? bases.at(truthAt++) : truth.charCodeAt(t++);
       if (ours !== (queryOnReference ? bases.at(queryAt++) : query.charCodeAt(q++))) return undefined;
     }

@@ -1,5 +1,6 @@
 import type { Bases } from "../../reading/bases.ts";
 import { HOM, ZYGOSITY } from "../../reading/variants.ts";
+import { Allowance } from "./allowance.ts";
 import { alleleCost, type Choice, EMPTY, groupCost, type Path, PathSet } from "./paths.ts";
 import { type Haplotype, LEVEL, NEVER, type Queue, Replay } from "./replay.ts";
 import type { Edit } from "./sites.ts";
@@ -23,6 +24,7 @@ const next = new PathSet();
 export class Search {
   readonly #truth: Queue;
   readonly #query: Queue;
+  readonly #allowance = new Allowance();
   readonly #replay: Replay;
   /** Two haplotypes with each record's genotype, or else one with any allele that it carries. */
   readonly #diploid: boolean;
@@ -38,7 +40,7 @@ export class Search {
   constructor(bases: Bases, truth: Queue, query: Queue, diploid: boolean, findings: Findings) {
     this.#truth = truth;
     this.#query = query;
-    this.#replay = new Replay(bases, truth, query);
+    this.#replay = new Replay(bases, truth, query, this.#allowance);
     this.#diploid = diploid;
     this.#findings = findings;
   }
@@ -60,6 +62,7 @@ export class Search {
     const ours = truths && truth.sites.snv(t);
     const theirs = calls && query.sites.snv(q);
     if ((truths && !ours) || (calls && !theirs)) return false;
+    this.#allowance.earn();
     truth.at += truths;
     query.at += calls;
     const differing = (truth.sites.variants.flags[t]! ^ query.sites.variants.flags[q]!) & ZYGOSITY;
@@ -79,16 +82,20 @@ export class Search {
     const start = Math.min(truth.start(), query.start());
     let end = start;
     let paths = [EMPTY];
+    let whole = true;
     do {
       const queue = this.#take();
       end = Math.max(end, this.#end);
       const edits = queue.sites.edits(this.#record);
       this.#cost = alleleCost(edits[0]!.letters);
       next.clear();
-      for (let at = 0; at < paths.length && !next.full; at++) this.#branch(paths[at]!, edits);
+      for (let at = 0; whole && at < paths.length; at++) {
+        whole = !next.full && !this.#allowance.spent;
+        if (whole) this.#branch(paths[at]!, edits);
+      }
       paths = next.paths;
-    } while (paths.length > 1 && !next.full);
-    if (!next.full) {
+    } while (whole && paths.length > 1);
+    if (whole) {
       this.#accept(paths[0]!.last);
       return;
     }
@@ -100,6 +107,7 @@ export class Search {
   #take(): Queue {
     const truth = this.#truth;
     const query = this.#query;
+    this.#allowance.earn();
     this.#ofTruth = truth.start() <= query.start();
     const queue = this.#ofTruth ? truth : query;
     this.#start = queue.start();

@@ -69,6 +69,11 @@ export class Sites {
     return edits;
   }
 
+  /** Whether some allele of the record may start at the position or after it. */
+  mayEditFrom(record: number, position: number): boolean {
+    return (this.variants.recordEnd(record) > record + 1 ? this.ends : this.starts)[record]! >= position;
+  }
+
   /** The code of a record that is one SNV and nothing else, or 0. */
   snv(record: number): number {
     const { variants } = this;
