@@ -5,7 +5,7 @@ import os
 import channel
 import WDL.runtime
 from bridge_documents import place
-from bridge_files import origin, paths, urls
+from bridge_files import copies, local, origin, paths, urls
 from WDL import Error, Expr, Type, Value
 from WDL.runtime import task_container
 
@@ -45,6 +45,8 @@ class AskingContainer(task_container.TaskContainer):
 
     def host_path(self, container_path, inputs_only=False):
         """An input that the task hands on stays with what the task wrote beside it, such as its index."""
+        if container_path in copies:
+            return copies[container_path]
         if self.folder and container_path in self.input_path_map_rev and not container_path.endswith("/"):
             relative = os.path.relpath(container_path, os.path.join(self.container_dir, "work"))
             folder = os.path.dirname(os.path.join(self.host_work_dir(), relative))
@@ -131,18 +133,41 @@ def _calls(expr, function):
 def _evaluate_inputs(logger, task, inputs, container, *more, **options):
     """Numbers the input folders alike in every run, and lets no declaration hand the command a URL as a file."""
     container.task = task
-    given = [path for it in sorted(inputs, key=lambda it: it.name) for path in paths(it.value)]
-    container.add_paths(it.value.rstrip("/") + ("/" if isinstance(it, Value.Directory) else "") for it in given)
-    declared = _miniwdl_evaluate_inputs(logger, task, inputs, container, *more, **options)
-    for binding in declared:
-        for url in urls(binding.value):
+
+    def on_host(file):
+        return container.input_path_map_rev.get(file.value) or local(file.value)
+
+    inputs = Value.rewrite_env_paths(inputs, lambda it: local(it.value))
+    while True:
+        given = [path for it in sorted(inputs, key=lambda it: it.name) for path in paths(it.value)]
+        container.add_paths(it.value.rstrip("/") + ("/" if isinstance(it, Value.Directory) else "") for it in given)
+        declared = _miniwdl_evaluate_inputs(logger, task, inputs, container, *more, **options)
+        remote = [it for it in declared if urls(it.value)]
+        for url in (url for it in remote for url in urls(it.value) if url not in copies):
             raise FileIsUrl(url)
+        if not remote:
+            break
+        # A declaration that holds a URL becomes an input, so that those which read it see the copy's path.
+        inputs = inputs.filter(lambda it: all(it.name != other.name for other in remote))
+        for it in remote:
+            inputs = inputs.bind(it.name, Value.rewrite_paths(it.value, on_host))
     named = [path.value for it in task.available_inputs if it.name in declared for path in paths(declared[it.name])]
     supplied = {it.rstrip("/") for it in container.input_path_map_rev}
     container.unsupplied = sorted(it for it in set(named) if it.rstrip("/") not in supplied)
     return declared
 
 
+def _allowed(cfg, allowlist, what, file, *more, **options):
+    """A workflow holds a URL as it is written, so that it can make the URL of an index from it."""
+    if isinstance(file, Value.File) and file.value in copies:
+        return file.value
+    return _miniwdl_allowed(cfg, allowlist, what, file, *more, **options)
+
+
+_miniwdl_allowed = WDL.runtime.workflow._check_path_allowed
+WDL.runtime.workflow._check_path_allowed = _allowed
+_miniwdl_readable = WDL.runtime.workflow._StdLib._devirtualize_filename
+WDL.runtime.workflow._StdLib._devirtualize_filename = lambda self, name: local(_miniwdl_readable(self, name))
 _miniwdl_evaluate_inputs = WDL.runtime.task._eval_task_inputs
 WDL.runtime.task._eval_task_inputs = _evaluate_inputs
 # miniwdl would move each output to a folder of its own, by a link, and so part a file from its index.

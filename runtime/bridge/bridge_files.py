@@ -5,6 +5,9 @@ import re
 
 from WDL import Value
 
+# From each URL of the running workflow to its local copy.
+copies = {}
+
 
 def paths(value):
     """Every File and Directory in a value, in order."""
@@ -16,6 +19,10 @@ def paths(value):
 
 def urls(value):
     return [it.value for it in paths(value) if re.match(r"[a-z][a-z0-9+.-]*://", it.value, re.I)]
+
+
+def local(path):
+    return copies.get(path, path)
 
 
 def origin(path):

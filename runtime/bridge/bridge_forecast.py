@@ -28,31 +28,40 @@ class _Unevaluated(Exception):
 _library = lru_cache(maxsize=None)(_WithoutFiles)
 
 
-def forecast(target, inputs):
-    images, remote = {}, {}
-    for task, scope in _visit(target, {it.name: partial(lambda value: value, it.value) for it in inputs}):
-        images[_image(task, scope)] = None
-        for it in (task.inputs or []) + task.postinputs:
+def forecast(target, inputs, files):
+    """`files` are the URLs that have a local copy."""
+    images, remote, texts = {}, {}, set()
+    for owner, scope, body in _visit(target, {it.name: partial(lambda value: value, it.value) for it in inputs}):
+        if files:
+            texts.update(_texts_of_body(body, scope, _library(owner.effective_wdl_version)))
+        if not isinstance(owner, Tree.Task):
+            continue
+        images[_image(owner, scope)] = None
+        for it in (owner.inputs or []) + owner.postinputs:
             for url in _urls(it.type, scope[it.name]):
-                found = {"task": task.name, "name": it.name, "url": url, "at": place(it.pos)}
-                remote.setdefault((task.name, url), found)
+                found = {"task": owner.name, "name": it.name, "url": url, "at": place(it.pos)}
+                remote.setdefault((owner.name, url), found)
     return {
         "images": [{"task": task, "known": known, "image": image} for task, known, image in images],
-        "urls": list(remote.values()),
+        "urls": [it for it in remote.values() if it["url"] not in files],
+        "mapped": sorted(files & texts),
     }
 
 
 def _visit(callee, given):
-    """Each task that may run, with its scope, once for each time that it may."""
+    """Each task or part of a workflow that may run, with its scope and its nodes, once for each time that it may."""
     library = _library(callee.effective_wdl_version)
     inputs = callee.inputs or []
     if isinstance(callee, Tree.Task):
-        return [(callee, _declare(inputs + callee.postinputs, {}, given, library))]
-    return _walk(inputs + callee.body, {}, given, library)
+        declarations = inputs + callee.postinputs
+        return [(callee, _declare(declarations, {}, given, library), [*declarations, callee.command])]
+    return _walk(callee, inputs + callee.body + [it.expr for it in callee.outputs or []], {}, given)
 
 
-def _walk(body, outer, given, library):
+def _walk(workflow, body, outer, given):
+    library = _library(workflow.effective_wdl_version)
     scope = _declare(body, outer, given, library)
+    yield workflow, scope, body
     for node in body:
         if isinstance(node, Tree.Call):
             passed = {name: partial(_evaluate, expr, scope, library) for name, expr in node.inputs.items()}
@@ -61,7 +70,34 @@ def _walk(body, outer, given, library):
             yield from _visit(node.callee, {**passed, **nested})
         elif isinstance(node, Tree.WorkflowSection):
             for variables in _passes(node, scope, library):
-                yield from _walk(node.body, {**scope, **variables}, given, library)
+                yield from _walk(workflow, node.body, {**scope, **variables}, given)
+
+
+def _texts_of_body(body, scope, library):
+    for node in body:
+        if isinstance(node, Tree.Decl):
+            yield from _texts(scope[node.name])
+        elif isinstance(node, Tree.WorkflowSection):
+            yield from _texts(partial(_evaluate, node.expr, scope, library))
+        elif isinstance(node, Expr.Base):
+            yield from _texts(partial(_evaluate, node, scope, library))
+
+
+def _texts(value_of):
+    """Every text in a value or, where only a run can finish it, in its known parts, such as what `size` is given."""
+    try:
+        return _texts_in(value_of())
+    except _Unevaluated as it:
+        # A name is looked at where it is declared.
+        parts = [part for part in it.expr.children if not isinstance(_bare(part), Expr.Ident)]
+        return [text for part in parts for text in _texts(partial(_evaluate, part, it.scope, it.library))]
+    except Exception:
+        return []
+
+
+def _texts_in(value):
+    own = [value.value] if isinstance(value, Value.String) else []
+    return own + [text for child in value.children for text in _texts_in(child)]
 
 
 def _passes(section, scope, library):
@@ -131,10 +167,13 @@ def _parts(of, expr):
     return []
 
 
+def _bare(expr):
+    return expr.expr if isinstance(expr, Expr.Get) and not expr.member else expr
+
+
 def _evaluate(expr, scope, library):
-    bare = expr.expr if isinstance(expr, Expr.Get) and not expr.member else expr
-    if isinstance(bare, Expr.Ident):
-        return scope.get(bare.name, _unknown)()
+    if isinstance(_bare(expr), Expr.Ident):
+        return scope.get(_bare(expr).name, _unknown)()
     try:
         env = Env.Bindings()
         for name in set(references(expr)):

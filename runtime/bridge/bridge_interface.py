@@ -7,12 +7,13 @@ from bridge_forecast import forecast
 from WDL import Env, Tree, Type, Value
 
 
-def describe(entry, quant_check, task, inputs):
+def describe(entry, quant_check, task, inputs, files):
     document, errors = load_again(entry, quant_check)
     if not document:
         return {"errors": errors, "tasks": [], "target": None}
     target = select(document, task)
-    return {"errors": [], "tasks": [it.name for it in document.tasks], "target": target and _describe(target, inputs)}
+    described = target and _describe(target, inputs, set(files))
+    return {"errors": [], "tasks": [it.name for it in document.tasks], "target": described}
 
 
 def declared(text):
@@ -31,7 +32,7 @@ def select(document, task):
     return document.workflow or (document.tasks[0] if len(document.tasks) == 1 else None)
 
 
-def _describe(target, inputs):
+def _describe(target, inputs, files):
     given, bindings = [], Env.Bindings()
     for key, value in inputs.items():
         try:
@@ -52,7 +53,7 @@ def _describe(target, inputs):
         "outputs": [_typed(it.name, it.value) for it in target.effective_outputs],
         "given": given,
         "calls": list(_calls(getattr(target, "body", []), "", False)),
-        **forecast(target, bindings),
+        **forecast(target, bindings, files),
     }
 
 

@@ -15,7 +15,7 @@ import WDL
 import WDL.runtime
 from bridge_container import AskingContainer, finished
 from bridge_documents import finding, load_again
-from bridge_files import origin
+from bridge_files import copies, local, origin
 from bridge_interface import select
 from WDL import Value
 from WDL.runtime import cache, config
@@ -36,9 +36,11 @@ def prepare(version):
         WDL.parse_document("task t { command {} }" if version == "draft-2" else "version " + version)
 
 
-def run(entry, quant_check, task, inputs, call_outputs, folder, threads, cpu_seconds, task_limits):
+def run(entry, quant_check, task, inputs, files, call_outputs, folder, threads, cpu_seconds, task_limits):
     AskingContainer.limits = task_limits
     finished.clear()
+    copies.clear()
+    copies.update(files)
     hard = resource.getrlimit(resource.RLIMIT_CPU)[1]
     soft = int(time.process_time()) + cpu_seconds
     resource.setrlimit(resource.RLIMIT_CPU, (soft if hard == resource.RLIM_INFINITY else min(soft, hard), hard))
@@ -85,8 +87,9 @@ def _configuration(threads):
 
 def _keep(output, value):
     def keep(file):
-        name = os.path.basename(file.value.rstrip("/"))
-        return channel.ask("keep", output=output, name=name, origin=origin(file.value), path=os.path.realpath(file.value))
+        path = local(file.value)
+        name = os.path.basename(path.rstrip("/"))
+        return channel.ask("keep", output=output, name=name, origin=origin(path), path=os.path.realpath(path))
 
     return Value.rewrite_paths(value, keep)
 

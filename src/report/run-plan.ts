@@ -32,6 +32,12 @@ export function planBlocks(plan: RunPlan, graph?: Graph): Block[] {
     },
     {
       kind: "table",
+      title: "Local copies of URLs",
+      columns: [{ label: "URL" }, { label: "Bound to" }],
+      rows: Object.entries(plan.urls ?? {}),
+    },
+    {
+      kind: "table",
       title: "Other inputs",
       columns: [{ label: "Input" }, { label: "Value" }],
       rows: values.map(([name, value]) => [name, JSON.stringify(value)]),

@@ -5,16 +5,23 @@ import { type Document, parseDocument, readDocument } from "../core/document.ts"
 import { digestSchema, sha256Schema } from "../core/schemas.ts";
 import { PINNED_IMAGE } from "../isolation/image-names.ts";
 import { exactNameSchema } from "./bundles/manifest.ts";
+import { type FileMap, isUrl } from "./source/urls.ts";
 
 export const SETTINGS_FILE = "benchlock.json";
 
 const path = z.string().min(1);
 const amount = z.int().positive();
+const localCopySchema = z.strictObject({ path, sha256: sha256Schema });
 
 const pinnedImageSchema = z.string().regex(PINNED_IMAGE, "must be a reference by digest or a local image ID");
 
 /** From the image that a task names to the one that runs. */
 export const imageMapSchema = z.record(z.string().min(1), pinnedImageSchema);
+
+export const urlPinsSchema = z
+  .record(z.string(), sha256Schema)
+  .optional()
+  .describe("The hash of the local copy that stands for each URL that the WDL names.");
 
 export const budgetsSchema = z.strictObject({
   cpus: z.number().positive().describe("The most CPUs for one task."),
@@ -47,9 +54,13 @@ export const settingsSchema = z.strictObject({
   images: imageMapSchema.default({}).describe("From the image that a task names to a digest reference or image ID."),
   default_image: z.string().min(1).optional().describe("The image of a task that names none."),
   imports: z
-    .record(z.string().min(1), z.strictObject({ path, sha256: sha256Schema }))
+    .record(z.string().min(1), localCopySchema)
     .default({})
     .describe("From an import's URL to its vendored copy. Nothing is ever fetched."),
+  files: z
+    .record(z.string().refine(isUrl, "must be a URL"), localCopySchema)
+    .default({})
+    .describe("From a URL that WDL names as a `File`, such as `gs://…`, to a local copy. Nothing is ever fetched."),
   import_paths: z.array(path).default([]).describe("Folders to look in for imports, as miniwdl's `--path`."),
   quant_check: z.boolean().default(true).describe("False has the effect of miniwdl's `--no-quant-check`."),
   draft_testing: z.boolean().default(false).describe("Lets drafts be tested against fixtures."),
@@ -74,13 +85,16 @@ export function parseSettings(text: string, file: string): Settings {
 
 function anchored({ file, value }: Document<z.output<typeof settingsSchema>>): Settings {
   const at = (relative: string) => resolve(dirname(file), relative);
+  const copiesAt = (copies: FileMap) =>
+    Object.fromEntries(Object.entries(copies).map(([url, it]) => [url, { ...it, path: at(it.path) }]));
   return {
     ...value,
     file,
     input_roots: value.input_roots.map(at),
     runs_root: value.runs_root && at(value.runs_root),
     store_root: value.store_root && at(value.store_root),
-    imports: Object.fromEntries(Object.entries(value.imports).map(([url, it]) => [url, { ...it, path: at(it.path) }])),
+    imports: copiesAt(value.imports),
+    files: copiesAt(value.files),
     import_paths: value.import_paths.map(at),
   };
 }

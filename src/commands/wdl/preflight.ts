@@ -38,7 +38,9 @@ export default defineCommand({
     const settings = loadingSettings(input);
     const source = resolveSource(host, settings, input.bundle);
     const given = readInputs(input.inputs);
-    const description = await withMiniwdl(host, (miniwdl) => describeSource(miniwdl, source, { inputs: given.value }));
+    const description = await withMiniwdl(host, (miniwdl) =>
+      describeSource(miniwdl, source, { inputs: given.value, files: settings.files }),
+    );
     const { bound, problems } = bindInputs(given, description);
     return {
       execution_ready: false as const,

@@ -17,6 +17,8 @@ export interface WorkflowRequest {
   inputs: Record<string, unknown>;
   /** This workflow's snapshots: `inputsFolder(evidence)`, or a folder under it. */
   inputFolder: string;
+  /** The snapshot that stands for each URL, from `snapshotMapped`. */
+  urls?: Record<string, string>;
   /** Snapshots that are placed beside another, by that one's path, wherever a task is given it. */
   neighbours?: Record<string, string[]>;
   /** Each `call.output` here is kept as one more output: a list, with an item for each time that the call ran. */

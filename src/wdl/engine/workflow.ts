@@ -46,9 +46,10 @@ export class Workflow {
     chmodSync(tasks, 0o755);
     setMaxListeners(0, this.#halt.signal);
     const folders = { tasks, miniwdl: join(controller.folder, basename(tasks)) };
+    const own = [request.inputFolder, ...Object.values(request.urls ?? {}), tasks, folders.miniwdl];
     const confined = (seen: string) => {
       const path = realpathSync.native(context.controllers.onHost(seen));
-      if ([request.inputFolder, tasks, folders.miniwdl].some((folder) => isWithin(folder, path))) return path;
+      if (own.some((it) => isWithin(it, path))) return path;
       return fail(problem("wdl_host_file", "miniwdl named a file outside the run."));
     };
     this.#context = { ...context, request, folders, confined, signal: this.#halt.signal };
@@ -91,6 +92,7 @@ export class Workflow {
       call_outputs: request.callOutputs ?? [],
       // A map's keys can be files too.
       inputs: mapJson(request.inputs, (it) => (typeof it === "string" ? seen(it) : undefined), seen),
+      files: mapJson(request.urls ?? {}, (it) => (typeof it === "string" ? controllers.seen(it) : undefined)),
       folder: controllers.seen(folders.miniwdl),
       threads: Math.min(64, 4 * sandbox.capacity.cpus),
       cpu_seconds: CPU_SECONDS,

@@ -6,6 +6,7 @@ import { MAX_DOCUMENT_BYTES } from "../../core/limits.ts";
 import { some } from "../../core/text.ts";
 import { listFolder } from "../../core/tree.ts";
 import type { PrivateRoot } from "../private-root.ts";
+import { quoteUrl } from "../source/urls.ts";
 import { BINDINGS, type RunPlan } from "./plan-schema.ts";
 
 /*
@@ -25,6 +26,7 @@ export function fingerprintOf({ schema, bind, inputs, files, images, budgets, ..
     ...files.slice(0, NAMED_FILES).map((file): [string, unknown] => [`the file ${file.input}`, file]),
     [`a file after the first ${NAMED_FILES}`, files.slice(NAMED_FILES)],
     ...Object.entries(inputs).map(([name, value]): [string, unknown] => [`the input ${name}`, value]),
+    ...Object.entries(plan.urls ?? {}).map(([url, pin]): [string, unknown] => [`the copy of ${quoteUrl(url)}`, pin]),
     ["the images", [images, plan.default_image ?? null]],
     ...Object.entries(budgets).map(([name, value]): [string, unknown] => [`the budget ${name}`, value]),
     ["the miniwdl installation", plan.runner],

@@ -1,12 +1,13 @@
 import { closeSync, existsSync, readlinkSync, realpathSync } from "node:fs";
-import { basename, dirname, join, relative, resolve } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import { problemsOf } from "../../core/errors.ts";
 import { type FileIdentity, openRegular } from "../../core/files.ts";
 import { formatPath, type JsonPath } from "../../core/json.ts";
 import { canonicalPath, isWithin } from "../../core/paths.ts";
 import { fail, type Problem } from "../../core/problems.ts";
+import { stager } from "../engine/snapshot-names.ts";
 import { type BoundInput, type InputsDocument, mapPaths } from "../source/inputs.ts";
-import { quoteUrl } from "../source/urls.ts";
+import { isUrl, type MappedFile, quoteUrl } from "../source/urls.ts";
 import { problem } from "./codes.ts";
 
 export interface InputFile {
@@ -29,15 +30,12 @@ export interface LocatedInputs {
   problems: Problem[];
 }
 
-const MAX_NAME = 250;
-/** A long part between dots is cut by itself, so that a file and its index lose the same letters. */
-const MAX_PART = 200;
-
-/** Finds every file that the inputs name. None is read. */
+/** Finds every file that the inputs name. None is read, and a mapped URL stays as it is. */
 export function locateInputs(
   document: InputsDocument,
   bound: readonly BoundInput[],
   roots: readonly string[],
+  mapped: readonly MappedFile[] = [],
 ): LocatedInputs {
   const files = new Map<string, InputFile>();
   const problems: Problem[] = [];
@@ -46,6 +44,7 @@ export function locateInputs(
   const locate =
     ({ key, name }: BoundInput) =>
     (text: string, at: JsonPath, kind: string, isKey: boolean) => {
+      if (kind === "File" && mapped.some(({ url }) => url === text)) return text;
       const input = formatPath([name, ...at]).replace(/^\["(.*?)"\]/, "$1");
       try {
         requireLocalFile(text, kind);
@@ -72,7 +71,7 @@ export function locateInputs(
 /** The inputs for a run whose snapshots lie in `folder`. */
 export function valuesUnder(folder: string, staged: readonly BoundInput[]): Record<string, unknown> {
   return Object.fromEntries(
-    staged.map(({ name, shape, value }) => [name, mapPaths(shape, value, (it) => join(folder, it))]),
+    staged.map(({ name, shape, value }) => [name, mapPaths(shape, value, (it) => (isUrl(it) ? it : join(folder, it)))]),
   );
 }
 
@@ -83,10 +82,10 @@ function requireLocalFile(text: string, kind: string): void {
         hint: "Pass its files, or an archive.",
       }),
     );
-  if (/^[a-z][a-z0-9+.-]*:\/\//i.test(text))
+  if (isUrl(text))
     fail(
       problem("input_not_local", `${quoteUrl(text)} is a URL, and nothing is fetched.`, {
-        hint: "Copy it into an input root first.",
+        hint: "Copy it into an input root, or list a copy under `files` in benchlock.json.",
       }),
     );
 }
@@ -109,38 +108,4 @@ function confine(named: string, roots: readonly string[]): Omit<InputFile, "inpu
     closeSync(fd);
   }
   return { real, root, path: relative(roots[root] as string, real), identity };
-}
-
-/**
- * Names that no task's shell can misread. Files from one folder stay neighbours and keep their endings, so that a
- * tool finds an index beside its file. Stems that become alike go to separate folders, so that it finds no other's.
- */
-function stager(): (named: string) => string {
-  const folders = new Map<string, number>();
-  /** From a folder and a safe stem to the stem as it was spelled. */
-  const spellings = new Map<string, string>();
-  return (named) => {
-    const parts = basename(named).split(".");
-    const stems = parts.map((_, index) => parts.slice(0, index + 1).join("."));
-    for (let attempt = 0; ; attempt++) {
-      const key = `${attempt}:${dirname(named)}`;
-      const folder = folders.get(key) ?? folders.size;
-      const place = (stem: string) => `${folder}/${safeName(stem)}`;
-      if (stems.some((stem) => (spellings.get(place(stem)) ?? stem) !== stem)) continue;
-      folders.set(key, folder);
-      for (const stem of stems) spellings.set(place(stem), stem);
-      return place(basename(named));
-    }
-  };
-}
-
-/** Letters outside ASCII lose their accents or are spelled as code points, so that samples stay told apart. */
-function safeName(name: string): string {
-  return name
-    .normalize("NFKD")
-    .replace(/[\u0300-\u036f]/g, "")
-    .replace(/[^\w.+-]/gu, (it) => (it < "\x80" ? "_" : `u${it.codePointAt(0)?.toString(16)}`))
-    .replace(/[^.]+/g, (part) => part.slice(-MAX_PART))
-    .slice(-MAX_NAME)
-    .replace(/^[.-]/, "_");
 }

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { countSchema, digestSchema, sha256Schema } from "../../core/schemas.ts";
-import { budgetsSchema } from "../settings.ts";
+import { budgetsSchema, urlPinsSchema } from "../settings.ts";
 import { runnerSchema } from "../source/bridge/identity.ts";
 
 export const BINDINGS = ["content", "stat"] as const;
@@ -29,6 +29,7 @@ export const runPlanSchema = z.object({
     .record(z.string(), z.unknown())
     .describe("Each map is a list of `[key, value]`, in the order that the workflow sees."),
   files: z.array(plannedFileSchema),
+  urls: urlPinsSchema,
   images: z.array(z.object({ named: z.string(), runs: z.string(), remapped: z.boolean() })),
   default_image: z.string().optional().describe("What a task without an image is taken to name."),
   runner: runnerSchema,

@@ -9,6 +9,7 @@ import { confines } from "../../isolation/drivers/names.ts";
 import type { Bundle } from "../bundles/bundle.ts";
 import { resolveBundle } from "../bundles/resolve.ts";
 import type { BoundImages } from "../engine/images.ts";
+import { mappedBytes } from "../engine/mapped-files.ts";
 import type { PrivateRoot } from "../private-root.ts";
 import type { Budgets, Settings } from "../settings.ts";
 import type { Runner } from "../source/bridge/installation.ts";
@@ -16,6 +17,7 @@ import type { Miniwdl } from "../source/bridge/miniwdl.ts";
 import { type Description, describeSource } from "../source/describe.ts";
 import { type BoundInput, bindInputs, type InputsDocument, listMaps, readInputs } from "../source/inputs.ts";
 import { bundleSource } from "../source/source.ts";
+import { urlPins } from "../source/urls.ts";
 import { allowedImages, requireAllowlisted, requireExecutionOn } from "./authority.ts";
 import { problem } from "./codes.ts";
 import { openRunsRoot } from "./history.ts";
@@ -78,14 +80,14 @@ export function admit(host: Host, settings: Settings, request: RunRequest): Admi
 export async function survey(miniwdl: Miniwdl, admission: Admission): Promise<Survey> {
   const { settings, bundle, document, inputRoots, request } = admission;
   const [description, runner] = await gather([
-    describeSource(miniwdl, bundleSource(bundle), { inputs: document.value }),
+    describeSource(miniwdl, bundleSource(bundle), { inputs: document.value, files: settings.files }),
     miniwdl.runner(),
   ]);
   const budgets = { ...RUN_BUDGETS, ...settings.budgets };
   const declared = bindInputs(document, description);
-  const { files, staged, problems } = locateInputs(document, declared.bound, inputRoots);
+  const { files, staged, problems } = locateInputs(document, declared.bound, inputRoots, description.mapped);
   const allowed = allowedImages(requireAllowlisted(settings, bundle), settings, description.images);
-  const inputBytes = files.reduce((sum, { identity }) => sum + identity.size, 0);
+  const inputBytes = files.reduce((sum, { identity }) => sum + identity.size, mappedBytes(description.mapped));
   const excess = `The inputs come to ${formatBytes(inputBytes)}; the budget is ${formatBytes(budgets.input_bytes)}.`;
   failIfAny([
     ...declared.problems,
@@ -113,6 +115,7 @@ export function planOf(found: Survey, hashes?: readonly Sha256[]): RunPlan {
       size,
       ...(hashes ? { sha256: hashes[index] } : { stat }),
     })),
+    urls: urlPins(found.description.mapped),
     images: Object.entries(found.images.map)
       .map(([named, runs]) => ({ named, runs, remapped: named !== runs }))
       .sort((a, b) => compareText(a.named, b.named)),

@@ -3,6 +3,7 @@ import { digestOf } from "../../core/digest.ts";
 import type { Host } from "../../core/host.ts";
 import { gather, type Problem } from "../../core/problems.ts";
 import { digestSchema } from "../../core/schemas.ts";
+import { snapshotMapped } from "../engine/mapped-files.ts";
 import type { Settings } from "../settings.ts";
 import { withMiniwdl } from "../source/bridge/miniwdl.ts";
 import { graphSource } from "../source/graph/build.ts";
@@ -39,6 +40,7 @@ export async function propose(
   const [{ machine, warnings }, hashes] = await gather([
     inspectMachine(host, found),
     request.bind === "stat" ? undefined : snapshotInputs(host, found.files),
+    request.bind === "stat" ? undefined : snapshotMapped(host, found.description.mapped),
   ]);
   const plan = planOf(found, hashes);
   const proposal = { plan_digest: digestOf(plan), fingerprint: fingerprintOf(plan), plan, machine, graph };

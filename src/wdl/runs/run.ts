@@ -10,6 +10,7 @@ import { removeTree } from "../../core/tree.ts";
 import { WORK } from "../../evidence/names.ts";
 import { Recorder } from "../../evidence/recorder.ts";
 import { BUNDLE_MANIFEST } from "../bundles/manifest.ts";
+import { snapshotMapped } from "../engine/mapped-files.ts";
 import { inputsFolder, type Orchestrator, openOrchestrator } from "../engine/orchestrator.ts";
 import type { TaskRecord } from "../engine/records.ts";
 import type { Settings } from "../settings.ts";
@@ -42,6 +43,7 @@ interface Launch {
   found: Survey;
   plan: RunPlan;
   hashes: Sha256[];
+  urls: Record<string, string>;
   recorder: Recorder;
   orchestrator: Orchestrator;
 }
@@ -70,7 +72,8 @@ export async function runApproved(host: Host, settings: Settings, request: Appro
     launch = await recorder.prepare(async () => {
       const hashes = await snapshotInputs(run.host, found.files, inputsFolder(recorder.folder));
       const plan = byFacts ?? approved(planOf(found, hashes));
-      return { found, plan, hashes, recorder, orchestrator: await orchestratorFor(run, found, recorder) };
+      const urls = await snapshotMapped(run.host, found.description.mapped, inputsFolder(recorder.folder));
+      return { found, plan, hashes, urls, recorder, orchestrator: await orchestratorFor(run, found, recorder) };
     });
   } catch (error) {
     if (!run.host.signal.aborted) {
@@ -113,7 +116,7 @@ function orchestratorFor({ host, record }: ActiveRun, { request, runner, images 
 }
 
 async function runWorkflow({ host, record }: ActiveRun, launch: Launch): Promise<Outcome> {
-  const { found, plan, orchestrator } = launch;
+  const { found, plan, urls, orchestrator } = launch;
   const evidence = launch.recorder.folder;
   const { bundle, images, budgets } = found;
   const inputFolder = inputsFolder(evidence);
@@ -123,7 +126,7 @@ async function runWorkflow({ host, record }: ActiveRun, launch: Launch): Promise
     for (const [path, bytes] of bundle.files) evidence.write(`bundle/${path}`, bytes, "open");
     await orchestrator.proof();
     const inputs = valuesUnder(inputFolder, found.staged);
-    return orchestrator.run({ source: bundleSource(bundle), inputs, inputFolder, images, budgets });
+    return orchestrator.run({ source: bundleSource(bundle), inputs, inputFolder, urls, images, budgets });
   };
   const ran = await withProgress(host, `Running ${record.id}`, undefined, work).finally(() => orchestrator.close());
   // Freeing a large file keeps a core busy, so the snapshots go side by side. Whatever stays goes with their folder.
@@ -152,6 +155,7 @@ function manifestFields(
     started_at: record.started_at,
     bundle: plan.bundle,
     inputs: plan.files.map(({ stat, ...file }, index) => ({ ...file, sha256: hashes[index] })),
+    urls: plan.urls,
     images: plan.images,
     runner: plan.runner,
     python: pythonFacts(found),

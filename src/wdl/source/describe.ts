@@ -5,6 +5,7 @@ import { problem } from "../codes.ts";
 import type { Miniwdl } from "./bridge/miniwdl.ts";
 import { type Finding, Loading, type Position } from "./loading.ts";
 import type { SourceFile, WdlSource } from "./source.ts";
+import type { FileMap, MappedFile } from "./urls.ts";
 
 /** A WDL type, taken apart. A pair's members are `left` and `right`. */
 export type Shape = { optional: boolean } & (
@@ -73,14 +74,17 @@ export interface Description {
   calls: Call[];
   /** Of the tasks that can run with the given inputs. */
   images: TaskImage[];
-  /** As far as they can be told before a run. */
+  /** Those with no local copy, as far as they can be told before a run. */
   urls: TaskUrl[];
+  /** The entries of the map that the WDL or its inputs name. A run is given no other. */
+  mapped: MappedFile[];
   /** The entry and its imports. */
   files: SourceFile[];
   digest: Digest;
 }
 
-type Described = Omit<Description, "files" | "digest" | "urls"> & {
+type Described = Omit<Description, "files" | "digest" | "urls" | "mapped"> & {
+  mapped: string[];
   urls: (Omit<TaskUrl, "place"> & { at: Position })[];
 };
 
@@ -88,18 +92,25 @@ type Described = Omit<Description, "files" | "digest" | "urls"> & {
 export async function describeSource(
   miniwdl: Miniwdl,
   source: WdlSource,
-  { task, inputs = {} }: { task?: string; inputs?: Record<string, unknown> } = {},
+  { task, inputs = {}, files = {} }: { task?: string; inputs?: Record<string, unknown>; files?: FileMap } = {},
 ): Promise<Description> {
   const loading = new Loading(source);
   const { errors, tasks, target } = await miniwdl.request<{
     errors: Finding[];
     tasks: string[];
     target: Described | null;
-  }>("interface.describe", { ...loading.request, task: task ?? null, inputs }, { read: loading.read });
+  }>(
+    "interface.describe",
+    { ...loading.request, task: task ?? null, inputs, files: Object.keys(files) },
+    { read: loading.read },
+  );
   failIfAny(loading.problems(errors));
   if (target) {
     const urls = target.urls.map(({ at, ...it }) => ({ ...it, place: loading.place(at) }));
-    return { ...target, urls, files: [...loading.files.values()], digest: loading.digest };
+    const mapped = Object.entries(files).flatMap(([url, pin]) =>
+      target.mapped.includes(url) ? [{ url, ...pin }] : [],
+    );
+    return { ...target, urls, mapped, files: [...loading.files.values()], digest: loading.digest };
   }
   const message = task ? `There is no task ${quote(task)}.` : "There is no workflow to run.";
   const hint = tasks.length > 0 ? `Name one of the tasks: ${some(tasks, 12)}.` : undefined;

@@ -3,9 +3,10 @@ import { type Document, readDocument } from "../../core/document.ts";
 import type { JsonPath } from "../../core/json.ts";
 import type { Problem } from "../../core/problems.ts";
 import { own, quote, some } from "../../core/text.ts";
+import { problem as wdlProblem } from "../codes.ts";
 import { problem } from "../runs/codes.ts";
 import type { Description, Shape } from "./describe.ts";
-import { urlProblems } from "./urls.ts";
+import { quoteUrl } from "./urls.ts";
 import { inWrittenOrder, orderedObject } from "./values.ts";
 
 export type InputsDocument = Document<Record<string, unknown>>;
@@ -68,6 +69,19 @@ export function bindInputs(
   if (problems.length === 0) problems.push(...urlProblems(description));
   // In the order of their declarations, so that the order in the file changes nothing.
   return { bound: inputs.flatMap(({ name }) => bound.get(name) ?? []), problems };
+}
+
+/** The unmapped URLs that the WDL itself would hand a task as files. Those among the inputs are refused with the inputs. */
+function urlProblems({ urls, given }: Description): Problem[] {
+  const inputs = new Set(given.flatMap(({ paths }) => paths.map(({ path }) => path)));
+  return urls
+    .filter(({ url }) => !inputs.has(url))
+    .map(({ task, name, url, place }) =>
+      wdlProblem("wdl_file_url", `The task ${task} would get ${quoteUrl(url)} as ${name}, and nothing is fetched.`, {
+        ...place,
+        hint: "Save a copy, and list it with its SHA-256 under `files` in benchlock.json, or give it as an input.",
+      }),
+    );
 }
 
 /** miniwdl holds an array to its `+` only once the workflow is running. */

@@ -1,22 +1,19 @@
-import type { Problem } from "../../core/problems.ts";
+import type { Sha256 } from "../../core/digest.ts";
 import { quote } from "../../core/text.ts";
-import { problem } from "../codes.ts";
-import type { Description } from "./describe.ts";
+
+/** From a URL that WDL names as a `File` to the local copy that stands for it. */
+export type FileMap = Readonly<Record<string, { path: string; sha256: Sha256 }>>;
+
+export type MappedFile = FileMap[string] & { url: string };
+
+export const isUrl = (text: string): boolean => /^[a-z][a-z0-9+.-]*:\/\//i.test(text);
+
+/** What a plan says of mapped files: no path, and nothing at all where there are none. */
+export function urlPins(mapped: readonly MappedFile[]): Record<string, Sha256> | undefined {
+  return mapped.length > 0 ? Object.fromEntries(mapped.map(({ url, sha256 }) => [url, sha256])) : undefined;
+}
 
 /** Without its password or query, either of which may be a credential. */
 export function quoteUrl(url: string): string {
   return quote(url.replace(/\/\/[^/]*@/, "//").replace(/\?.*/s, ""), 300);
-}
-
-/** The URLs that the WDL itself would hand a task as files. Those among the inputs are refused with the inputs. */
-export function urlProblems({ urls, given }: Description): Problem[] {
-  const inputs = new Set(given.flatMap(({ paths }) => paths.map(({ path }) => path)));
-  return urls
-    .filter(({ url }) => !inputs.has(url))
-    .map(({ task, name, url, place }) =>
-      problem("wdl_file_url", `The task ${task} would get ${quoteUrl(url)} as ${name}, and nothing is fetched.`, {
-        ...place,
-        hint: "Save a copy, and give it as an input in place of the URL.",
-      }),
-    );
 }
