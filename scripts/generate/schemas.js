@@ -10,6 +10,7 @@ export const SCHEMAS = {
   "wdl-result": ["wdl/runs/result", "resultSchema"],
   run: ["wdl/runs/record", "runRecordSchema"],
   fixture: ["wdl/fixtures/schema", "fixtureSchema"],
+  "fixture-lock": ["wdl/fixtures/schema", "lockSchema"],
   graph: ["wdl/source/graph/schema", "graphSchema"],
 };
 

@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename } from "node:path";
 
 const APPENDED = [".bai", ".crai", ".csi", ".tbi", ".idx", ".fai", ".gzi"];
 const REPLACING: [RegExp, string][] = [
@@ -9,13 +9,17 @@ const REPLACING: [RegExp, string][] = [
 ];
 const ENDINGS = new RegExp(`(\\.(bam|cram|fa|fna|fasta|b?gz|dict)|\\${APPENDED.join("|\\")})+$`);
 
+/** The paths that a file's indexes would have. */
+export function sidecarPaths(path: string): string[] {
+  const replaced = REPLACING.flatMap(([ending, suffix]) => (ending.test(path) ? [path.replace(ending, suffix)] : []));
+  return [...APPENDED.map((suffix) => path + suffix), ...replaced];
+}
+
 /** The indexes that lie beside the file at `onHost`, each spelled the way that `path` spells the file. */
 export function sidecarsOf(path: string, onHost = path): string[] {
-  const name = basename(onHost);
-  const replaced = REPLACING.flatMap(([ending, suffix]) => (ending.test(name) ? [name.replace(ending, suffix)] : []));
-  return [...APPENDED.map((suffix) => name + suffix), ...replaced]
-    .filter((sidecar) => statSync(join(dirname(onHost), sidecar), { throwIfNoEntry: false })?.isFile())
-    .map((sidecar) => path.slice(0, -basename(path).length) + sidecar);
+  return sidecarPaths(onHost)
+    .filter((sidecar) => statSync(sidecar, { throwIfNoEntry: false })?.isFile())
+    .map((sidecar) => path.slice(0, -basename(path).length) + basename(sidecar));
 }
 
 /** The indexes beside a pinned file that it does not list. */

@@ -1,12 +1,57 @@
 import { type Problem, publish } from "../core/problems.ts";
-import { plural } from "../core/text.ts";
-import type { CaseResult } from "../wdl/fixtures/testing/case.ts";
-import type { CaseRecord, Suite, TestPlan } from "../wdl/fixtures/testing/schema.ts";
+import { plural, shellLine, some } from "../core/text.ts";
+import type { StartedSuite } from "../wdl/fixtures/init.ts";
+import type { Results } from "../wdl/fixtures/testing/run.ts";
+import { type CaseRecord, type Suite, type TestPlan, titleOf } from "../wdl/fixtures/testing/schema.ts";
+import type { DeclaredTask } from "../wdl/fixtures/untested.ts";
 import { describeIsolation } from "./comparison.ts";
 import type { TestCase, TestSuite } from "./junit.ts";
-import { facts, type Report } from "./model.ts";
+import { type Block, facts, type Report } from "./model.ts";
 
-export function testPlanReport({ cases, runner }: TestPlan, digest: string): Report {
+/** What is known of a selection, beside its cases. */
+interface Selected {
+  plan_digest?: string;
+  unchanged?: number;
+  untested_tasks?: DeclaredTask[];
+}
+
+const SHOWN_FILES = 20;
+
+export function startedReport({ file, cases, data }: StartedSuite): Report {
+  const next = [
+    ["benchlock", "pin", file],
+    ["benchlock", "images", "lock", file],
+    ["benchlock", "images", "pull", file],
+    ["benchlock", "wdl", "test", file, "--yes", "--update"],
+  ];
+  return {
+    outcome: "pass",
+    title: `Wrote ${plural(cases.length, "case")} to ${file}; its inputs are placeholders`,
+    blocks: [
+      { kind: "list", title: "Name small files of your own in place of these", items: data },
+      { kind: "code", title: "Then", text: next.map(shellLine).join("\n") },
+    ],
+  };
+}
+
+export function unchangedReport(selected: Selected): Report {
+  const title = `Nothing ran: no change affects the ${plural(selected.unchanged ?? 0, "case")}`;
+  return { outcome: "neutral", title, blocks: [untested(selected)] };
+}
+
+function untested({ untested_tasks: tasks = [] }: Selected): Block {
+  const files = [...new Set(tasks.map(({ file }) => file))];
+  const namesIn = (file: string) => tasks.flatMap((it) => (it.file === file ? [it.task] : []));
+  const items = files.slice(0, SHOWN_FILES).map((file) => `${file}: ${some(namesIn(file), 12)}`);
+  if (files.length > SHOWN_FILES) items.push(`and those of ${plural(files.length - SHOWN_FILES, "more file")}`);
+  return { kind: "list", title: `No case runs ${plural(tasks.length, "task")}`, items };
+}
+
+function unchangedCount({ unchanged }: Selected): string | undefined {
+  return unchanged ? `${plural(unchanged, "case")}, left out` : undefined;
+}
+
+export function testPlanReport({ cases, runner }: TestPlan, selected: Selected): Report {
   return {
     outcome: "neutral",
     title: `${plural(cases.length, "case")} planned; nothing ran`,
@@ -14,22 +59,21 @@ export function testPlanReport({ cases, runner }: TestPlan, digest: string): Rep
       {
         kind: "table",
         columns: [{ label: "Case" }, { label: "Runs" }, { label: "Images" }],
-        rows: cases.map(({ name, bundle, target, images }) => [
-          name,
+        rows: cases.map(({ bundle, target, images, ...it }) => [
+          titleOf(it),
           `${target.kind} ${target.name}${bundle ? ` of ${bundle.name}` : ""}`,
           [...new Set(Object.values(images))].join(", ") || "none",
         ]),
       },
-      facts({ miniwdl: runner.miniwdl, "Plan digest": digest }),
+      untested(selected),
+      facts({ Unchanged: unchangedCount(selected), miniwdl: runner.miniwdl, "Plan digest": selected.plan_digest }),
     ],
   };
 }
 
-export function suiteReport(
-  suite: Suite,
-  evidence: { plan_digest: string; manifest_digest?: string; out?: string },
-): Report {
-  const all = plural(suite.cases.length, "case");
+export function suiteReport(suite: Suite, evidence: Selected & { manifest_digest?: string; out?: string }): Report {
+  const { invalid = [] } = suite;
+  const all = plural(suite.cases.length + invalid.length, "case");
   return {
     outcome: ({ PASSED: "pass", UPDATED: "neutral", FAILED: "fail", CANCELLED: "fail" } as const)[suite.status],
     title: {
@@ -46,16 +90,21 @@ export function suiteReport(
           { label: "Result" },
           ...["Tasks", "Assertions", "Seconds"].map((label) => ({ label, numeric: true })),
         ],
-        rows: suite.cases.map(({ name, status, tasks, assertions, seconds, problems }) => [
-          name,
-          status === "failed" ? `failed: ${problems[0]?.code}` : status,
-          String(tasks.length),
-          `${assertions.filter(({ passed }) => passed).length}/${assertions.length}`,
-          seconds.toFixed(1),
-        ]),
+        rows: [
+          ...suite.cases.map(({ status, tasks, assertions, seconds, problems, ...it }) => [
+            titleOf(it),
+            status === "failed" ? `failed: ${problems[0]?.code}` : status,
+            String(tasks.length),
+            `${assertions.filter(({ passed }) => passed).length}/${assertions.length}`,
+            seconds.toFixed(1),
+          ]),
+          ...invalid.map(({ name, problems }) => [name, `invalid: ${problems[0]?.code}`, "", "", ""]),
+        ],
       },
       { kind: "list", title: "Given less than they asked for", items: suite.cases.flatMap(clampedTasks) },
+      untested(evidence),
       facts({
+        Unchanged: unchangedCount(evidence),
         Sandbox: suite.isolation && (suite.isolation.established ? describeIsolation(suite.isolation) : "none"),
         "Plan digest": evidence.plan_digest,
         "Manifest digest": evidence.out && evidence.manifest_digest,
@@ -71,14 +120,17 @@ function clampedTasks({ name, tasks }: CaseRecord): string[] {
 }
 
 /** One test for each case, and one more for any of `problems` that belongs to no case. */
-export function junitSuite(results: readonly CaseResult[], problems: readonly Problem[]): TestSuite {
-  const cases = results.map(({ record: { name, seconds, status }, problems }) => ({
-    name,
-    seconds,
-    fault: faultOf(problems, status === "failed" ? "failure" : "error"),
-    skipped: status === "updated",
-  }));
-  const ofCases = new Set(results.flatMap((result) => result.problems));
+export function junitSuite({ ran, invalid }: Results, problems: readonly Problem[]): TestSuite {
+  const cases = [
+    ...ran.map(({ record, problems }) => ({
+      name: titleOf(record),
+      seconds: record.seconds,
+      fault: faultOf(problems, record.status === "failed" ? "failure" : "error"),
+      skipped: record.status === "updated",
+    })),
+    ...invalid.map(({ name, problems }) => ({ name, fault: faultOf(problems, "error") })),
+  ];
+  const ofCases = new Set([...ran, ...invalid].flatMap((result) => result.problems));
   const fault = faultOf(
     problems.filter((it) => !ofCases.has(it)),
     "error",

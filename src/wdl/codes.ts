@@ -31,6 +31,10 @@ export const problem = defineProblems({
   output_escapes: ["check", "An output is a link that leads out of the run."],
   artifact_limit: ["check", "A workflow's output files pass their budget in number or size."],
   fixture_none_found: ["usage", "No fixture lies under a path, none matches the filter, or a shard has none."],
+  suite_too_large: ["usage", "A suite has more than 2,000 cases."],
+  suite_repeats: ["usage", "Two cases of a suite have one ID, or an input is both given and varied."],
+  suite_not_started: ["usage", "`wdl test --init` was given a file that exists, or a name that is not a fixture's."],
+  changes_unknown: ["usage", "Git cannot compare the fixtures with the commit that `--changed` names."],
   fixture_host_path: ["usage", "A fixture gives a path or URL where one of its own files is needed."],
   fixture_not_a_file: [
     "usage",
@@ -39,7 +43,7 @@ export const problem = defineProblems({
   fixture_file_unpinned: ["usage", "An input names a file that the fixture does not pin."],
   fixture_file_missing: ["check", "A fixture's file is absent."],
   fixture_file_changed: ["check", "A fixture's file differs from its pin."],
-  fixture_file_outside: ["check", "A fixture's file is a link that leads out of the repository."],
+  fixture_file_outside: ["check", "A fixture's file, or a link to it, leads out of the repository."],
   fixture_too_large: ["check", "A fixture's files pass the `input_bytes` budget."],
   fixture_overlap: ["usage", "Test output would lie in, or hold, a fixture or the store."],
   fixture_neighbour: ["check", "A warning: tasks see an index that no input names."],
@@ -51,5 +55,6 @@ export const problem = defineProblems({
     "check",
     "An output differs between the two runs of `--update`. With no assertion written for it, a warning.",
   ],
+  digest_replaced: ["check", "A warning: `--update` replaced a digest. It shows the first records that differ."],
   update_in_ci: ["usage", "`--update` was given in CI, where it would pass whatever the code does."],
 });

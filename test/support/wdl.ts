@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { afterAll, beforeAll } from "vitest";
 import { withMiniwdl } from "../../src/wdl/source/bridge/miniwdl.ts";
@@ -62,3 +63,20 @@ export async function fixtureSuite(cases, root = tempFolder()) {
 /** Each case's first problem code, or its status. */
 export const outcomes = ({ json }) =>
   Object.fromEntries((json.cases ?? []).map(({ name, status, problems }) => [name, problems[0]?.code ?? status]));
+
+/** A Git repository of `files`, whose fixtures under `tests` are pinned. */
+export async function wdlRepository(files) {
+  const root = tempFolder(files);
+  const git = (...args) =>
+    execFileSync("git", ["-c", "user.name=test", "-c", "user.email=test@example.invalid", ...args], { cwd: root });
+  git("init", "--quiet");
+  const pin = (file, input = {}) => call("pin", { file: join(root, file), ...input });
+  for (const file of Object.keys(files).filter((it) => it.endsWith("fixture.json"))) await pin(file);
+  const test = (input = {}) =>
+    call("wdl test", { fixtures: [join(root, "tests")], isolation: "bubblewrap", yes: !input.plan, ...input });
+  const commit = () => {
+    git("add", "--all");
+    git("commit", "--quiet", "--message", "Change");
+  };
+  return { root, pin, test, git, commit };
+}

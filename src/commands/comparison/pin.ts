@@ -21,7 +21,7 @@ type Pinner = (
   host: Host,
   file: string,
   options: PinOptions,
-) => Promise<{ document: Document<unknown>; changed: JsonPath[] }>;
+) => Promise<{ document: Document<unknown>; changed: JsonPath[]; save?(): void }>;
 
 const pinPlanFile: Pinner = async (host, file, options) => {
   const [{ readPlan }, { pinPlan }] = await Promise.all([
@@ -64,9 +64,9 @@ export default defineCommand({
     const inFolder = statSync(given).isDirectory() ? FILE_NAMES.map((name) => join(given, name)) : [];
     const file = inFolder.find((path) => statSync(path, { throwIfNoEntry: false })) ?? given;
     const { schema } = readDocument(file, z.looseObject({ schema: z.enum(Object.keys(PINNERS)) })).value;
-    const { document, changed } = await (PINNERS[schema] as Pinner)(host, file, { ...options, slot: {} });
+    const { document, changed, save } = await (PINNERS[schema] as Pinner)(host, file, { ...options, slot: {} });
     const written = !check && changed.length > 0;
-    if (written) rewriteDocument(document, document.value);
+    if (written) (save ?? (() => rewriteDocument(document, document.value)))();
     const unpinned = (at: JsonPath) =>
       problem("pin_missing", `${formatPath(at)} is not pinned.`, {
         ...document.locate(at),

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { failIfAny } from "../../core/problems.ts";
 import { plural } from "../../core/text.ts";
 import { withEngine } from "../../execution/image-store.ts";
 import { resolveTag } from "../../isolation/engine/registry.ts";
@@ -16,6 +17,7 @@ export default defineCommand({
   output: z.object({ images: z.array(z.object({ name: z.string(), image: z.string(), changed: z.boolean() })) }),
   async run(input, host) {
     const sources = await readImageSources(host, input);
+    failIfAny(sources.flatMap(({ invalid }) => invalid ?? []));
     const uses = sources.flatMap((source) => source.uses);
     const open = uses.filter(({ name, image }) => !isLocked(image) || (input.update && tagOf(name) !== undefined));
     const resolved =

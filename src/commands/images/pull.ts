@@ -41,9 +41,11 @@ export default defineCommand({
       ...files.flatMap((source) => source.uses),
       ...bundles.flatMap((name) => allowedUses(name, input.config)),
     ];
-    if (uses.length === 0) return { images: [] };
+    // An invalid fixture fails alone, when it is tested.
+    const warnings = files.flatMap(({ invalid }) => invalid ?? []);
+    if (uses.length === 0) return { images: [], warnings };
     const fetched = await withImageStore(host, input.isolation, (fetch) => forEachImage(uses, "image", fetch));
-    return { images: [...fetched].map(([image, pulled]) => ({ image, pulled })) };
+    return { images: [...fetched].map(([image, pulled]) => ({ image, pulled })), warnings };
   },
   view: ({ images }) => ({
     outcome: "pass",

@@ -1,4 +1,5 @@
 import { existsSync, statSync } from "node:fs";
+import { basename } from "node:path";
 import * as z from "zod";
 import { allCommands } from "../../comparison/comparators/index.ts";
 import { toolsOf } from "../../comparison/plan/commands.ts";
@@ -6,10 +7,10 @@ import { readPlan } from "../../comparison/plan/read.ts";
 import { formatDocument, readDocument, rewriteDocument } from "../../core/document.ts";
 import { writeNew } from "../../core/files.ts";
 import type { Host } from "../../core/host.ts";
-import { Failure, gather, markPublic, type Place } from "../../core/problems.ts";
+import { Failure, gather, markPublic, type Place, type Problem } from "../../core/problems.ts";
 import { own } from "../../core/text.ts";
 import { ENGINES } from "../../isolation/engine/connect.ts";
-import { FIXTURE_SCHEMA } from "../../wdl/fixtures/schema.ts";
+import { FIXTURE_NAME, FIXTURE_SCHEMA } from "../../wdl/fixtures/schema.ts";
 import { imageMapSchema, SETTINGS_FILE } from "../../wdl/settings.ts";
 import { described } from "../define.ts";
 import { pathSchema } from "../options.ts";
@@ -40,12 +41,16 @@ export interface ImageUse {
 /** A file that pins images. */
 export interface ImageSource {
   uses: ImageUse[];
+  /** Of the fixtures whose images are unknown. */
+  invalid?: Problem[];
   save(): void;
 }
 
 export async function readImageSources(host: Host, input: Input): Promise<ImageSource[]> {
   const isFixture = (path: string) =>
-    statSync(path).isDirectory() || readDocument(path, z.looseObject({})).value.schema === FIXTURE_SCHEMA;
+    statSync(path).isDirectory() ||
+    FIXTURE_NAME.test(basename(path)) ||
+    readDocument(path, z.looseObject({})).value.schema === FIXTURE_SCHEMA;
   const fixtures = input.sources.filter(isFixture);
   const plans = input.sources.filter((path) => !fixtures.includes(path));
   return gather([...plans.map(planSource), ...(fixtures.length > 0 ? [fixtureSource(host, fixtures, input)] : [])]);
@@ -87,8 +92,9 @@ async function fixtureSource(host: Host, paths: string[], input: Input): Promise
   const map = new Map(
     Object.entries(input.images ? ((document?.value ?? {}) as Record<string, string>) : settings.images),
   );
-  const names = await fixtureImages(host, settings, paths, input);
+  const { names, problems } = await fixtureImages(host, settings, paths, input);
   return {
+    invalid: problems,
     uses: names.map((name) => ({
       name,
       image: map.get(name) ?? own(settings.images, name) ?? name,

@@ -9,26 +9,34 @@ import { problemsOf } from "../../core/errors.ts";
 import { writeAtomic } from "../../core/files.ts";
 import type { Host } from "../../core/host.ts";
 import { canonicalPath, isWithin } from "../../core/paths.ts";
-import { fail, gather, type Problem } from "../../core/problems.ts";
-import { digestSchema } from "../../core/schemas.ts";
+import { fail, failIfAny, type Problem } from "../../core/problems.ts";
+import { countSchema, digestSchema } from "../../core/schemas.ts";
 import { removeTree } from "../../core/tree.ts";
 import { renderJunit } from "../../report/junit.ts";
-import { junitSuite, suiteReport, testPlanReport } from "../../report/wdl-tests.ts";
+import { junitSuite, startedReport, suiteReport, testPlanReport, unchangedReport } from "../../report/wdl-tests.ts";
 import { problem } from "../../wdl/codes.ts";
-import { verifyFixtureFiles } from "../../wdl/fixtures/files.ts";
+import { changedCases } from "../../wdl/fixtures/changed.ts";
+import { verifyCases } from "../../wdl/fixtures/files.ts";
+import { startSuite } from "../../wdl/fixtures/init.ts";
+import { problemsOfAll } from "../../wdl/fixtures/invalid.ts";
 import { selectFixtures } from "../../wdl/fixtures/select.ts";
-import type { CaseResult } from "../../wdl/fixtures/testing/case.ts";
-import { planTests } from "../../wdl/fixtures/testing/plan.ts";
-import { requireApart, runTests } from "../../wdl/fixtures/testing/run.ts";
-import { type Suite, suiteSchema, testPlanSchema } from "../../wdl/fixtures/testing/schema.ts";
-import { imageMapSchema } from "../../wdl/settings.ts";
+import { type Case, planTests } from "../../wdl/fixtures/testing/plan.ts";
+import { type Results, requireApart, runTests } from "../../wdl/fixtures/testing/run.ts";
+import { type CaseRecord, type Suite, suiteSchema, testPlanSchema } from "../../wdl/fixtures/testing/schema.ts";
+import { declaredTasks, untestedTasks } from "../../wdl/fixtures/untested.ts";
+import { imageMapSchema, SETTINGS_FILE, type Settings } from "../../wdl/settings.ts";
 import { withMiniwdl } from "../../wdl/source/bridge/miniwdl.ts";
 import { defineCommand, described } from "../define.ts";
 import { pathSchema, sandboxOptions, signKeyOption } from "../options.ts";
 import { loadingOptions, loadingSettings, selectionOptions } from "./options.ts";
 
 const inputSchema = z.strictObject({
-  fixtures: described(z.array(pathSchema).min(1), "PATH...", "A fixture, or a folder to search for them."),
+  fixtures: described(z.array(pathSchema).default([]), "PATH...", "A fixture, or a folder to search for them."),
+  init: described(
+    pathSchema.optional(),
+    "FILE",
+    "Write a starting suite for this WDL file, in PATH or else in `tests`.",
+  ),
   plan: z.boolean().default(false).describe("Run nothing, and print one digest for all selected cases."),
   approve: described(digestSchema.optional(), "DIGEST", "Run only if the plan has this digest."),
   yes: z.boolean().default(false).describe("Run the plan, whatever its digest."),
@@ -39,6 +47,11 @@ const inputSchema = z.strictObject({
     .describe("Run each case twice, and record what both runs gave in its assertions. Refused in CI."),
   junit: described(pathSchema.optional(), "FILE", "Where to write the results as JUnit XML."),
   ...selectionOptions,
+  changed: described(
+    z.string().min(1).optional(),
+    "REF",
+    "Run only the cases whose WDL, imports, data, text or settings differ from this commit's.",
+  ),
   jobs: described(z.int().min(1).max(64).optional(), "N", "How many cases run at once. The default suits the machine."),
   images: described(pathSchema.optional(), "FILE", "A map of images, over the one in the settings."),
   ...loadingOptions,
@@ -54,14 +67,28 @@ export default defineCommand({
   input: inputSchema,
   output: z.object({
     ...suiteSchema.partial().shape,
-    status: z.enum(["PLANNED", ...suiteSchema.shape.status.options]),
-    plan_digest: digestSchema,
+    status: z.enum(["PLANNED", "UNCHANGED", "WRITTEN", ...suiteSchema.shape.status.options]),
+    plan_digest: digestSchema.optional(),
     plan: testPlanSchema.optional(),
     manifest_digest: digestSchema.optional(),
     out: z.string().optional(),
+    unchanged: countSchema.optional().describe("How many cases `--changed` left out."),
+    untested_tasks: z
+      .array(z.object({ file: z.string(), task: z.string() }))
+      .optional()
+      .describe("The tasks that no case runs. Absent when some cases are not selected, or are invalid."),
+    suite: z.object({ file: z.string(), cases: z.array(z.string()), data: z.array(z.string()) }).optional(),
   }),
   async run(input, host) {
     requireOneMode(input, host);
+    const {
+      init,
+      fixtures: [place = "tests"],
+    } = input;
+    if (init) {
+      const suite = await withMiniwdl(host, (miniwdl) => startSuite(miniwdl, init, place, loadingSettings(input)));
+      return { status: "WRITTEN" as const, suite };
+    }
     const junit = input.junit && junitWriter(input.junit, input.out);
     try {
       const { results, ...outcome } = await planAndRun(input, host);
@@ -69,36 +96,73 @@ export default defineCommand({
       return outcome;
     } catch (error) {
       // An earlier run's report must not stand for this one.
-      if (junit) junit([], problemsOf(error));
+      if (junit) junit({ ran: [], invalid: [] }, problemsOf(error));
       throw error;
     }
   },
-  view: (result) =>
-    result.plan ? testPlanReport(result.plan, result.plan_digest) : suiteReport(result as Suite, result),
+  view(result) {
+    if (result.suite) return startedReport(result.suite);
+    if (result.plan) return testPlanReport(result.plan, result);
+    return result.status === "UNCHANGED" ? unchangedReport(result) : suiteReport(result as Suite, result);
+  },
 });
 
 /** `draft test` comes here with a planner of its own. */
 export async function planAndRun(input: Input, host: Host, settings = loadingSettings(input), planner = planTests) {
-  if (input.images) settings.images = { ...settings.images, ...readDocument(input.images, imageMapSchema).value };
-  const options = { ...input, settings };
-  const { all, selected } = await selectFixtures(input.fixtures, input);
-  if (input.out) requireApart(input.out, all, settings);
-  const tests = await withMiniwdl(host, (miniwdl) => planner(host, miniwdl, selected, options));
-  const { digest: plan_digest, warnings } = tests;
+  const { tests, declared } = await planSelected(input, host, settings, planner);
+  const { cases, unchanged, digest: plan_digest, warnings } = tests;
+  const common = (records: CaseRecord[] = []) => ({
+    plan_digest,
+    unchanged: input.changed === undefined ? undefined : unchanged.length,
+    untested_tasks: declared && untestedTasks(declared, [...cases, ...unchanged], records),
+    problems: [],
+    warnings,
+  });
   if (input.plan) {
-    await gather(selected.map(({ fixture }) => verifyFixtureFiles(host, fixture)));
-    return { status: "PLANNED" as const, plan_digest, plan: tests.plan, results: undefined, problems: [], warnings };
+    failIfAny(problemsOfAll([...tests.invalid, ...(await verifyCases(host, cases)).invalid]));
+    return { ...common(), status: "PLANNED" as const, plan: tests.plan, results: undefined };
   }
+  if (cases.length === 0) failIfAny(problemsOfAll(tests.invalid));
   if (input.approve) requireApproved(plan_digest, input.approve);
+  if (cases.length === 0)
+    return {
+      ...common(),
+      status: "UNCHANGED" as const,
+      passed: 0,
+      failed: 0,
+      cases: [],
+      results: { ran: [], invalid: [] },
+    };
   const out = input.out ?? mkdtempSync(join(tmpdir(), "benchlock-wdl-test-"));
   try {
-    const settled = { ...options, out, concurrency: input.jobs };
-    const { suite, evidence, results, problems } = await runTests(host, tests, settled);
-    warnings.push(...results.flatMap((it) => it.warnings));
-    return { ...suite, plan_digest, manifest_digest: evidence.digest, out: input.out, results, problems, warnings };
+    const options = { ...input, settings, out, concurrency: input.jobs };
+    const { suite, evidence, results, problems } = await runTests(host, tests, options);
+    warnings.push(...results.ran.flatMap((it) => it.warnings));
+    return { ...common(suite.cases), ...suite, manifest_digest: evidence.digest, out: input.out, results, problems };
   } finally {
     if (!input.out) removeTree(out);
   }
+}
+
+async function planSelected(input: Input, host: Host, settings: Settings, planner: typeof planTests) {
+  const { fixtures, changed, images } = input;
+  if (fixtures.length === 0) fail(coreProblem("usage", "Name a fixture, or a folder to search for them."));
+  if (images) settings.images = { ...settings.images, ...readDocument(images, imageMapSchema).value };
+  const { all, selected, invalid: unreadable } = await selectFixtures(fixtures, input);
+  if (input.out) requireApart(input.out, all, settings);
+  const settingsFiles = [settings.file ?? SETTINGS_FILE, ...(images ? [images] : [])];
+  const affected =
+    changed === undefined ? undefined : (cases: Case[]) => changedCases(host, changed, cases, settingsFiles);
+  return withMiniwdl(host, async (miniwdl) => {
+    const tests = await planner(host, miniwdl, selected, { ...input, settings, affected });
+    const invalid = [...unreadable, ...tests.invalid];
+    // Only all the cases, on their own WDL, can show that none runs a task.
+    const whole = selected.length === all.length && invalid.length === 0 && !tests.plan.draft;
+    const declared = whole
+      ? await declaredTasks(host, miniwdl, fixtures, [...tests.cases, ...tests.unchanged])
+      : undefined;
+    return { tests: { ...tests, invalid }, declared };
+  });
 }
 
 function junitWriter(file: string, out?: string) {
@@ -109,16 +173,18 @@ function junitWriter(file: string, out?: string) {
   if (statSync(file, { throwIfNoEntry: false })?.isDirectory())
     fail(coreProblem("usage", "The JUnit report is one file, and this is a folder.", { file }));
   mkdirSync(dirname(file), { recursive: true });
-  return (results: readonly CaseResult[], problems: readonly Problem[]) =>
+  return (results: Results, problems: readonly Problem[]) =>
     writeAtomic(file, renderJunit("benchlock wdl test", [junitSuite(results, problems)]));
 }
 
-function requireOneMode({ plan, approve, yes, update }: Input, { ci }: Host): void {
+function requireOneMode({ plan, approve, yes, update, init, fixtures }: Input, { ci }: Host): void {
   if (update && ci) {
     const hint = "Run it on your own machine, review what it records, and commit that.";
     fail(problem("update_in_ci", "--update is refused in CI.", { hint }));
   }
-  if ([plan, approve, yes].filter(Boolean).length === 1) return;
+  if (init && (plan || approve || yes || update || fixtures.length > 1))
+    fail(coreProblem("usage", "--init runs nothing, and takes at most one place to write."));
+  if (init || [plan, approve, yes].filter(Boolean).length === 1) return;
   const hint = "--plan shows what would run and prints its digest; --yes runs it at once.";
   fail(coreProblem("usage", "Give one of --plan, --approve DIGEST and --yes.", { hint }));
 }

@@ -45,6 +45,10 @@ export const sourceInputs = {
 /** The artifact of a comparison's run. A later pull request finds its baseline by this name. */
 export const runArtifactName = (runId: unknown): string => `benchlock-${runId}`;
 
+/** Names must be unique in a run, and the digest differs between shards and between selections. */
+export const fixturesArtifactName = ({ plan_digest }: Record<string, unknown>): string =>
+  `benchlock-fixtures-${String(plan_digest).slice(7, 19)}`;
+
 /** Runs a command that writes evidence, and uploads that whether the run passed or failed. */
 export async function callAndUpload(
   job: Job,

@@ -28,7 +28,7 @@ export function readInputs(file: string): InputsDocument {
 
 /** Holds given inputs against the declared ones. No file is looked at. */
 export function bindInputs(
-  { value: values, locate }: InputsDocument,
+  { value: values, locate }: Pick<InputsDocument, "value" | "locate">,
   description: Description,
 ): { bound: BoundInput[]; problems: Problem[] } {
   const { name: target, inputs, given } = description;

@@ -26,14 +26,16 @@ export function inWrittenOrder<Value>(value: Value, locate: ParsedJson["locate"]
 export function mapJson(
   value: unknown,
   replace: (value: unknown, path: PropertyKey[]) => unknown,
-  rename = (key: string): string => key,
+  rename: (key: string, path: PropertyKey[]) => string = (key) => key,
 ): unknown {
   const visit = (it: unknown, path: PropertyKey[]): unknown => {
     const replaced = replace(it, path);
     if (replaced !== undefined) return replaced;
     if (Array.isArray(it)) return it.map((item, index) => visit(item, [...path, index]));
     if (typeof it !== "object" || it === null) return it;
-    return orderedObject(Object.entries(it).map(([key, item]) => [rename(key), visit(item, [...path, key])]));
+    return orderedObject(
+      Object.entries(it).map(([key, item]) => [rename(key, [...path, key]), visit(item, [...path, key])]),
+    );
   };
   return visit(value, []);
 }

@@ -1,18 +1,18 @@
 import * as z from "zod";
 import wdlTest from "../../../commands/wdl/test.ts";
 import { defineAction } from "../define.ts";
-import { callAndUpload, evidenceInputs, evidenceOutputs } from "../evidence.ts";
+import { callAndUpload, evidenceInputs, evidenceOutputs, fixturesArtifactName } from "../evidence.ts";
 import { expandPatterns } from "../patterns.ts";
 
 export default defineAction({
   description: wdlTest.summary,
-  input: wdlTest.input.omit({ yes: true, update: true }).extend({
+  input: wdlTest.input.omit({ yes: true, update: true, init: true }).extend({
     fixtures: z.array(z.string()).default(["."]).describe("Fixtures, folders to search, or patterns, one a line."),
     ...evidenceInputs,
   }),
   outputs: {
     ...evidenceOutputs,
-    status: "`PASSED`, `FAILED`, `CANCELLED` or `PLANNED`.",
+    status: "`PASSED`, `FAILED`, `CANCELLED`, `PLANNED`, or `UNCHANGED` when `changed` left no case.",
     passed: "How many cases passed.",
     failed: "How many cases failed.",
   },
@@ -20,12 +20,6 @@ export default defineAction({
   async run(input, job) {
     // Writing the step into a workflow is the approval, unless the step asks for a digest.
     const given = { ...input, fixtures: await expandPatterns(input.fixtures), yes: !input.plan && !input.approve };
-    // Names must be unique in a run, and the digest differs between shards and between selections.
-    await callAndUpload(
-      job,
-      wdlTest,
-      given,
-      ({ plan_digest }) => `benchlock-fixtures-${String(plan_digest).slice(7, 19)}`,
-    );
+    await callAndUpload(job, wdlTest, given, fixturesArtifactName);
   },
 });
