@@ -3,6 +3,7 @@ import type { Digest } from "../core/digest.ts";
 import { confinedPathSchema, countSchema, digestSchema, problemSchema, sha256Schema } from "../core/schemas.ts";
 import { compareText } from "../core/text.ts";
 import { COMPARISON_MANIFEST, MANIFEST } from "./names.ts";
+import { provenanceSchema } from "./provenance.ts";
 
 const evidenceFileSchema = z.strictObject({
   path: confinedPathSchema,
@@ -24,6 +25,7 @@ export const manifestSchema = z.looseObject({
   scientific_independence_established: z.literal(false),
   clinical_validation_established: z.literal(false),
   os_sandbox_established: z.boolean(),
+  provenance: provenanceSchema.loose().optional().describe("Absent from the evidence of version 0.1."),
   files: z.array(evidenceFileSchema),
 });
 

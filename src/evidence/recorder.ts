@@ -4,6 +4,7 @@ import type { Problem } from "../core/problems.ts";
 import type { Sandbox, SandboxRequest } from "../execution/executor.ts";
 import type { IsolationRecord } from "../isolation/spec.ts";
 import { EvidenceFolder, type ManifestFields } from "./folder.ts";
+import { type Origin, originOf } from "./provenance.ts";
 import type { Evidence } from "./verify.ts";
 
 export interface Destination {
@@ -29,6 +30,8 @@ export interface Recorded {
 export class Recorder {
   readonly folder: EvidenceFolder;
   readonly #host: Host;
+  readonly #startedAt = new Date().toISOString();
+  readonly #origin: Promise<Origin>;
   readonly #closingProblems: Problem[] = [];
   #sandbox?: Sandbox;
   #isolation: IsolationRecord | null = null;
@@ -38,6 +41,7 @@ export class Recorder {
   constructor(host: Host, { out, sign_key }: Destination) {
     this.#host = host;
     this.folder = new EvidenceFolder(host, out, sign_key);
+    this.#origin = originOf(host);
   }
 
   /** A sandbox is established when its probes passed and a tool was started in it. A WDL controller is no tool. */
@@ -90,7 +94,9 @@ export class Recorder {
   ): Promise<Recorded> {
     const problems = await work().catch(problemsOf);
     await this.#closeSandbox();
-    return this.folder.finish([...problems, ...this.#closingProblems], (all) => ({ ...describe(all), ...this.claims }));
+    const provenance = { ...(await this.#origin), started_at: this.#startedAt, finished_at: new Date().toISOString() };
+    const fields = { ...this.claims, provenance };
+    return this.folder.finish([...problems, ...this.#closingProblems], (all) => ({ ...describe(all), ...fields }));
   }
 
   /** A failure to close fails the run, and never takes the place of an earlier cause. */
