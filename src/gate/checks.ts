@@ -2,6 +2,8 @@ import * as z from "zod";
 import type { Problem } from "../core/problems.ts";
 
 export const checkSchema = z.object({
+  sample: z.string().optional().describe("A sample's id, or `all` for the pool."),
+  group: z.string().optional(),
   callset: z.string().optional(),
   name: z.string(),
   metric: z.string().optional(),

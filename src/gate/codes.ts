@@ -9,6 +9,7 @@ export const problem = defineProblems({
   gate_callset_is_truth: ["check", "A callset has exactly the bytes of the truth, or of a file on its side."],
   gate_no_calls: ["check", "A callset has no call inside the regions."],
   gate_below_minimum: ["check", "A metric is below its threshold."],
+  gate_above_maximum: ["check", "A limit of detection is above its threshold, or is not reached."],
   gate_dropped: ["check", "A metric fell further from the baseline than is allowed."],
   gate_baseline_missing: ["check", "A threshold has `max_drop`, and there is no baseline value to compare with."],
   gate_baseline_differs: ["check", "The baseline was scored against another truth, regions, method or sample."],

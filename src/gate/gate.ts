@@ -1,58 +1,29 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import * as z from "zod";
-import { withSamples } from "../comparison/evaluation/policy.ts";
+import { withColumns } from "../comparison/evaluation/policy.ts";
 import { hostPath, NO_LOCATIONS } from "../comparison/inputs/locations.ts";
 import { type PlanDocument, parsePlan } from "../comparison/plan/read.ts";
-import { detectionsPath, LAYOUT, outcomesPath } from "../comparison/run/layout.ts";
+import { detectionsPath, inSample, LAYOUT, outcomesPath } from "../comparison/run/layout.ts";
 import { type Digest, sha256 } from "../core/digest.ts";
 import { parseDocument } from "../core/document.ts";
 import { decodeText, readBounded } from "../core/files.ts";
 import type { Host } from "../core/host.ts";
 import { MAX_DOCUMENT_BYTES } from "../core/limits.ts";
 import { fail, gather } from "../core/problems.ts";
-import { digestSchema, sha256Schema } from "../core/schemas.ts";
 import { own } from "../core/text.ts";
 import { problem as evidenceProblem } from "../evidence/codes.ts";
 import { type Evidence, readEvidenceFile, verifyEvidence } from "../evidence/verify.ts";
 import type { OutcomeTable } from "../scoring/outcomes/read-table.ts";
-import { type Scores, scoresSchema } from "../scoring/scores.ts";
-import { thresholdSchema } from "../scoring/thresholds.ts";
-import { type Check, checkSchema } from "./checks.ts";
+import type { CallsetKey } from "../scoring/rows.ts";
+import { type Scores, samplesOf, scoresSchema } from "../scoring/scores.ts";
+import { isComparable } from "./basis.ts";
+import type { Check } from "./checks.ts";
 import { problem } from "./codes.ts";
 import { judge, policyOf } from "./judge.ts";
 import { departureChecks, looseningChecks } from "./review/departures.ts";
-import { isComparable } from "./threshold-checks.ts";
 import { truthCopyChecks } from "./truth-copy-checks.ts";
-import { type Changes, changesSchema, readChanges } from "./variant-changes.ts";
-
-/** A document of its own, outside the evidence that it names. */
-export const verdictSchema = z.object({
-  schema: z.literal("benchlock.verdict.v1"),
-  verdict: z.enum(["PASS", "FAIL"]),
-  left_out: scoresSchema.shape.left_out,
-  run_id: z.string(),
-  manifest_digest: digestSchema,
-  plan_digest: digestSchema,
-  policy_digest: digestSchema.describe("Of the plan whose gate was applied."),
-  baseline_manifest_digest: digestSchema.optional(),
-  baseline_sha256: sha256Schema.optional().describe("Of the pinned baseline."),
-  whole: z.boolean(),
-  thresholds: z.array(thresholdSchema),
-  checks: z.array(checkSchema),
-  notes: z.array(z.string()).optional().describe("What a workflow adds about the policy and the baseline."),
-  changes: z.array(changesSchema),
-  ...scoresSchema.pick({
-    evaluator: true,
-    genotypes_compared: true,
-    curves: true,
-    truth: true,
-    callsets: true,
-    rows: true,
-  }).shape,
-});
-
-export type Verdict = z.output<typeof verdictSchema>;
+import { type Changes, readChanges } from "./variant-changes.ts";
+import { figuresOf, type Verdict } from "./verdict.ts";
 
 export interface GateOptions {
   /** An earlier run's evidence folder. */
@@ -108,9 +79,13 @@ export async function gate(host: Host, dir: string, options: GateOptions = {}): 
   ];
   const named =
     options.nameVariants || [run.plan, policy, earlier?.plan ?? policy].every(({ value }) => value.data === "public");
-  const { evaluator, genotypes_compared, truth, left_out, callsets, rows, curves } = run.scores;
+  const { schema, left_out, ...figures } = figuresOf(run.scores);
+  const changes: Changes[] = [];
+  // A baseline's table takes a flag for each truth variant, so one sample is read at a time.
+  for (const { sample, callsets } of samplesOf(run.scores))
+    changes.push(...(await gather(callsets.map(({ callset }) => changesOf({ sample, callset }, run, earlier, named)))));
   return {
-    schema: "benchlock.verdict.v1",
+    schema,
     verdict: checks.every(({ passed }) => passed) ? "PASS" : "FAIL",
     left_out,
     run_id: run.plan.value.run_id,
@@ -123,8 +98,8 @@ export async function gate(host: Host, dir: string, options: GateOptions = {}): 
     thresholds: [...rules.thresholds],
     checks,
     notes: excused.length > 0 ? [...(options.notes ?? []), NO_DROP_CHECKED] : options.notes,
-    changes: await gather(callsets.map(({ callset }) => changesOf(callset, run, earlier, named))),
-    ...{ evaluator, genotypes_compared, truth, callsets, rows, curves },
+    changes,
+    ...figures,
   };
 }
 
@@ -142,7 +117,8 @@ export async function readScoredRun(host: Host, dir: string, digest?: Digest): P
       evidenceProblem("manifest_invalid", "The plan in the evidence is not the one that the manifest names.", { file }),
     );
   const scores = parseScores(scoreBytes, join(dir, LAYOUT.scores));
-  return { evidence, plan, scores: { ...scores, callsets: withSamples(plan.value, scores.callsets) } };
+  if ("samples" in scores) return { evidence, plan, scores };
+  return { evidence, plan, scores: { ...scores, callsets: withColumns(plan.value, scores.callsets) } };
 }
 
 function parseScores(bytes: Buffer, file: string): Scores {
@@ -163,17 +139,18 @@ function pinnedBaseline({ file, value: plan }: PlanDocument, evidence: Evidence)
 }
 
 async function changesOf(
-  callset: string,
+  { sample, callset }: CallsetKey,
   run: ScoredRun,
   earlier: ScoredRun | undefined,
   named: boolean,
 ): Promise<Changes> {
-  const [outcomes, detections] = [outcomesPath, detectionsPath].map((path) => tableAt(run, path(callset)));
-  const comparable = earlier && isComparable(earlier.scores, run.scores, callset);
+  const path = inSample(sample, outcomesPath(callset));
+  const [outcomes, detections] = [tableAt(run, path), tableAt(run, inSample(sample, detectionsPath(callset)))];
+  const comparable = earlier && isComparable(earlier.scores, run.scores, callset, sample);
   return {
+    sample,
     callset,
-    ...(outcomes &&
-      (await readChanges(outcomes, comparable ? tableAt(earlier, outcomesPath(callset)) : undefined, named))),
+    ...(outcomes && (await readChanges(outcomes, comparable ? tableAt(earlier, path) : undefined, named))),
     not_detected: detections && (await readChanges(detections, undefined, named)).missed,
   };
 }

@@ -1,6 +1,6 @@
 import type { Problem } from "../core/problems.ts";
 import { formatCount, plural } from "../core/text.ts";
-import { type LeftOut, type Scores, unscorableTruth } from "../scoring/scores.ts";
+import { type SampleScores, unscorableTruth } from "../scoring/scores.ts";
 import { LEFT_OUT_MEASURES, type LeftOutBound } from "../scoring/thresholds.ts";
 import { type Check, check } from "./checks.ts";
 import { problem } from "./codes.ts";
@@ -9,8 +9,10 @@ type Measure = (typeof LEFT_OUT_MEASURES)[number];
 
 const NOUNS: Record<Measure, string> = { confident_bases: "confident base", truth_variants: "truth variant" };
 
+const inSample = ({ sample }: SampleScores) => (sample ? ` in ${sample}` : "");
+
 /** Why the rows of type `all` or `sv` cannot stand for the whole truth, if they cannot. */
-export function unscorableProblem(scores: Scores): Problem | undefined {
+export function unscorableProblem(scores: SampleScores): Problem | undefined {
   const count = unscorableTruth(scores);
   if (count === 0) return undefined;
   const why =
@@ -19,22 +21,25 @@ export function unscorableProblem(scores: Scores): Problem | undefined {
       : `${plural(count, "truth variant")} cannot be scored, such as a symbolic allele that the matcher does not know`;
   const hint =
     'Add "unscorable_truth": "leave_out" to the plan\'s gate or, for small variants, set thresholds on "snv" and "indel".';
-  return problem("gate_unscorable_truth", `A threshold on all variants cannot be judged: ${why}.`, { hint });
-}
-
-/** Recall cannot see what lies outside the effective regions, so narrow callable regions would flatter it. */
-export function leftOutChecks(bound: LeftOutBound, leftOut: LeftOut | undefined): Check[] {
-  return LEFT_OUT_MEASURES.flatMap((measure) => {
-    const most = bound[measure];
-    return most === undefined ? [] : [leftOutCheck(measure, most, leftOut)];
+  return problem("gate_unscorable_truth", `A threshold on all variants cannot be judged${inSample(scores)}: ${why}.`, {
+    hint,
   });
 }
 
-function leftOutCheck(measure: Measure, most: number, leftOut: LeftOut | undefined): Check {
+/** Recall cannot see what lies outside the effective regions, so narrow callable regions would flatter it. */
+export function leftOutChecks(bound: LeftOutBound, scores: SampleScores): Check[] {
+  return LEFT_OUT_MEASURES.flatMap((measure) => {
+    const most = bound[measure];
+    return most === undefined ? [] : [leftOutCheck(measure, most, scores)];
+  });
+}
+
+function leftOutCheck(measure: Measure, most: number, scores: SampleScores): Check {
+  const { sample, left_out: leftOut } = scores;
   const [noun, value] = [NOUNS[measure], leftOut?.[measure] ?? null];
-  const subject = { name: `Left-out ${noun}s`, requirement: `at most ${formatCount(most)}`, value };
+  const subject = { sample, name: `Left-out ${noun}s`, requirement: `at most ${formatCount(most)}`, value };
   if (value !== null) {
-    const message = `The effective regions leave out ${plural(value, noun)}; the most allowed is ${formatCount(most)}.`;
+    const message = `The effective regions leave out ${plural(value, noun)}${inSample(scores)}; the most allowed is ${formatCount(most)}.`;
     const hint = "Widen the callable or target regions. Recall does not count what is missed outside them.";
     return check(
       { ...subject, observed: formatCount(value) },
@@ -42,7 +47,9 @@ function leftOutCheck(measure: Measure, most: number, leftOut: LeftOut | undefin
     );
   }
   const unknown = (hint: string) =>
-    problem("gate_left_out_unknown", `The scores do not say how many ${noun}s are left out.`, { hint });
+    problem("gate_left_out_unknown", `The scores do not say how many ${noun}s are left out${inSample(scores)}.`, {
+      hint,
+    });
   const ceiling = leftOut?.truth_variants_at_most;
   if (ceiling === undefined)
     return check({ ...subject, observed: "n/a" }, unknown("benchlock counts them only in a truth that is VCF or BCF."));

@@ -1,8 +1,9 @@
 import type { Problem } from "../core/problems.ts";
 import { describeThreshold, measure, ROUNDING } from "../scoring/measure.ts";
-import { formatRatio } from "../scoring/rows.ts";
-import { differences, type Scores } from "../scoring/scores.ts";
+import { type CallsetKey, describeCallset, formatRatio } from "../scoring/rows.ts";
+import type { Scores } from "../scoring/scores.ts";
 import type { Threshold } from "../scoring/thresholds.ts";
+import { isComparable } from "./basis.ts";
 import { type Check, check } from "./checks.ts";
 import { problem } from "./codes.ts";
 
@@ -16,30 +17,22 @@ export interface Baseline {
 export interface Figures {
   scores: Scores;
   baselines: readonly Baseline[];
-  /** Why no threshold on the type `all` can be judged. */
+  /** Why this threshold cannot be judged, when it is on all variants. */
   unscorable?: Problem;
-}
-
-/** A baseline's scores that do not record their sample are taken to have the run's. */
-export function hasOtherSample(baseline: Scores, scores: Scores, callset: string): boolean {
-  const [before, now] = [baseline, scores].map(({ callsets }) => callsets.find((it) => it.callset === callset)?.sample);
-  return before !== undefined && now !== undefined && before !== now;
-}
-
-export function isComparable(baseline: Scores, scores: Scores, callset: string): boolean {
-  return differences(baseline.basis, scores.basis).length === 0 && !hasOtherSample(baseline, scores, callset);
 }
 
 export function thresholdChecks(
   threshold: Threshold,
-  callset: string,
+  key: CallsetKey,
   { scores, baselines, unscorable }: Figures,
 ): Check[] {
   const { min, max_drop, metric } = threshold;
+  const { callset, sample } = key;
   const name = describeThreshold(threshold);
-  const value = (["all", "sv"].includes(threshold.type) && unscorable) || measure(scores.rows, threshold, callset);
-  const atLeast = { callset, name, metric, requirement: `at least ${min}` };
-  const noFurther = { callset, name, metric, requirement: `drop of at most ${max_drop}` };
+  const what = `${name} of ${describeCallset(key)}`;
+  const value = unscorable ?? measure(scores.rows, threshold, callset, sample);
+  const atLeast = { ...key, name, metric, requirement: `at least ${min}` };
+  const noFurther = { ...key, name, metric, requirement: `drop of at most ${max_drop}` };
   if (typeof value !== "number") {
     const subjects = [...(min === undefined ? [] : [atLeast]), ...(max_drop === undefined ? [] : [noFurther])];
     return subjects.map((subject) => check({ ...subject, observed: "n/a", value: null }, value));
@@ -47,21 +40,19 @@ export function thresholdChecks(
   const checks: Check[] = [];
   if (min !== undefined) {
     const observed = formatRatio(value, min);
-    const cause = problem("gate_below_minimum", `${name} of ${callset} is ${observed}, below the minimum of ${min}.`);
+    const cause = problem("gate_below_minimum", `${what} is ${observed}, below the minimum of ${min}.`);
     checks.push(check({ ...atLeast, observed, value }, !(value >= min - ROUNDING) && cause));
   }
   if (max_drop === undefined) return checks;
-  const comparable = baselines.filter((it) => isComparable(it.scores, scores, callset));
+  const comparable = baselines.filter((it) => isComparable(it.scores, scores, callset, sample));
   for (const baseline of comparable.length > 0 ? comparable : [undefined]) {
-    const before = baseline && measure(baseline.scores.rows, threshold, callset);
+    const before = baseline && measure(baseline.scores.rows, threshold, callset, sample);
     if (!baseline || typeof before !== "number") {
-      checks.push(
-        check({ ...noFurther, observed: "no baseline", value }, noBaseline(`${name} of ${callset}`, baseline)),
-      );
+      checks.push(check({ ...noFurther, observed: "no baseline", value }, noBaseline(what, baseline)));
       continue;
     }
     const observed = `${formatRatio(before)} → ${formatRatio(value)}`;
-    const message = `${name} of ${callset} fell by ${formatRatio(before - value, max_drop)} from ${baseline.label} (${observed}); ${max_drop} is allowed.`;
+    const message = `${what} fell by ${formatRatio(before - value, max_drop)} from ${baseline.label} (${observed}); ${max_drop} is allowed.`;
     checks.push(
       check(
         { ...noFurther, observed, value },

@@ -12,6 +12,7 @@ const alleleListSchema = z.object({
 
 /** A list is absent when the tables that it comes from are. */
 export const changesSchema = z.object({
+  sample: z.string().optional(),
   callset: z.string(),
   lost: alleleListSchema.optional().describe("Truth variants that the baseline found and this run missed."),
   gained: alleleListSchema.optional(),

@@ -11,6 +11,7 @@ import type { InputFile } from "../comparison/plan/files.ts";
 import type { PlanDocument } from "../comparison/plan/read.ts";
 import type { ResolvedPlan } from "../comparison/plan/resolve.ts";
 import { inputFiles, resolvePlan } from "../comparison/plan/resolve.ts";
+import { keyOf } from "../comparison/run/journal.ts";
 import type { RunOptions } from "../comparison/run/run.ts";
 import { checkpoint, recordComparison } from "../comparison/run/run.ts";
 import { checkTools } from "../comparison/tools/check.ts";
@@ -158,7 +159,10 @@ function requestFor({ plan, known }: Session, callsets: readonly FrozenCallset[]
     run_id: plan.value.run_id,
     plan_digest: plan.digest,
     frozen: [...new Set(callsets.map(({ part }) => part.digest))],
-    question: questionOf(plan.value, Object.fromEntries(callsets.map(({ record, variants }) => [record.id, variants]))),
+    question: questionOf(
+      plan.value,
+      Object.fromEntries(callsets.map(({ record, variants }) => [keyOf(record), variants])),
+    ),
     known,
   };
 }

@@ -1,10 +1,12 @@
 import { isPrecomputed } from "../comparison/comparators/index.ts";
-import type { CommandRecord, Journal } from "../comparison/run/journal.ts";
+import { type CommandRecord, type Journal, keyOf, type RegionsRecord } from "../comparison/run/journal.ts";
 import { formatBytes, formatCount, plural } from "../core/text.ts";
 import type { IsolationRecord } from "../isolation/spec.ts";
-import type { Row } from "../scoring/rows.ts";
+import type { Agreement, Row } from "../scoring/rows.ts";
 import { type Block, facts, type Report } from "./model.ts";
 import { genotypeRemark, totalsTable } from "./scores.ts";
+import { validationTables } from "./study.ts";
+import { labelled, sampleColumn } from "./table-parts.ts";
 
 export interface RunSummary extends Journal {
   status: string;
@@ -13,13 +15,14 @@ export interface RunSummary extends Journal {
   out: string;
   isolation: IsolationRecord | null;
   rows?: Row[];
+  agreement?: Agreement[];
   genotypes_compared?: boolean;
   problems?: readonly unknown[];
 }
 
 export function runReport(run: RunSummary, titles: { pass: string; fail: string }): Report {
   const outcome = run.problems?.length ? "fail" : "pass";
-  const { regions } = run;
+  const { regions, samples = [] } = run;
   return {
     outcome,
     title: run.rows ? `${titles[outcome]} ${genotypeRemark(run)}` : titles[outcome],
@@ -33,13 +36,13 @@ export function runReport(run: RunSummary, titles: { pass: string; fail: string 
           run.inputs.length > 0
             ? `${plural(run.inputs.length, "file")}, ${formatBytes(totalSize(run.inputs))}, as pinned`
             : undefined,
-        "Effective regions":
-          regions &&
-          `${formatCount(regions.effective_bases)} of ${plural(regions.confident_bases, "confident base")}, proven`,
+        "Effective regions": regions && describeRegions(regions),
+        ...Object.fromEntries(samples.map(({ id, regions }) => [`Regions of ${id}`, describeRegions(regions)])),
         Sandbox: run.isolation && describeIsolation(run.isolation),
       }),
       callsetTable(run),
       totalsTable(run.rows ?? []),
+      ...validationTables(run),
       {
         kind: "table",
         title: "Tools",
@@ -57,6 +60,10 @@ export function describeIsolation({ driver, established, probes, controls }: Iso
   return `${driver}, ${passed} passed${absent.length > 0 ? `; absent: ${absent.join(", ")}` : ""}`;
 }
 
+function describeRegions({ effective_bases, confident_bases }: RegionsRecord): string {
+  return `${formatCount(effective_bases)} of ${plural(confident_bases, "confident base")}, proven`;
+}
+
 function totalSize(files: readonly { size: number }[]): number {
   return files.reduce((sum, { size }) => sum + size, 0);
 }
@@ -68,15 +75,17 @@ function callsetTable({ callsets, evaluations }: Journal): Block {
     if (record.outputs.length === 0) return "failed";
     return record.steps.length > 0 ? `${seconds.toFixed(1)} s` : "done";
   };
+  const samples = sampleColumn(callsets.map(({ sample_id }) => ({ sample: sample_id })));
   return {
     kind: "table",
     title: "Callsets",
-    columns: [{ label: "Comparator" }, { label: "Declared engine" }, { label: "Calling" }, { label: "Evaluation" }],
+    columns: [...samples.columns, ...labelled("Comparator", "Declared engine", "Calling", "Evaluation")],
     rows: callsets.map((callset) => [
+      ...samples.cells({ sample: callset.sample_id }),
       callset.id,
       callset.declared_engine,
       isPrecomputed(callset) ? "precomputed" : state(callset),
-      state(evaluations.find(({ id }) => id === callset.id)),
+      state(evaluations.find((record) => keyOf(record) === keyOf(callset))),
     ]),
   };
 }

@@ -1,27 +1,29 @@
+import { groupsOf } from "../core/groups.ts";
 import { formatCount, plural } from "../core/text.ts";
 import type { Check } from "../gate/checks.ts";
-import type { Verdict } from "../gate/gate.ts";
 import type { AlleleList, Changes } from "../gate/variant-changes.ts";
+import type { Verdict } from "../gate/verdict.ts";
+import { describeCallset } from "../scoring/rows.ts";
 import { unscorableTruth } from "../scoring/scores.ts";
 import type { TestSuite } from "./junit.ts";
 import { type Block, facts, type Report } from "./model.ts";
-import {
-  fallbackBlocks,
-  genotypeRemark,
-  scorePlots,
-  skippedTable,
-  strataTable,
-  totalsTable,
-  unseenTruthBlocks,
-} from "./scores.ts";
+import { fallbackBlocks, type Readings, skippedTable, unseenTruthBlocks } from "./omissions.ts";
+import { genotypeRemark, scorePlots, strataTable, totalsTable } from "./scores.ts";
+import { validationTables } from "./study.ts";
+import { labelled, sampleColumn } from "./table-parts.ts";
 
 const SHOWN_ALLELES = 50;
 const SHOWN_MISSES = 12;
+
+function readingsOf({ samples, truth, left_out, callsets = [], rows }: Verdict): Readings[] {
+  return (samples ?? [{ truth, left_out, callsets }]).map((it) => ({ ...it, rows }));
+}
 
 export function gateReport(verdict: Verdict): Report {
   const { checks, rows, run_id, thresholds } = verdict;
   const failed = checks.filter(({ passed }) => !passed);
   const ordered = [...failed, ...checks.filter(({ passed }) => passed)];
+  const [readings, samples] = [readingsOf(verdict), sampleColumn(checks)];
   return {
     outcome: failed.length > 0 ? "fail" : "pass",
     title:
@@ -29,14 +31,15 @@ export function gateReport(verdict: Verdict): Report {
         ? `${run_id} fails the gate: ${failed.length} of ${plural(checks.length, "check")} failed ${genotypeRemark(verdict)}`
         : `${run_id} passes the gate: ${plural(checks.length, "check")} passed ${genotypeRemark(verdict)}`,
     blocks: [
-      ...unseenTruthBlocks(verdict),
+      ...readings.flatMap(unseenTruthBlocks),
       ...(verdict.notes ?? []).map((text): Block => ({ kind: "text", text })),
       {
         kind: "table",
         title: "Checks",
-        columns: ["Result", "Callset", "Check", "Required", "Observed"].map((label) => ({ label })),
+        columns: [...labelled("Result"), ...samples.columns, ...labelled("Callset", "Check", "Required", "Observed")],
         rows: ordered.map((it) => [
           it.passed ? "pass" : "FAIL",
+          ...samples.cells(it),
           it.callset ?? "",
           it.name,
           it.requirement,
@@ -47,9 +50,10 @@ export function gateReport(verdict: Verdict): Report {
       ...verdict.changes.flatMap((changes) => changeBlocks(changes, failed)),
       ...scorePlots(rows, thresholds),
       totalsTable(rows),
+      ...validationTables(verdict),
       strataTable(rows, { appendix: true }),
-      skippedTable(verdict),
-      ...fallbackBlocks(verdict),
+      skippedTable(readings),
+      ...readings.flatMap(fallbackBlocks),
       facts({
         Evaluator: verdict.evaluator,
         Evidence: verdict.whole
@@ -65,10 +69,11 @@ export function gateReport(verdict: Verdict): Report {
   };
 }
 
-function changeBlocks({ callset, lost, gained, missed, not_detected }: Changes, failed: readonly Check[]): Block[] {
+function changeBlocks(changes: Changes, failed: readonly Check[]): Block[] {
+  const { sample, callset, lost, gained, missed, not_detected } = changes;
   const list = (what: string, found: AlleleList | undefined, limit = SHOWN_ALLELES): Block[] => {
     if (!found?.count) return [];
-    const title = `${callset}: ${plural(found.count, "variant")} ${what}`;
+    const title = `${describeCallset(changes)}: ${plural(found.count, "variant")} ${what}`;
     const items = found.alleles.slice(0, limit);
     if (items.length === 0)
       return [
@@ -81,7 +86,8 @@ function changeBlocks({ callset, lost, gained, missed, not_detected }: Changes, 
     return [{ kind: "list", title, items: more > 0 ? [...items, `and ${formatCount(more)} more`] : items }];
   };
   const unexplained =
-    !lost?.count && failed.some((it) => it.callset === callset && it.metric && it.metric !== "precision");
+    !lost?.count &&
+    failed.some((it) => it.sample === sample && it.callset === callset && it.metric && it.metric !== "precision");
   return [
     ...list("on the must-detect list, missed", not_detected),
     ...list("lost since the baseline", lost),
@@ -91,28 +97,29 @@ function changeBlocks({ callset, lost, gained, missed, not_detected }: Changes, 
 }
 
 export function gateSuites(verdict: Verdict): TestSuite[] {
-  const { checks, run_id, manifest_digest, policy_digest, left_out } = verdict;
-  const properties = Object.entries({
-    manifest_digest,
-    policy_digest,
-    left_out_confident_bases: left_out?.confident_bases,
-    left_out_truth_variants: left_out?.truth_variants,
-    left_out_truth_variants_at_most: left_out?.truth_variants_at_most,
-    unscorable_truth_variants: unscorableTruth(verdict),
-  }).flatMap(([name, value]) => (value == null ? [] : [[name, String(value)]]));
-  return [...new Set(checks.map(({ callset }) => callset))].map((callset) => ({
-    name: callset === undefined ? run_id : `${run_id}.${callset}`,
-    properties: Object.fromEntries(properties),
-    cases: checks
-      .filter((it) => it.callset === callset)
-      .map(({ name, requirement, cause }) => ({
-        name: `${name}: ${requirement}`,
-        fault: cause && {
-          kind: "failure",
-          code: cause.code,
-          message: cause.message,
-          detail: cause.hint && `${cause.message}\n${cause.hint}`,
-        },
-      })),
+  const { checks, run_id, manifest_digest, policy_digest } = verdict;
+  const propertiesOf = (sample?: string) => {
+    const { left_out, truth } = readingsOf(verdict).find((it) => it.sample === sample) ?? {};
+    return Object.entries({
+      manifest_digest,
+      policy_digest,
+      left_out_confident_bases: left_out?.confident_bases,
+      left_out_truth_variants: left_out?.truth_variants,
+      left_out_truth_variants_at_most: left_out?.truth_variants_at_most,
+      unscorable_truth_variants: unscorableTruth({ truth }),
+    }).flatMap(([name, value]) => (value == null ? [] : [[name, String(value)]]));
+  };
+  return groupsOf(checks, ({ sample, callset }) => [sample, callset]).map((suite) => ({
+    name: [run_id, suite[0].sample, suite[0].callset].filter(Boolean).join("."),
+    properties: Object.fromEntries(propertiesOf(suite[0].sample)),
+    cases: suite.map(({ name, requirement, cause }) => ({
+      name: `${name}: ${requirement}`,
+      fault: cause && {
+        kind: "failure",
+        code: cause.code,
+        message: cause.message,
+        detail: cause.hint && `${cause.message}\n${cause.hint}`,
+      },
+    })),
   }));
 }

@@ -1,9 +1,10 @@
-import type { Verdict } from "../gate/gate.ts";
+import type { Verdict } from "../gate/verdict.ts";
 import type { Evaluation } from "../lockbox/release/release.ts";
 import { describeIsolation, type RunSummary } from "./comparison.ts";
 import { gateReport } from "./gate.ts";
 import { facts, type Report } from "./model.ts";
 import { genotypeRemark, totalsTable } from "./scores.ts";
+import { validationTables } from "./study.ts";
 
 export interface LockboxSummary extends RunSummary {
   run_id: string;
@@ -32,6 +33,10 @@ function ungatedReport(run: LockboxSummary): Report {
     title: failed
       ? `${run_id} failed in its lockbox`
       : `${run_id} was evaluated in its lockbox, and has no gate ${genotypeRemark(run)}`,
-    blocks: [totalsTable(rows), facts({ "Manifest digest": manifest_digest, "Plan digest": plan_digest })],
+    blocks: [
+      totalsTable(rows),
+      ...validationTables(run),
+      facts({ "Manifest digest": manifest_digest, "Plan digest": plan_digest }),
+    ],
   };
 }

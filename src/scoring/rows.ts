@@ -5,10 +5,14 @@ import { type RECORD_TYPES, VARIANT_TYPES } from "./bins.ts";
 export type RecordType = (typeof RECORD_TYPES)[number];
 export type VariantType = (typeof VARIANT_TYPES)[number];
 
+/** The `sample` of the rows that add up all of a study's samples. */
+export const POOL = "all";
+
 const ratioSchema = z.number().min(0).max(1).nullable();
 
 /** One callset's accuracy for one type of variant in one stratum. An undefined ratio is null. */
 export const rowSchema = z.strictObject({
+  sample: z.string().optional().describe("In a plan with samples: a sample's id, or `all` for their sum."),
   callset: z.string(),
   type: z.enum(VARIANT_TYPES),
   stratum: z
@@ -28,13 +32,36 @@ export const rowSchema = z.strictObject({
   precision_high: ratioSchema,
 });
 
+/** How far two replicates have the same calls, inside the regions that they share. */
+export const agreementSchema = z.strictObject({
+  group: z.string(),
+  samples: z.tuple([z.string(), z.string()]),
+  ...rowSchema.pick({ callset: true, type: true }).shape,
+  genotypes_compared: z.boolean(),
+  shared: countSchema,
+  other_genotype: countSchema.describe("Alleles that both have, with different genotypes."),
+  only_first: countSchema,
+  only_second: countSchema,
+  agreement: ratioSchema.describe("`shared`, as a share of all four counts."),
+  agreement_low: ratioSchema,
+  agreement_high: ratioSchema,
+});
+
+export type Agreement = z.output<typeof agreementSchema>;
 export type Row = z.output<typeof rowSchema>;
-export type RowKey = Pick<Row, "callset" | "type" | "stratum">;
+export type CallsetKey = Pick<Row, "sample" | "callset">;
+export type RowKey = CallsetKey & Pick<Row, "type" | "stratum">;
 /** What an evaluator counts. Every ratio follows from it. */
 export type Counts = Pick<Row, "type" | "stratum" | "tp" | "fp" | "fn" | "query_tp" | "fp_genotype">;
 
-export function findRow(rows: readonly Row[], { callset, type, stratum }: RowKey): Row | undefined {
-  return rows.find((row) => row.callset === callset && row.type === type && row.stratum === stratum);
+export function findRow(rows: readonly Row[], { sample, callset, type, stratum }: RowKey): Row | undefined {
+  return rows.find(
+    (row) => row.sample === sample && row.callset === callset && row.type === type && row.stratum === stratum,
+  );
+}
+
+export function describeCallset({ sample, callset }: CallsetKey): string {
+  return sample === undefined ? callset : `${callset} in ${sample === POOL ? "all samples" : sample}`;
 }
 
 /** Four decimals, or as many more as it takes not to look like the limit that it misses. */

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { countSchema, digestSchema, sha256Schema } from "../core/schemas.ts";
-import { rowSchema } from "./rows.ts";
+import { agreementSchema, rowSchema } from "./rows.ts";
 
 export const skippedSchema = z.strictObject({
   filtered: countSchema.describe("Records whose FILTER, or whose sample's FT, does not count."),
@@ -40,7 +40,7 @@ export const leftOutSchema = z
 
 export const callsetSchema = z.strictObject({
   callset: z.string(),
-  sample: z.string().nullable().optional().describe("The comparator's `sample`; null when it names none."),
+  sample: z.string().nullable().optional().describe("The callset's sample column; null when the plan names none."),
   ...readingSchema.partial().shape,
   too_complex: z
     .strictObject({ regions: countSchema, fn: countSchema, fp: countSchema })
@@ -50,6 +50,7 @@ export const callsetSchema = z.strictObject({
 });
 
 const curveSchema = z.strictObject({
+  sample: z.string().optional(),
   callset: z.string(),
   field: z.string(),
   type: rowSchema.shape.type,
@@ -68,19 +69,36 @@ export const basisSchema = z.strictObject({
   method: digestSchema.describe("Over the evaluator, its options and the stratifications."),
 });
 
-/** Aggregates only: nothing here names an allele. A pinned baseline is a copy of an earlier run's. */
-export const scoresSchema = z.strictObject({
-  schema: z.literal("benchlock.scores.v1"),
-  evaluator: z.string(),
-  genotypes_compared: z.boolean().optional(),
+const methodFields = { evaluator: z.string(), genotypes_compared: z.boolean().optional() };
+
+const sampleFields = {
   basis: basisSchema,
   must_detect: sha256Schema.optional().describe("The list that the callsets were checked for."),
   truth: truthSchema.optional(),
   left_out: leftOutSchema.optional(),
   callsets: z.array(callsetSchema),
-  rows: z.array(rowSchema),
-  curves: z.array(curveSchema).optional(),
+};
+
+const figureFields = { rows: z.array(rowSchema), curves: z.array(curveSchema).optional() };
+
+/** Those of a plan without `samples`. */
+export const singleScoresSchema = z.strictObject({
+  schema: z.literal("benchlock.scores.v1"),
+  ...methodFields,
+  ...sampleFields,
+  ...figureFields,
 });
+
+export const studyScoresSchema = z.strictObject({
+  schema: z.literal("benchlock.scores.v2"),
+  ...methodFields,
+  samples: z.array(z.strictObject({ sample: z.string(), group: z.string().optional(), ...sampleFields })).min(1),
+  ...figureFields,
+  agreement: z.array(agreementSchema),
+});
+
+/** Aggregates only: nothing here names an allele. A pinned baseline is a copy of an earlier run's. */
+export const scoresSchema = z.discriminatedUnion("schema", [singleScoresSchema, studyScoresSchema]);
 
 export type Skipped = z.output<typeof skippedSchema>;
 export type Reading = z.output<typeof readingSchema>;
@@ -90,11 +108,24 @@ export type CallsetSummary = z.output<typeof callsetSchema>;
 export type Curve = z.output<typeof curveSchema>;
 export type Basis = z.output<typeof basisSchema>;
 export type Scores = z.output<typeof scoresSchema>;
+export type StudyScores = z.output<typeof studyScoresSchema>;
+/** One sample's part of some scores. That of a plan without `samples` has no name. */
+export type SampleScores = Omit<z.output<typeof singleScoresSchema>, "schema"> & { sample?: string; group?: string };
 /** What matching gives, before a plan says what it was measured against. */
-export type Scored = Pick<Scores, "rows" | "truth" | "left_out" | "callsets" | "curves" | "genotypes_compared">;
+export type Scored = Pick<SampleScores, "rows" | "truth" | "left_out" | "callsets" | "curves" | "genotypes_compared">;
+
+export function samplesOf(scores: Scores): SampleScores[] {
+  if (!("samples" in scores)) return [scores];
+  const { evaluator, genotypes_compared, samples, rows, curves } = scores;
+  return samples.map((it) => ({
+    ...{ evaluator, genotypes_compared, ...it },
+    rows: rows.filter(({ sample }) => sample === it.sample),
+    curves: curves?.filter(({ sample }) => sample === it.sample),
+  }));
+}
 
 /** Where the matcher did not count them, every symbolic allele may be one. Undefined when the truth was not read. */
-export function unscorableTruth({ truth }: Pick<Scores, "truth">): number | undefined {
+export function unscorableTruth({ truth }: Pick<Scored, "truth">): number | undefined {
   return truth?.unscorable ?? truth?.skipped?.symbolic;
 }
 

@@ -20,6 +20,29 @@ export const thresholdSchema = z
   .refine(({ min, max_drop }) => min !== undefined || max_drop !== undefined, "must have `min`, `max_drop` or both")
   .refine(({ metric, bound }) => metric !== "f1" || bound !== "lower", "cannot bound F1, which has no interval");
 
+const { type, callset, bound } = thresholdSchema.shape;
+const sample = z
+  .string()
+  .min(1)
+  .optional()
+  .describe("A sample's id, or `all` for the pool. Without it, every sample and the pool are held to this.");
+
+const agreementThresholdSchema = z.strictObject({
+  ...{ type, metric: z.literal("agreement"), min: fractionSchema, callset, bound },
+  group: z.string().min(1).optional().describe("Without it, the replicates of every group are held to this."),
+});
+
+const detectionThresholdSchema = z.strictObject({
+  ...{ type, metric: z.literal("detection_limit"), callset, sample },
+  max: fractionSchema.describe("The highest allele fraction that may be the limit of detection."),
+});
+
+export const gateThresholdSchema = z.discriminatedUnion("metric", [
+  thresholdSchema.safeExtend({ sample }),
+  agreementThresholdSchema,
+  detectionThresholdSchema,
+]);
+
 export const LEFT_OUT_MEASURES = ["confident_bases", "truth_variants"] as const;
 
 export const leftOutBoundSchema = z
@@ -28,4 +51,10 @@ export const leftOutBoundSchema = z
   .describe("The most that the callable and target regions may leave out of the confident ones.");
 
 export type Threshold = z.output<typeof thresholdSchema>;
+export type AgreementThreshold = z.output<typeof agreementThresholdSchema>;
+export type DetectionThreshold = z.output<typeof detectionThresholdSchema>;
+export type GateThreshold = z.output<typeof gateThresholdSchema>;
+/** Any threshold, with the fields that its metric lacks left undefined. */
+export type ThresholdFields = Omit<Threshold, "metric"> &
+  Pick<GateThreshold, "metric"> & { sample?: string; group?: string; max?: number };
 export type LeftOutBound = z.output<typeof leftOutBoundSchema>;

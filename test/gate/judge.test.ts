@@ -17,7 +17,11 @@ const recall = (fields) => ({ type: "snv", metric: "recall", ...fields });
 const baseline = (...args) => ({ label: "the baseline", scores: scoresOf(...args) });
 
 function failures(thresholds, scores, baselines, policy) {
-  const checks = judge({ thresholds, basis, callsets: ["a"], ...policy }, scores, baselines);
+  const checks = judge(
+    { thresholds, samples: [{ basis, must_detect: policy?.mustDetect }], callsets: ["a"], ...policy },
+    scores,
+    baselines,
+  );
   return checks.filter(({ passed }) => !passed).map(({ callset, cause }) => [callset, cause.code].join(" ").trim());
 }
 
@@ -44,7 +48,7 @@ describe("a minimum", () => {
   it("is never shown as met when it is missed by a hair", () => {
     const rows = [toRow("a", { type: "snv", stratum: "all", tp: 989_999, fp: 0, fn: 10_001 })];
     expect(
-      judge({ thresholds: [recall({ min: 0.99 })], basis, callsets: ["a"] }, scoresOf({}, { rows })),
+      judge({ thresholds: [recall({ min: 0.99 })], samples: [{ basis }], callsets: ["a"] }, scoresOf({}, { rows })),
     ).toMatchObject([{ passed: false, observed: "0.989999" }]);
   });
 });

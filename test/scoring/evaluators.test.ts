@@ -103,7 +103,10 @@ describeWith([{ "the conformance data": CONFORMANCE_DATA }], "published evaluato
       callsets: [{ callset: "q" }],
       rows: readEvaluatorOutput("vcfeval", path(name), "q"),
     };
-    const checks = judge({ basis: {}, callsets: [], thresholds: [{ type: "all", metric: "recall", min: 0 }] }, scores);
+    const checks = judge(
+      { samples: [{ basis: {} }], callsets: [], thresholds: [{ type: "all", metric: "recall", min: 0 }] },
+      scores,
+    );
     expect(checks.flatMap(({ cause }) => cause?.code ?? [])).toEqual(codes);
   });
 });

@@ -18,7 +18,7 @@ export default defineCommand({
     only: described(
       z.string().optional(),
       "ID",
-      "List only what this comparator needs, which never includes the truth.",
+      "List only what this comparator needs, or `ID@SAMPLE` for one sample, which never includes the truth.",
     ),
     root: locationOptions.root,
   }),

@@ -5,8 +5,8 @@ import type { RunResult } from "../../comparison/run/run.ts";
 import { digestSchema } from "../../core/schemas.ts";
 import { readEvidenceFile } from "../../evidence/verify.ts";
 import { isolationSchema } from "../../isolation/spec.ts";
-import { rowSchema } from "../../scoring/rows.ts";
-import type { Scores } from "../../scoring/scores.ts";
+import { agreementSchema, rowSchema } from "../../scoring/rows.ts";
+import type { StudyScores } from "../../scoring/scores.ts";
 import { described, type Outcome } from "../define.ts";
 import { outOption, pathSchema, sandboxOptions, signKeyOption } from "../options.ts";
 
@@ -42,6 +42,7 @@ export const runOutputSchema = z.object({
   isolation: isolationSchema.nullable(),
   ...journalSchema.shape,
   rows: z.array(rowSchema).optional().describe("The scores, where the evaluator gives any."),
+  agreement: z.array(agreementSchema).optional().describe("Between the replicates of a study."),
   genotypes_compared: z.boolean().optional(),
 });
 
@@ -50,7 +51,7 @@ export type RunOutput = z.output<typeof runOutputSchema>;
 /** A command's output repeats the manifest's main fields. */
 export function runOutput({ evidence, problems, warnings }: RunResult, out: string): Outcome<RunOutput> {
   const scores = problems.length === 0 ? readEvidenceFile(evidence, LAYOUT.scores) : undefined;
-  const { rows, genotypes_compared }: Partial<Scores> = scores ? JSON.parse(scores.toString()) : {};
-  const fields = { ...evidence.manifest, manifest_digest: evidence.digest, out, rows, genotypes_compared };
+  const { rows, agreement, genotypes_compared }: Partial<StudyScores> = scores ? JSON.parse(scores.toString()) : {};
+  const fields = { ...evidence.manifest, manifest_digest: evidence.digest, out, rows, agreement, genotypes_compared };
   return { ...runOutputSchema.parse(fields, { jitless: true }), problems, warnings };
 }

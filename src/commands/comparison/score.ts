@@ -6,7 +6,8 @@ import type { Host } from "../../core/host.ts";
 import { fail, failIfAny, gather } from "../../core/problems.ts";
 import { formatCount, plural } from "../../core/text.ts";
 import { type Bed, scanBed } from "../../formats/bed.ts";
-import { genotypeRemark, omissionBlocks, strataTable, totalsTable } from "../../report/scores.ts";
+import { omissionBlocks } from "../../report/omissions.ts";
+import { genotypeRemark, strataTable, totalsTable } from "../../report/scores.ts";
 import { misplacedOptions } from "../../scoring/matchers/own-options.ts";
 import { svOptions } from "../../scoring/matchers/sv/options.ts";
 import {
@@ -18,7 +19,7 @@ import {
 } from "../../scoring/options.ts";
 import { formatRatio, type Row } from "../../scoring/rows.ts";
 import { scoreCallsets } from "../../scoring/score.ts";
-import { scoresSchema } from "../../scoring/scores.ts";
+import { singleScoresSchema } from "../../scoring/scores.ts";
 import { defineCommand, described } from "../define.ts";
 import { kebab } from "../fields.ts";
 import { pathSchema } from "../options.ts";
@@ -92,7 +93,7 @@ export default defineCommand({
     outcomes: described(pathSchema.optional(), "FILE", "A new table of each record's outcome. It reveals the truth."),
     annotated: described(pathSchema.optional(), "FILE", "The same as a new BGZF VCF, in GA4GH's benchmarking format."),
   }),
-  output: scoresSchema.pick({
+  output: singleScoresSchema.pick({
     genotypes_compared: true,
     curves: true,
     rows: true,

@@ -28,7 +28,13 @@ export default defineCommand({
     plan_digest: digestSchema.optional().describe("Set for a single valid plan."),
     manifest_digest: digestSchema.optional().describe("Set for a single valid plan with `out`."),
     plans: z.array(
-      z.object({ plan: z.string(), run_id: z.string(), plan_digest: digestSchema, comparators: z.array(z.string()) }),
+      z.object({
+        plan: z.string(),
+        run_id: z.string(),
+        plan_digest: digestSchema,
+        comparators: z.array(z.string()),
+        samples: z.array(z.string()).optional(),
+      }),
     ),
   }),
   async run({ plan: files, out, sign_key }, host) {
@@ -50,6 +56,7 @@ export default defineCommand({
         run_id: value.run_id,
         plan_digest: digest,
         comparators: value.comparators.map(({ id }) => id),
+        samples: value.samples?.map(({ id }) => id),
       })),
       problems,
       warnings: plans.flatMap(({ warnings }) => warnings),

@@ -8,7 +8,7 @@ import type { Run } from "../run/run.ts";
 import { keepOutputs } from "../run/run.ts";
 import { runCommand } from "../tools/run-command.ts";
 import type { Toolbox } from "../tools/toolbox.ts";
-import type { Comparator } from "./comparator.ts";
+import type { SampleComparator } from "./comparator.ts";
 import { copiedTruth } from "./truth-copies.ts";
 
 /** A comparator's callset, on this machine. */
@@ -24,17 +24,28 @@ export interface Callset {
 export async function produceCallsets(
   run: Run,
   tools: Toolbox,
-  comparators: readonly Comparator[],
+  comparators: readonly SampleComparator[],
 ): Promise<Callset[]> {
   const callsets: Callset[] = [];
-  for (const comparator of comparators) callsets.push(await produceCallset(run, tools, comparator));
+  for (const comparator of comparators)
+    callsets.push(await produceCallset({ ...run, sample_id: comparator.sample_id }, tools, comparator));
   return callsets;
 }
 
-async function produceCallset(run: Run, tools: Toolbox, comparator: Comparator): Promise<Callset> {
+async function produceCallset(run: Run, tools: Toolbox, comparator: SampleComparator): Promise<Callset> {
   const { id, declared_engine = id, mode, sample } = comparator.declared;
   const inputs = comparator.callsetInputs;
-  const record: CallsetRecord = { id, declared_engine, mode, sample, inputs, files: [], steps: [], outputs: [] };
+  const record: CallsetRecord = {
+    id,
+    sample_id: run.sample_id,
+    declared_engine,
+    mode,
+    sample,
+    inputs,
+    files: [],
+    steps: [],
+    outputs: [],
+  };
   run.journal.callsets.push(record);
   const made = await comparator.produce({
     run: (command) => runCommand(run, tools, command, record),
@@ -43,7 +54,7 @@ async function produceCallset(run: Run, tools: Toolbox, comparator: Comparator):
   });
   Object.assign(record, made);
   const twin = copiedTruth(run.plan.value, record);
-  const message = `Caller ${quote(id)} wrote exactly the bytes of ${twin}, so the gate will fail.`;
+  const message = `Caller ${quote(comparator.key)} wrote exactly the bytes of ${twin}, so the gate will fail.`;
   if (twin) run.warnings.push(problem("callset_is_truth", message, run.plan.locate(comparator.at)));
   return callsetAt(run.evidence.root, tools.pinned, record);
 }
@@ -51,6 +62,10 @@ async function produceCallset(run: Run, tools: Toolbox, comparator: Comparator):
 export function callsetAt(root: string, pinned: PinnedInputs, record: CallsetRecord): Callset {
   const paths = [...record.inputs.map((id) => pinned.input(id).real), ...record.files.map((file) => join(root, file))];
   return { record, root, paths };
+}
+
+export function callsetsOf(callsets: readonly Callset[], sample: { id?: string }): Callset[] {
+  return callsets.filter(({ record }) => record.sample_id === sample.id);
 }
 
 /** Callsets as the built-in evaluator takes them. */

@@ -31,6 +31,14 @@ export interface Comparator {
   produce(means: Means): Promise<Pick<CallsetRecord, "outputs" | "files">>;
 }
 
+/** A comparator as it runs for one sample. */
+export interface SampleComparator extends Comparator {
+  /** Absent in a plan without `samples`. */
+  sample_id?: string;
+  /** Tells it from every other of the plan. */
+  key: string;
+}
+
 /** All that a run lets a comparator do. */
 export interface Means {
   /** Runs a command in the sandbox, and keeps its declared outputs. */

@@ -1,12 +1,24 @@
+import type { JsonPath } from "../../core/json.ts";
 import type { ToolCommand } from "../plan/commands.ts";
 import { evaluatorCommands } from "../plan/commands.ts";
+import { type SamplePlan, samplePlans } from "../plan/samples.ts";
 import type { DeclaredComparator, Plan } from "../plan/schema.ts";
-import type { Comparator } from "./comparator.ts";
+import { keyOf } from "../run/journal.ts";
+import type { Comparator, SampleComparator } from "./comparator.ts";
 import { precomputedComparator } from "./precomputed.ts";
 import { toolComparator } from "./tool.ts";
 
-export function comparatorOf(plan: Plan, declared: DeclaredComparator, index: number): Comparator {
-  const at = ["comparators", index];
+export function comparatorOf(
+  plan: Plan & Pick<SamplePlan, "sample">,
+  declared: DeclaredComparator,
+  index: number,
+): SampleComparator {
+  const sample_id = plan.sample?.id;
+  const comparator = ofItsKind(plan, declared, ["comparators", index]);
+  return { ...comparator, sample_id, key: keyOf({ id: declared.id, sample_id }) };
+}
+
+function ofItsKind(plan: Plan & Pick<SamplePlan, "sample">, declared: DeclaredComparator, at: JsonPath): Comparator {
   switch (declared.mode) {
     case "execute":
       return toolComparator(plan, declared, at);
@@ -15,8 +27,11 @@ export function comparatorOf(plan: Plan, declared: DeclaredComparator, index: nu
   }
 }
 
-export function comparatorsOf(plan: Plan): Comparator[] {
-  return plan.comparators.map((declared, index) => comparatorOf(plan, declared, index));
+/** Each comparator of each sample. */
+export function comparatorsOf(plan: Plan): SampleComparator[] {
+  return samplePlans(plan).flatMap((view) =>
+    view.comparators.map((declared, index) => comparatorOf(view, declared, index)),
+  );
 }
 
 export function commandsOf(comparators: readonly Comparator[]): ToolCommand[] {
@@ -25,7 +40,7 @@ export function commandsOf(comparators: readonly Comparator[]): ToolCommand[] {
 
 /** The callers' commands, and then the evaluator's. */
 export function allCommands(plan: Plan): ToolCommand[] {
-  return [...commandsOf(comparatorsOf(plan)), ...evaluatorCommands(plan)];
+  return [...commandsOf(comparatorsOf(plan)), ...samplePlans(plan).flatMap(evaluatorCommands)];
 }
 
 export function isPrecomputed({ mode }: Pick<DeclaredComparator, "mode">): boolean {

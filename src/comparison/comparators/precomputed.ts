@@ -5,15 +5,21 @@ import type { JsonPath } from "../../core/json.ts";
 import { quote } from "../../core/text.ts";
 import { sidecarsOf } from "../../files/sidecars.ts";
 import type { PlanFile } from "../plan/files.ts";
-import { planFile } from "../plan/files.ts";
+import { fileId, planFile } from "../plan/files.ts";
 import { inputFindings } from "../plan/rules/finding.ts";
+import type { SamplePlan } from "../plan/samples.ts";
 import type { Plan, Precomputed } from "../plan/schema.ts";
 import { isSlot } from "../plan/tool-schema.ts";
+import { keyOf } from "../run/journal.ts";
 import { LAYOUT } from "../run/layout.ts";
 import type { Comparator, Means } from "./comparator.ts";
 
 /** A callset that was made elsewhere: some of the plan's inputs, or the file in a slot. */
-export function precomputedComparator(plan: Plan, declared: Precomputed, at: JsonPath): Comparator {
+export function precomputedComparator(
+  plan: Plan & Pick<SamplePlan, "sample">,
+  declared: Precomputed,
+  at: JsonPath,
+): Comparator {
   const { id, callset_input: source, producer } = declared;
   const place = [...at, "callset_input"];
   const derivedPins = producer?.command
@@ -21,7 +27,12 @@ export function precomputedComparator(plan: Plan, declared: Precomputed, at: Jso
     : [];
   const common = { declared, at, analysisInputs: [], commands: [], derivedPins };
   if (isSlot(source)) {
-    const file = planFile("callset", `The callset of ${quote(id)}`, place, source);
+    // Each sample has a callset of its own, and so a slot of its own.
+    const slot = keyOf({ id: source.slot, sample_id: plan.sample?.id });
+    const file = {
+      ...planFile("callset", `The callset of ${quote(id)}`, place, { slot }),
+      id: keyOf({ id: fileId(place), sample_id: plan.sample?.id }),
+    };
     return {
       ...common,
       origin: "slot",
@@ -55,5 +66,6 @@ async function keepSlot(means: Means, id: string, file: PlanFile) {
     .filter((index) => index.startsWith(path))
     .map((index) => ({ role: "index", source: realpathSync(index), path: callset + index.slice(path.length) }));
   const copies = [{ role: "callset", source: real, path: callset }, ...indexes];
-  return { outputs: await means.keep(copies.map((copy) => ({ ...copy, by: "copy" }))), files: [callset] };
+  const outputs = await means.keep(copies.map((copy) => ({ ...copy, by: "copy" })));
+  return { outputs, files: outputs.filter(({ role }) => role === "callset").map(({ path }) => path) };
 }

@@ -5,8 +5,8 @@ import { identityOf } from "../../core/files.ts";
 import { quote } from "../../core/text.ts";
 import type { ProtectedFile } from "../../evidence/checkpoints.ts";
 import type { Mount } from "../../isolation/spec.ts";
-import type { Scores } from "../../scoring/scores.ts";
-import type { Callset } from "../comparators/callsets.ts";
+import type { SampleScores, Scored, Scores } from "../../scoring/scores.ts";
+import { type Callset, callsetsOf } from "../comparators/callsets.ts";
 import type { PinnedInputs } from "../inputs/pinned-inputs.ts";
 import { keepEffectiveBed } from "../inputs/regions.ts";
 import type { ResolvedPlan, Sample } from "../plan/resolve.ts";
@@ -16,7 +16,7 @@ import type { Run } from "../run/run.ts";
 import { runCommand } from "../tools/run-command.ts";
 import type { Toolbox } from "../tools/toolbox.ts";
 import { inputMounts } from "../tools/toolbox.ts";
-import { basisOf, pinOf, withSamples } from "./policy.ts";
+import { basisOf, pinOf, withColumns } from "./policy.ts";
 import { matchCallsets, pinnedBaseline, readDeclared } from "./scores.ts";
 
 export interface Evaluated {
@@ -30,23 +30,49 @@ export interface Evaluated {
 export async function evaluateCallsets(run: Run, tools: Toolbox, callsets: readonly Callset[]): Promise<Evaluated> {
   const { plan, evidence } = run;
   run.checkpoints.protect(callsets.flatMap(outputsOf));
-  // The stored scores have one basis, and so are those of one sample.
-  const [sample] = plan.samples;
-  const { evaluations, scored } = await evaluateSample(run, tools, sample, callsets);
-  if (!scored) return { evaluations };
-  const { evaluation, gate } = plan.value;
-  const scores: Scores = {
-    schema: "benchlock.scores.v1",
-    evaluator: "builtin" in evaluation ? evaluation.builtin : evaluation.declared_evaluator,
-    basis: basisOf(plan.value),
-    must_detect: gate?.must_detect ? pinOf(plan.value, gate.must_detect) : undefined,
-    ...scored,
-    callsets: withSamples(plan.value, scored.callsets),
-  };
+  const evaluations: CommandRecord[] = [];
+  const parts: SampleScores[] = [];
+  // Sample after sample, so that a study needs no more memory than its largest one.
+  for (const sample of plan.samples) {
+    const done = await evaluateSample({ ...run, sample_id: sample.id }, tools, sample, callsetsOf(callsets, sample));
+    evaluations.push(...done.evaluations);
+    if (done.scored) parts.push(withBasis(sample, done.scored));
+  }
+  const [only] = parts;
+  if (!only) return { evaluations };
+  const scores: Scores = plan.value.samples
+    ? await scoreStudy(run, tools.pinned, callsets, parts)
+    : { schema: "benchlock.scores.v1", ...only };
   evidence.write(LAYOUT.scores, formatDocument(scores), "open");
   const baseline = pinnedBaseline(plan, tools.pinned);
   if (baseline) evidence.write(LAYOUT.baseline, baseline, "open");
   return { evaluations, scores };
+}
+
+function withBasis({ id, group, plan }: Sample, scored: Scored): SampleScores {
+  const { evaluation, gate } = plan;
+  return {
+    ...(id && { sample: id, group }),
+    evaluator: "builtin" in evaluation ? evaluation.builtin : evaluation.declared_evaluator,
+    basis: basisOf(plan),
+    must_detect: gate?.must_detect ? pinOf(plan, gate.must_detect) : undefined,
+    ...scored,
+    callsets: withColumns(plan, scored.callsets),
+  };
+}
+
+/** The statistics load only when they are needed. */
+async function scoreStudy(
+  run: Run,
+  pinned: PinnedInputs,
+  callsets: readonly Callset[],
+  parts: readonly SampleScores[],
+) {
+  const [{ studyScores }, { replicateAgreement }] = await Promise.all([
+    import("../../scoring/statistics/study.ts"),
+    import("./agreement.ts"),
+  ]);
+  return studyScores(parts, await replicateAgreement(run, pinned, callsets));
 }
 
 async function evaluateSample(run: Run, tools: Toolbox, sample: Sample, callsets: readonly Callset[]) {
@@ -55,7 +81,7 @@ async function evaluateSample(run: Run, tools: Toolbox, sample: Sample, callsets
   const evaluations: CommandRecord[] = [];
   const regions = await keepEffectiveBed(run, tools.pinned, sample);
   for (const callset of callsets) {
-    const record: CommandRecord = { id: callset.record.id, steps: [], outputs: [] };
+    const record: CommandRecord = { id: callset.record.id, sample_id: sample.id, steps: [], outputs: [] };
     evaluations.push(record);
     run.journal.evaluations.push(record);
     if (!evaluator) continue;

@@ -4,6 +4,7 @@ import { own } from "../../core/text.ts";
 import type { Basis, CallsetSummary } from "../../scoring/scores.ts";
 import { type Bound, boundInputs, regionInputs, strataOf } from "../plan/bindings.ts";
 import { evaluatorCommands } from "../plan/commands.ts";
+import { type SamplePlan, samplePlans } from "../plan/samples.ts";
 import type { Plan } from "../plan/schema.ts";
 
 export function pinOf(plan: Plan, id: string): Sha256 {
@@ -13,12 +14,14 @@ export function pinOf(plan: Plan, id: string): Sha256 {
 }
 
 export function evaluatorInputs(plan: Plan): string[] {
-  const named = evaluatorCommands(plan).flatMap(({ inputs }) => inputs);
+  const named = samplePlans(plan)
+    .flatMap(evaluatorCommands)
+    .flatMap(({ inputs }) => inputs);
   return Object.keys(plan.inputs).filter((id) => named.includes(id));
 }
 
-/** What a plan's scores are measured against. How its comparators run is no part of that. */
-export function basisOf(plan: Plan): Basis {
+/** What a sample's scores are measured against. How its comparators run is no part of that. */
+export function basisOf(plan: SamplePlan): Basis {
   const { bindings, evaluation } = plan;
   return {
     truth: boundInputs(plan, "truth_vcf").map((id) => pinOf(plan, id)),
@@ -39,7 +42,7 @@ function regionsPin(plan: Plan, bound: Bound): Sha256 {
   return only && others.length === 0 ? only : sha256(canonicalJson(pins));
 }
 
-/** The basis is shared by all callsets. Each one's sample decides, beside it, which of its calls count. */
-export function withSamples({ comparators }: Plan, callsets: readonly CallsetSummary[]): CallsetSummary[] {
+/** The basis is shared by all callsets. Each one's sample column decides, beside it, which of its calls count. */
+export function withColumns({ comparators }: Plan, callsets: readonly CallsetSummary[]): CallsetSummary[] {
   return callsets.map((it) => ({ ...it, sample: comparators.find(({ id }) => id === it.callset)?.sample ?? null }));
 }

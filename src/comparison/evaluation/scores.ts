@@ -78,14 +78,15 @@ export function blindRequest({ plan, work }: Workspace, pinned: PinnedInputs, op
 }
 
 function builtinRequest(workspace: Workspace, pinned: PinnedInputs, sample: Sample, options: Builtin): ScoreRequest {
-  const { strata, value } = workspace.plan;
+  const { strata } = workspace.plan;
+  const list = sample.plan.gate?.must_detect;
   return {
     ...blindRequest(workspace, pinned, options),
     truth: truthOf(pinned, sample),
     regions: effectiveBed(pinned, sample),
     confident: pinned.bed(sample.bindings.confident_bed),
     strata: new Map([...strata].map(([name, id]) => [name, pinned.bed(id)])),
-    mustDetect: value.gate?.must_detect && pinned.input(value.gate.must_detect).real,
+    mustDetect: list && pinned.input(list).real,
   };
 }
 
@@ -106,7 +107,7 @@ export async function matchCallsets(
     detections: request.mustDetect && join(run.work, `${callset.id}.detections`),
   }));
   const { warnings, ...scored } = await scoreCallsets(run.host, { ...request, callsets: requested });
-  run.warnings.push(...warnings);
+  run.warnings.push(...warnings.map((it) => (sample.id ? { ...it, message: `${sample.id}: ${it.message}` } : it)));
   const outputs = new Map<string, OutputRecord[]>();
   for (const { id, outcomes, annotated, detections } of requested) {
     const tables = [

@@ -7,11 +7,11 @@ import { truthSideHashes } from "../plan/bindings.ts";
 import type { PlanFile } from "../plan/files.ts";
 import type { ResolvedPlan } from "../plan/resolve.ts";
 import { isSlot } from "../plan/tool-schema.ts";
-import type { RegionsRecord } from "../run/journal.ts";
+import type { Journal } from "../run/journal.ts";
 import type { Run, Workspace } from "../run/run.ts";
 import { PinnedInputs } from "./pinned-inputs.ts";
 import { pinProblems, readFiles, requireParsed } from "./read.ts";
-import { type Intersection, intersectionOf, referenceProblems } from "./regions.ts";
+import { type Intersection, intersectionOf, referenceProblems, replicateProblems } from "./regions.ts";
 
 interface Checked {
   pinned: PinnedInputs;
@@ -46,7 +46,7 @@ export async function pinAndProtect(
       warnings.push(problem("sidecar_unpinned", message, { ...plan.locate(at), hint }));
     }
   }
-  journal.regions = proveRegions(plan, checked)[0] ?? null;
+  Object.assign(journal, proveRegions(plan, checked));
   return checked.pinned;
 }
 
@@ -69,10 +69,12 @@ async function checkPins(workspace: Workspace, files: readonly PlanFile[], earli
 }
 
 /** The BEDs lie on the reference's contigs, and each sample's effective BED is the intersection of its others. */
-function proveRegions(plan: ResolvedPlan, { pinned, intersections }: Checked): RegionsRecord[] {
+function proveRegions(plan: ResolvedPlan, { pinned, intersections }: Checked): Pick<Journal, "regions" | "samples"> {
   failIfAny(referenceProblems(plan, pinned));
   failIfAny(intersections.flatMap(({ problems }) => problems));
-  return intersections.map(({ record }) => record);
+  if (intersections.length === plan.samples.length) failIfAny(replicateProblems(plan, pinned));
+  const samples = intersections.flatMap(({ sample: id, record }) => (id ? [{ id, regions: record }] : []));
+  return samples.length > 0 ? { regions: null, samples } : { regions: intersections[0]?.record ?? null };
 }
 
 /** A slot has no pin for the plan's rules to hold against the truth's, so its bytes are held against them here. */

@@ -12,12 +12,14 @@ import { sourceBeds } from "../plan/bindings.ts";
 import type { PlanDocument } from "../plan/read.ts";
 import type { ResolvedPlan, Sample } from "../plan/resolve.ts";
 import { bedInputs } from "../plan/resolve.ts";
+import { replicatePairs } from "../plan/samples.ts";
 import type { RegionsRecord } from "../run/journal.ts";
-import { EFFECTIVE_BED } from "../run/layout.ts";
+import { EFFECTIVE_BED, inSample } from "../run/layout.ts";
 import { keepOutputs, type Run } from "../run/run.ts";
 import type { PinnedInputs } from "./pinned-inputs.ts";
 
 export interface Intersection {
+  sample?: string;
   problems: Problem[];
   record: RegionsRecord;
 }
@@ -32,14 +34,36 @@ export function intersectionOf(pinned: PinnedInputs, sample: Sample): Intersecti
     effective_intervals: countIntervals(effective.regions),
   };
   const sources = sourceBeds(sample).map((id) => pinned.bed(id));
-  return { problems: proofProblems(effective, sources), record };
+  return { sample: sample.id, problems: proofProblems(effective, sources), record };
 }
 
 /** The plan's own or, where it has none, the confident BED cut down to what the others cover too. */
-export function effectiveBed(pinned: PinnedInputs, sample: Sample): Bed {
+export function effectiveBed(pinned: PinnedInputs, sample: Pick<Sample, "bindings">): Bed {
   const { effective_bed, confident_bed } = sample.bindings;
   if (effective_bed) return pinned.bed(effective_bed);
   return { ...pinned.bed(confident_bed), regions: intersect(sourceBeds(sample).map((id) => pinned.bed(id).regions)) };
+}
+
+/** Where two replicates can be compared. */
+export function sharedBed(
+  pinned: PinnedInputs,
+  first: Pick<Sample, "bindings">,
+  second: Pick<Sample, "bindings">,
+): Bed {
+  const [ours, theirs] = [effectiveBed(pinned, first), effectiveBed(pinned, second)];
+  return { ...ours, regions: intersect([ours.regions, theirs.regions]) };
+}
+
+/** Call it once the BEDs of every sample have been read. */
+export function replicateProblems({ samples, locate }: ResolvedPlan, pinned: PinnedInputs): Problem[] {
+  return replicatePairs(samples)
+    .filter(({ first, second }) => sharedBed(pinned, first, second).regions.size === 0)
+    .map(({ first, second }) =>
+      problem("replicates_apart", `The replicates ${first.id} and ${second.id} have no effective region in common.`, {
+        ...locate(["samples", samples.findIndex(({ id }) => id === second.id), "group"]),
+        hint: "Give one `group` only to samples of the same material and assay.",
+      }),
+    );
 }
 
 /** Effective regions that no input holds go into the evidence, and an evaluator reads them there. */
@@ -48,7 +72,7 @@ export async function keepEffectiveBed(run: Run, pinned: PinnedInputs, sample: S
   const source = join(run.work, "effective.bed");
   writeNew(source, formatBed(effectiveBed(pinned, sample).regions));
   await keepOutputs(run, [{ role: "effective_bed", source, path: EFFECTIVE_BED, by: "move" }]);
-  return { source: join(run.evidence.root, EFFECTIVE_BED), target: "regions/effective.bed" };
+  return { source: join(run.evidence.root, inSample(run.sample_id, EFFECTIVE_BED)), target: "regions/effective.bed" };
 }
 
 /** The plan's contigs are the reference's, and every BED that was read lies on them. */

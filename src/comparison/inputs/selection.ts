@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
+import { distinctBy } from "../../core/groups.ts";
 import { fail, failIfAny } from "../../core/problems.ts";
 import { own, quote, some } from "../../core/text.ts";
 import { PINNED_IMAGE } from "../../isolation/image-names.ts";
 import { problem } from "../codes.ts";
-import type { Comparator } from "../comparators/comparator.ts";
+import type { SampleComparator } from "../comparators/comparator.ts";
 import { commandsOf } from "../comparators/index.ts";
 import type { ToolCommand } from "../plan/commands.ts";
 import { toolsOf } from "../plan/commands.ts";
@@ -20,19 +21,19 @@ import { hostPath, imageOf, runtimeLocations } from "./locations.ts";
 /** The part of a plan that one invocation works on. It reads no other file, and starts no other tool. */
 export interface Selection {
   files: PlanFile[];
-  comparators: Comparator[];
+  comparators: SampleComparator[];
   commands: ToolCommand[];
 }
 
 /** Adds to some inputs' files all that the comparators and the evaluators bring with them. */
 export function select(
   inputs: readonly PlanFile[],
-  comparators: Comparator[] = [],
+  comparators: SampleComparator[] = [],
   evaluators: readonly ToolCommand[] = [],
 ): Selection {
   const commands = [...commandsOf(comparators), ...evaluators];
   const files = [...inputs, ...comparators.flatMap(({ files }) => files), ...toolsOf(commands).flatMap(filesOfTool)];
-  return { files, comparators, commands };
+  return { files: distinctBy(files, ({ id }) => id), comparators, commands };
 }
 
 export function selectAll(plan: ResolvedPlan): Selection {
@@ -56,11 +57,11 @@ export function ciphertextsOf(files: readonly PlanFile[]): PlanFile[] {
   return files.flatMap(({ sealed }) => sealed ?? []);
 }
 
-/** What the comparators use, or the one named. The truth is never among it. */
+/** What the comparators use, or the one named, for every sample or for the one named with it. The truth is never among it. */
 export function selectComparators(plan: ResolvedPlan, only?: string): Selection {
-  const comparators = plan.comparators.filter(({ declared }) => only === undefined || declared.id === only);
+  const comparators = plan.comparators.filter(({ declared, key }) => [undefined, declared.id, key].includes(only));
   if (comparators.length === 0) {
-    const ids = plan.comparators.map(({ declared }) => declared.id);
+    const ids = plan.comparators.map(({ key }) => key);
     const hint = `The plan has ${some(ids, 10)}.`;
     fail(problem("comparator_unknown", `No comparator is named ${quote(only ?? "")}.`, { hint }));
   }

@@ -1,4 +1,5 @@
 import { own } from "../../core/text.ts";
+import { samplePlans } from "./samples.ts";
 import type { Plan } from "./schema.ts";
 
 const SOURCE_ROLES = ["confident_bed", "callable_bed", "assay_target_bed"];
@@ -36,17 +37,28 @@ export function strataOf({ evaluation }: Plan): [name: string, input: string][] 
   return Object.entries(("builtin" in evaluation && evaluation.strata) || {});
 }
 
-/** The inputs that would tell a caller the answer, each with what it is. */
+/** The inputs that any sample has in these roles, or in any role. */
+export function inputsInRoles(plan: Plan, roles?: readonly string[]): string[] {
+  const bound = samplePlans(plan).flatMap((view) =>
+    (roles ?? Object.keys(view.bindings)).flatMap((role) => boundInputs(view, role)),
+  );
+  return [...new Set(bound)];
+}
+
+/** The inputs that would tell a caller the answer for any sample, each with what it is. */
 export function truthSideInputs(plan: Plan): Map<string, string> {
   const roles = {
     effective_bed: "the effective regions",
     confident_bed: "the confident regions",
     truth_vcf: "the truth",
   };
+  const views = [plan, ...samplePlans(plan)];
   return new Map([
     ...strataOf(plan).map(([, id]) => [id, "a stratification"] as const),
-    ...(plan.gate?.must_detect ? [[plan.gate.must_detect, "the must-detect list"] as const] : []),
-    ...Object.entries(roles).flatMap(([role, what]) => boundInputs(plan, role).map((id) => [id, what] as const)),
+    ...views.flatMap(({ gate }) => (gate?.must_detect ? [[gate.must_detect, "the must-detect list"] as const] : [])),
+    ...Object.entries(roles).flatMap(([role, what]) =>
+      views.flatMap((view) => boundInputs(view, role)).map((id) => [id, what] as const),
+    ),
   ]);
 }
 

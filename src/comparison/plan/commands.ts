@@ -1,3 +1,4 @@
+import { distinctBy } from "../../core/groups.ts";
 import type { JsonPath } from "../../core/json.ts";
 import { own } from "../../core/text.ts";
 import type { Bound } from "./bindings.ts";
@@ -61,13 +62,17 @@ export function toolCommand<Fields extends CommandFields>(
   };
 }
 
-/** The built-in evaluator has none. */
+/** As written or, given one sample's plan, as that sample has it. The built-in evaluator has none. */
 export function evaluatorCommands(plan: Plan): ToolCommand<Evaluator>[] {
   return "builtin" in plan.evaluation ? [] : [toolCommand(plan, "evaluator", plan.evaluation, ["evaluation"])];
 }
 
+/** Each naming once, however many samples its command runs for. */
 export function toolsOf(commands: readonly ToolCommand[]): ToolUse[] {
-  return commands.flatMap(({ tools }) => tools);
+  return distinctBy(
+    commands.flatMap(({ tools }) => tools),
+    ({ at }) => at,
+  );
 }
 
 function useOf({ env, limits }: CommandFields, tool: Tool | { scratch: string } | undefined, at: JsonPath) {

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { own } from "../../core/text.ts";
-import type { Comparator } from "../comparators/comparator.ts";
+import type { SampleComparator } from "../comparators/comparator.ts";
 import { comparatorsOf } from "../comparators/index.ts";
 import { BED_ROLES, boundInputs, strataOf } from "./bindings.ts";
 import type { ToolCommand } from "./commands.ts";
@@ -8,12 +8,18 @@ import { evaluatorCommands } from "./commands.ts";
 import type { InputFile } from "./files.ts";
 import { filesOfInput } from "./files.ts";
 import type { PlanDocument } from "./read.ts";
-import type { Builtin, Evaluator, Plan } from "./schema.ts";
+import { type SamplePlan, samplePlans } from "./samples.ts";
+import type { Bindings, Builtin, Evaluator } from "./schema.ts";
 
 /** One truth with its regions, and the comparators that are measured against it. */
 export interface Sample {
-  bindings: Plan["bindings"];
-  comparators: Comparator[];
+  /** Absent in a plan without `samples`. */
+  id?: string;
+  group?: string;
+  /** The plan as it reads for this sample. */
+  plan: SamplePlan;
+  bindings: Bindings;
+  comparators: SampleComparator[];
   /** Absent when the evaluator is the built-in one. */
   evaluator?: ToolCommand<Evaluator>;
 }
@@ -28,7 +34,7 @@ export interface ResolvedPlan extends PlanDocument {
   inputs: ReadonlyMap<string, [InputFile, ...InputFile[]]>;
   samples: [Sample, ...Sample[]];
   /** Those of every sample. */
-  comparators: Comparator[];
+  comparators: SampleComparator[];
   evaluators: ToolCommand<Evaluator>[];
   /** The built-in evaluator's options, unless a tool evaluates. */
   builtin?: Builtin;
@@ -38,7 +44,8 @@ export interface ResolvedPlan extends PlanDocument {
 
 export function resolvePlan(document: PlanDocument): ResolvedPlan {
   const { value } = document;
-  const samples: ResolvedPlan["samples"] = [sampleOf(value)];
+  const [first, ...others] = samplePlans(value);
+  const samples: ResolvedPlan["samples"] = [sampleOf(first), ...others.map(sampleOf)];
   const reference = value.bindings.reference_fasta;
   const strata = new Map(strataOf(value));
   const beds = new Set([...samples.flatMap(bedInputs), ...strata.values()]);
@@ -57,8 +64,16 @@ export function resolvePlan(document: PlanDocument): ResolvedPlan {
   };
 }
 
-function sampleOf(plan: Plan): Sample {
-  return { bindings: plan.bindings, comparators: comparatorsOf(plan), evaluator: evaluatorCommands(plan)[0] };
+function sampleOf(plan: SamplePlan): Sample {
+  const { id, group } = plan.sample ?? {};
+  return {
+    id,
+    group,
+    plan,
+    bindings: plan.bindings,
+    comparators: comparatorsOf(plan),
+    evaluator: evaluatorCommands(plan)[0],
+  };
 }
 
 /** The effective BED, if the plan has one, and those that it is the intersection of. */

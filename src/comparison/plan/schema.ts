@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { digestSchema, FILLED_BY_PIN, mistakes, nameSchema, sha256Schema } from "../../core/schemas.ts";
+import { POOL } from "../../scoring/rows.ts";
 import { builtinFields, declaredScoresSchema, gateSchema } from "./scoring-schema.ts";
 import { commandFields, pinnedFileSchema, slotSchema } from "./tool-schema.ts";
 
@@ -90,6 +91,29 @@ const builtinSchema = z.strictObject({
   ...builtinFields,
 });
 
+const bindingsSchema = z.strictObject({
+  reference_fasta: nameSchema,
+  truth_vcf: z.union([nameSchema, names]),
+  confident_bed: nameSchema,
+  callable_bed: nameSchema.optional().describe("The default is the confident BED."),
+  effective_bed: nameSchema
+    .optional()
+    .describe("The intersection of the other BEDs. Without it, each run works that out."),
+  assay_target_bed: nameSchema.nullable().optional(),
+});
+
+const sampleSchema = z.strictObject({
+  id: nameSchema.refine((id) => id !== POOL, `must not be "${POOL}", which is the pool of all samples`),
+  group: nameSchema.optional().describe("Samples of one group are replicates, and their calls are compared."),
+  bindings: bindingsSchema.omit({ reference_fasta: true }).partial().optional().describe("Laid over the plan's."),
+  inputs: z
+    .record(nameSchema, nameSchema)
+    .optional()
+    .describe("The input that each name in `${input:NAME}` or `callset_input` means for this sample."),
+  column: label.optional().describe("Its sample column in every callset, in place of the comparators' `sample`."),
+  must_detect: nameSchema.optional().describe("Its own must-detect list, in place of the gate's."),
+});
+
 /** It has no defaults and no transforms: a plan's value is the plan as written, which is what its digest covers. */
 export const planSchema = z.strictObject({
   $schema: z.string().optional(),
@@ -110,16 +134,10 @@ export const planSchema = z.strictObject({
     })
     .optional(),
   inputs: z.record(nameSchema, inputSchema),
-  bindings: z.strictObject({
-    reference_fasta: nameSchema,
-    truth_vcf: z.union([nameSchema, names]),
-    confident_bed: nameSchema,
-    callable_bed: nameSchema.optional().describe("The default is the confident BED."),
-    effective_bed: nameSchema
-      .optional()
-      .describe("The intersection of the other BEDs. Without it, each run works that out."),
-    assay_target_bed: nameSchema.nullable().optional(),
-  }),
+  bindings: bindingsSchema
+    .partial({ truth_vcf: true, confident_bed: true })
+    .describe("Each sample needs a truth and confident regions, from here or from its own `bindings`."),
+  samples: z.array(sampleSchema).min(1).optional().describe("A study. Each comparator runs once for each sample."),
   comparators: z.array(z.discriminatedUnion("mode", [precomputedSchema, executedSchema])).min(1),
   evaluation: z.union([evaluatorSchema, builtinSchema]),
   gate: gateSchema.optional(),
@@ -127,6 +145,8 @@ export const planSchema = z.strictObject({
 });
 
 export type Plan = z.output<typeof planSchema>;
+export type Bindings = z.output<typeof bindingsSchema>;
+export type DeclaredSample = z.output<typeof sampleSchema>;
 export type Input = z.output<typeof inputSchema>;
 export type Sealable = z.output<typeof sealableSchema>;
 export type DeclaredComparator = Plan["comparators"][number];

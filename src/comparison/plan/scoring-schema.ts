@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { nameSchema } from "../../core/schemas.ts";
 import { BUILTINS, EVALUATOR_FORMATS, matchingOptions, stratumNameSchema } from "../../scoring/options.ts";
-import { leftOutBoundSchema, thresholdSchema } from "../../scoring/thresholds.ts";
+import { gateThresholdSchema, leftOutBoundSchema } from "../../scoring/thresholds.ts";
 
 export const builtinFields = {
   // Not a literal: its absence must count as a wrong type, so that no rule takes the evaluation for a tool's.
@@ -22,7 +22,7 @@ export const declaredScoresSchema = z
 
 export const gateSchema = z
   .strictObject({
-    thresholds: z.array(thresholdSchema),
+    thresholds: z.array(gateThresholdSchema),
     must_detect: nameSchema.optional().describe("A VCF input. Every callset must have each of its variants."),
     baseline: nameSchema.optional().describe("An input that is an earlier run's `scores.json`, for `max_drop`."),
     max_left_out: leftOutBoundSchema.optional(),

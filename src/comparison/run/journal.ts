@@ -13,6 +13,7 @@ const stepSchema = z.object({
 
 export const commandRecordSchema = z.object({
   id: nameSchema,
+  sample_id: nameSchema.optional().describe("In a plan with samples, the one that it ran for."),
   steps: z.array(stepSchema),
   outputs: z.array(outputSchema),
 });
@@ -22,7 +23,7 @@ export const callsetRecordSchema = z.object({
   ...commandRecordSchema.shape,
   declared_engine: z.string(),
   mode: z.enum(["execute", "precomputed"]),
-  sample: z.string().optional(),
+  sample: z.string().optional().describe("The callset's sample column."),
   inputs: z.array(nameSchema).describe("The plan's inputs that form the callset."),
   files: z.array(confinedPathSchema).describe("The outputs that form the callset."),
 });
@@ -46,6 +47,10 @@ export const regionsRecordSchema = z.object({
 export const journalSchema = z.object({
   inputs: z.array(z.object({ id: nameSchema, sha256: sha256Schema, size: countSchema })),
   regions: regionsRecordSchema.nullable().describe("Set once the effective BED is proven to be the intersection."),
+  samples: z
+    .array(z.object({ id: nameSchema, regions: regionsRecordSchema }))
+    .optional()
+    .describe("In a plan with samples, this takes the place of `regions`."),
   tools: z.array(toolRecordSchema),
   callsets: z.array(callsetRecordSchema),
   evaluations: z.array(commandRecordSchema),
@@ -56,6 +61,11 @@ export type RegionsRecord = z.output<typeof regionsRecordSchema>;
 export type CommandRecord = z.output<typeof commandRecordSchema>;
 export type CallsetRecord = z.output<typeof callsetRecordSchema>;
 export type Journal = z.output<typeof journalSchema>;
+
+/** `ID` or, in a plan with samples, `ID@SAMPLE`. No name has an `@`. */
+export function keyOf({ id, sample_id }: Pick<CommandRecord, "id" | "sample_id">): string {
+  return sample_id === undefined ? id : `${id}@${sample_id}`;
+}
 
 export function emptyJournal(): Journal {
   return { inputs: [], regions: null, tools: [], callsets: [], evaluations: [] };

@@ -14,6 +14,10 @@ export const LAYOUT = {
 
 export const RESERVED_PATHS: readonly string[] = [...RESERVED_NAMES, ...Object.values(LAYOUT)];
 
+/** Each sample of a study has a folder, with the callsets, outcomes and logs that a plan without samples has at the top. */
+export const inSample = (sample: string | undefined, path: string): string =>
+  sample ? `samples/${sample}/${path}` : path;
+
 export const EFFECTIVE_BED = `${LAYOUT.outcomes}/effective.bed`;
 export const outcomesPath = (callset: string): string => `${LAYOUT.outcomes}/${callset}.alleles.tsv`;
 export const annotatedPath = (callset: string): string => `${LAYOUT.outcomes}/${callset}.vcf.gz`;

@@ -24,7 +24,7 @@ import type { Mode } from "./claims.ts";
 import { manifestFields } from "./claims.ts";
 import type { Journal, OutputRecord } from "./journal.ts";
 import { emptyJournal } from "./journal.ts";
-import { LAYOUT } from "./layout.ts";
+import { inSample, LAYOUT } from "./layout.ts";
 
 /** A plan on this machine. */
 export interface Workspace {
@@ -38,6 +38,8 @@ export interface Workspace {
 /** A workspace that leaves evidence. Phases hand their results to one another, and only add to what is here. */
 export interface Run extends Workspace {
   readonly evidence: EvidenceFolder;
+  /** The sample of a study that is being worked on. Outputs and logs go to its folder. */
+  readonly sample_id?: string;
   /** Of tools' outputs and logs. */
   readonly disclosure: Disclosure;
   /** Absent when no tool has to start. */
@@ -115,7 +117,8 @@ export function checkpoint({ checkpoints, sandbox }: Run, after: string): Promis
 /** Takes outputs into the evidence, and protects them from later steps. */
 export async function keepOutputs(run: Run, outputs: (Output & { role: string })[]): Promise<OutputRecord[]> {
   const { root } = run.evidence;
-  return (await collectOutputs(run.host, root, outputs)).map(({ role, path, sha256, size, identity }) => {
+  const placed = outputs.map((output) => ({ ...output, path: inSample(run.sample_id, output.path) }));
+  return (await collectOutputs(run.host, root, placed)).map(({ role, path, sha256, size, identity }) => {
     run.evidence.record(path, { sha256, size }, run.disclosure);
     run.checkpoints.protect([{ label: `The output ${quote(path)}`, path: join(root, path), sha256, identity }]);
     return { role, path, sha256, size };

@@ -14,8 +14,8 @@ import { boundInputs } from "../plan/bindings.ts";
 import type { ToolCommand } from "../plan/commands.ts";
 import { type CommandStep, forComparator, outputsFor } from "../plan/commands.ts";
 import { namesUsed, type Placeholder, placeholderIn } from "../plan/tokens.ts";
-import type { CommandRecord, OutputRecord } from "../run/journal.ts";
-import { LAYOUT } from "../run/layout.ts";
+import { type CommandRecord, keyOf, type OutputRecord } from "../run/journal.ts";
+import { inSample, LAYOUT } from "../run/layout.ts";
 import { checkpoint, keepOutputs, type Run } from "../run/run.ts";
 import { type Runtime, runtimeOf } from "./runtime.ts";
 import { Stage } from "./stage.ts";
@@ -43,7 +43,8 @@ export async function runCommand(
 ): Promise<OutputRecord[]> {
   const { id } = subject;
   const { steps, fields } = command;
-  const name = command.role === "caller" ? `caller ${quote(id)}` : `the evaluation of ${quote(id)}`;
+  const key = quote(keyOf({ id, sample_id: run.sample_id }));
+  const name = command.role === "caller" ? `caller ${key}` : `the evaluation of ${key}`;
   const stage = new Stage(run, tools, fields);
   const outputs = new Map(outputsFor(command, id));
   const scene = { run, pinned: tools.pinned, command, subject, stage };
@@ -51,7 +52,7 @@ export async function runCommand(
   for (const [index, step] of steps.entries()) {
     const label = steps.length > 1 ? `step ${index + 1} of ${name}` : name;
     const log = `${command.role === "caller" ? LAYOUT.callerLogs : LAYOUT.evaluatorLogs}/${id}.${index + 1}.log`;
-    await runStep(scene, step, capitalised(label), log);
+    await runStep(scene, step, capitalised(label), inSample(run.sample_id, log));
     await checkpoint(run, label);
   }
   for (const [role, path] of Object.entries(fields.collect ?? {})) {

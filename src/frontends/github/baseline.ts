@@ -1,9 +1,8 @@
 import { join } from "node:path";
-import { basisOf } from "../../comparison/evaluation/policy.ts";
 import { type PlanDocument, readPlan } from "../../comparison/plan/read.ts";
 import { LAYOUT } from "../../comparison/run/layout.ts";
 import { problemsOf } from "../../core/errors.ts";
-import { differences } from "../../scoring/scores.ts";
+import { basesOf, basisDifferences } from "../../gate/basis.ts";
 import { downloadArtifact } from "./artifacts.ts";
 import type { Job } from "./define.ts";
 import { eventPayload, pullRequestOf } from "./event.ts";
@@ -27,7 +26,7 @@ interface Baseline {
 }
 
 const absent = (why: string): Baseline => ({ note: `No run of the base commit is compared: ${why}.` });
-const basisChanges = (a: PlanDocument, b: PlanDocument) => differences(basisOf(a.value), basisOf(b.value));
+const basisChanges = (a: PlanDocument, b: PlanDocument) => basisDifferences(basesOf(a.value), basesOf(b.value));
 
 /** The evidence that this workflow uploaded in a successful run of the base commit. */
 export async function findBaseline(job: Job, query: BaselineQuery): Promise<Baseline> {

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { comparatorsOf } from "../../comparison/comparators/index.ts";
 import type { Plan } from "../../comparison/plan/schema.ts";
 import { fail } from "../../core/problems.ts";
 import { quote } from "../../core/text.ts";
@@ -12,8 +13,9 @@ export function partName(runId: unknown, only?: string): string {
   return `${runArtifactName(runId)}-frozen${only === undefined ? "" : `-${only}`}`;
 }
 
-export function partNamesOf({ run_id, comparators }: Plan): string[] {
-  return [partName(run_id), ...comparators.map(({ id }) => partName(run_id, id))];
+export function partNamesOf(plan: Plan): string[] {
+  const choices = new Set(comparatorsOf(plan).flatMap(({ declared, key }) => [declared.id, key]));
+  return [undefined, ...choices].map((only) => partName(plan.run_id, only));
 }
 
 /** Downloads the named artifacts or, with none named, those that `freeze` uploaded for this plan in this run. */
@@ -35,6 +37,6 @@ export async function downloadParts(job: Job, plan: Plan, named?: readonly strin
 
 /** The digests in any text, such as a job's outputs as JSON. `NAME=DIGEST` counts only for one of `names`. */
 export function expectedDigests(text: string, names: readonly string[]): string[] {
-  const found = [...text.matchAll(/(?:([\w.-]+)=)?(sha256:\w+)/g)];
+  const found = [...text.matchAll(/(?:([\w.@-]+)=)?(sha256:\w+)/g)];
   return found.flatMap(([, name, digest = ""]) => (name === undefined || names.includes(name) ? [digest] : []));
 }

@@ -79,7 +79,7 @@ async function chooseBaseline(
     return { baseline, notes: ["This plan is new in the pull request, so it is judged by its own thresholds."] };
   if (baseline || !review?.base) return { baseline, notes: [] };
   // Without a max_drop, a baseline only lists the variants that were lost, and that is worth no wait.
-  const minutes = policy?.value.gate?.thresholds?.some(({ max_drop }) => max_drop !== undefined) ? baseline_wait : 0;
+  const minutes = policy?.value.gate?.thresholds?.some((it) => "max_drop" in it) ? baseline_wait : 0;
   const { dir, note } = await findBaseline(job, {
     commit: review.commit,
     base: review.base,

@@ -1,18 +1,22 @@
-import { evaluatorInputs } from "../../comparison/evaluation/policy.ts";
+import { basisOf, evaluatorInputs, pinOf } from "../../comparison/evaluation/policy.ts";
 import { boundInputs, regionInputs, strataOf } from "../../comparison/plan/bindings.ts";
+import { samplePlans } from "../../comparison/plan/samples.ts";
 import type { Plan } from "../../comparison/plan/schema.ts";
 import { describeThreshold } from "../../scoring/measure.ts";
 import { type Basis, differences } from "../../scoring/scores.ts";
-import { LEFT_OUT_MEASURES, type Threshold } from "../../scoring/thresholds.ts";
+import { LEFT_OUT_MEASURES, type ThresholdFields } from "../../scoring/thresholds.ts";
+import { basesOf } from "../basis.ts";
 import { type Check, check } from "../checks.ts";
 import { problem } from "../codes.ts";
-import { policyOf } from "../judge.ts";
 import { planChanges } from "./plan-changes.ts";
 
 /** Fields that name a plan or its keys, and decide no score. */
 const LABELS = ["schema", "run_id", "assembly", "lockbox"];
 /** Fields that the check of the basis and `looseningChecks` answer for. */
 const CHECKED_ELSEWHERE = ["evaluation", "reference_contigs", "gate"];
+
+/** A threshold that leaves one of these out holds for all. */
+const SCOPES = ["callset", "sample", "group"] as const;
 
 const HINT = "If this is meant, a maintainer runs the gate with the changed plan as its policy.";
 
@@ -42,14 +46,15 @@ export function looseningChecks(policy: Plan, ran: Plan): Check[] {
 }
 
 /** Whether a run that passes all of `others` is sure to pass `wanted`. */
-function isKept(wanted: Threshold, others: readonly Threshold[]): boolean {
-  const figure = ({ type, metric, stratum = "all", bound = "point" }: Threshold) =>
+function isKept(wanted: ThresholdFields, others: readonly ThresholdFields[]): boolean {
+  const figure = ({ type, metric, stratum = "all", bound = "point" }: ThresholdFields) =>
     String([type, metric, stratum, bound]);
   const alike = others.filter(
-    (it) => figure(it) === figure(wanted) && (it.callset ?? wanted.callset) === wanted.callset,
+    (it) => figure(it) === figure(wanted) && SCOPES.every((scope) => (it[scope] ?? wanted[scope]) === wanted[scope]),
   );
   return (
     alike.some(({ min = -1 }) => min >= (wanted.min ?? -1)) &&
+    alike.some(({ max = Infinity }) => max <= (wanted.max ?? Infinity)) &&
     alike.some(({ max_drop = Infinity }) => max_drop <= (wanted.max_drop ?? Infinity))
   );
 }
@@ -63,16 +68,20 @@ function departure(what: string, hint: string): Check {
 
 /** The inputs whose change already fails the check of the basis, or that of the must-detect list. */
 function inputsFailedByScores(policy: Plan, ran: Plan): string[] {
-  const [wanted, actual] = [policyOf(policy), policyOf(ran)];
-  const inputs: Record<keyof Basis, string[]> = {
-    truth: boundInputs(ran, "truth_vcf"),
-    regions: regionInputs(ran),
-    reference: [ran.bindings.reference_fasta],
-    method: [...evaluatorInputs(ran), ...strataOf(ran).map(([, id]) => id)],
-  };
-  const otherList = wanted.mustDetect && wanted.mustDetect !== actual.mustDetect ? ran.gate?.must_detect : undefined;
-  return [
-    ...differences(wanted.basis, actual.basis).flatMap((part) => inputs[part]),
-    ...(otherList ? [otherList] : []),
-  ];
+  const wanted = basesOf(policy);
+  return samplePlans(ran).flatMap((view) => {
+    const fixed = wanted.find(({ sample }) => sample === view.sample?.id);
+    if (!fixed) return [];
+    const inputs: Record<keyof Basis, string[]> = {
+      truth: boundInputs(view, "truth_vcf"),
+      regions: regionInputs(view),
+      reference: [view.bindings.reference_fasta],
+      method: [...evaluatorInputs(view), ...strataOf(view).map(([, id]) => id)],
+    };
+    const list = view.gate?.must_detect;
+    return [
+      ...differences(fixed.basis, basisOf(view)).flatMap((part) => inputs[part]),
+      ...(list && fixed.must_detect && fixed.must_detect !== pinOf(view, list) ? [list] : []),
+    ];
+  });
 }

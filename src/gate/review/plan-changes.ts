@@ -1,10 +1,12 @@
 import { allCommands, comparatorsOf } from "../../comparison/comparators/index.ts";
 import { pinOf } from "../../comparison/evaluation/policy.ts";
-import { BED_ROLES, boundInputs, truthSideInputs, withDefaults } from "../../comparison/plan/bindings.ts";
+import { BED_ROLES, inputsInRoles, truthSideInputs, withDefaults } from "../../comparison/plan/bindings.ts";
+import { type SamplePlan, samplePlans } from "../../comparison/plan/samples.ts";
 import { ANALYSIS_POLICY, type Plan } from "../../comparison/plan/schema.ts";
 import { type Digest, digestOf } from "../../core/digest.ts";
 import { own, quote } from "../../core/text.ts";
 import { comparatorChanges, differingKeys, fixedComparator } from "./comparator-changes.ts";
+import { sampleChanges, samplesWith } from "./sample-changes.ts";
 
 /** A difference between two plans that could make a gate easier to pass. */
 export interface PlanChange {
@@ -47,15 +49,30 @@ export function planChanges(base: Plan, head: Plan): PlanChange[] {
       field,
       what: `changes ${own(FIELD_NAMES, field) ?? `\`${field}\``}`,
     })),
-    ...differingKeys(before.comparators, after.comparators)
-      .flatMap((id) => comparatorChanges(id, own(before.comparators, id), own(after.comparators, id)))
-      .map((what) => ({ field: "comparators", what })),
+    ...sampleChanges(base.samples, head.samples).map((what) => ({ field: "samples", what })),
+    ...[...new Set(changedComparators(base, head))].map((what) => ({ field: "comparators", what })),
   ];
+}
+
+/** Sample by sample. Where the plans share none, their first ones show how the comparators differ. */
+function changedComparators(base: Plan, head: Plan): string[] {
+  const [ours, theirs] = [samplePlans(base), samplePlans(head)];
+  const shared = ours.flatMap((was) =>
+    theirs.filter((is) => is.sample?.id === was.sample?.id).map((is) => [was, is] as const),
+  );
+  return (shared.length > 0 ? shared : [[ours[0], theirs[0]] as const]).flatMap(([was, is]) => {
+    const [before, after] = [fixedComparators(was), fixedComparators(is)];
+    return differingKeys(before, after).flatMap((id) => comparatorChanges(id, own(before, id), own(after, id)));
+  });
+}
+
+function fixedComparators(view: SamplePlan) {
+  return Object.fromEntries(comparatorsOf(view).map((it) => [it.declared.id, fixedComparator(view, it)]));
 }
 
 /** The inputs that a plan declares public, and that could be a patient's. A reference or regions are nobody's. */
 export function publishedInputs(plan: Plan): string[] {
-  const impersonal = ["reference_fasta", ...BED_ROLES].flatMap((role) => boundInputs(plan, role));
+  const impersonal = inputsInRoles(plan, ["reference_fasta", ...BED_ROLES]);
   return plan.data === "public" ? Object.keys(plan.inputs).filter((id) => !impersonal.includes(id)) : [];
 }
 
@@ -80,11 +97,11 @@ export function changeDigest(base: Plan | string, head?: Plan, others: readonly 
 }
 
 function fixedPart(plan: Plan) {
-  const { $schema: _, inputs, comparators: __, ...fields } = plan;
+  const { $schema: _, inputs, comparators: __, samples, ...fields } = plan;
   const comparators = comparatorsOf(plan);
   const callsets = comparators.flatMap(({ callsetInputs }) => callsetInputs);
   const otherUses = [
-    ...Object.keys(plan.bindings).flatMap((role) => boundInputs(plan, role)),
+    ...inputsInRoles(plan),
     ...allCommands(plan).flatMap(({ inputs }) => inputs),
     ...truthSideInputs(plan).keys(),
     plan.gate?.baseline,
@@ -100,14 +117,14 @@ function fixedPart(plan: Plan) {
       unknown
     >,
     inputs: Object.fromEntries(pins),
-    comparators: Object.fromEntries(
-      comparators.map((comparator) => [comparator.declared.id, fixedComparator(plan, comparator)]),
-    ),
+    samples,
+    comparators: samples ? samplePlans(plan).map(fixedComparators) : fixedComparators(samplePlans(plan)[0]),
   };
 }
 
 function inputName(plan: Plan, id: string): string {
-  const role = Object.keys(ROLE_NAMES).find((name) => boundInputs(plan, name).includes(id));
+  const role = Object.keys(ROLE_NAMES).find((name) => inputsInRoles(plan, [name]).includes(id));
   const name = truthSideInputs(plan).get(id) ?? own(ROLE_NAMES, role ?? "");
-  return name ? `${name} (input ${quote(id)})` : `the input ${quote(id)}`;
+  const whose = samplesWith(plan, id);
+  return name ? `${name}${whose} (input ${quote(id)})` : `the input ${quote(id)}${whose}`;
 }

@@ -4,7 +4,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import type { ResolvedPlan } from "../../comparison/plan/resolve.ts";
-import { type CallsetRecord, callsetRecordSchema } from "../../comparison/run/journal.ts";
+import { type CallsetRecord, callsetRecordSchema, keyOf } from "../../comparison/run/journal.ts";
 import { problem as coreProblem } from "../../core/codes.ts";
 import type { Digest } from "../../core/digest.ts";
 import type { Host } from "../../core/host.ts";
@@ -52,7 +52,7 @@ export async function readFrozen(host: Host, plan: ResolvedPlan, { frozen, expec
   );
   const callsets = (await gather(parts.map(async (part) => callsetsIn(part, plan)))).flat();
   failIfAny([...(expect ? expectationProblems(parts, expect) : []), ...coverageProblems(plan, callsets)]);
-  return plan.comparators.flatMap(({ declared: { id } }) => callsets.filter(({ record }) => record.id === id));
+  return plan.comparators.flatMap(({ key }) => callsets.filter(({ record }) => keyOf(record) === key));
 }
 
 /** A folder of nothing but folders stands for those, which is how several artifacts are downloaded. */
@@ -72,16 +72,17 @@ function callsetsIn(part: Evidence, plan: ResolvedPlan): FrozenCallset[] {
     fail(problem("frozen_other_plan", message, { file, hint: "Freeze again after any change to the plan." }));
   }
   return data.callsets.map((record) => {
-    const variants = own(data.variants, record.id);
+    const variants = own(data.variants, keyOf(record));
     if (variants && fitsPlan(record, plan)) return { part, record, variants, macs: data.macs };
-    const message = `The callset of ${quote(record.id)} is not the one that the plan describes.`;
+    const message = `The callset of ${quote(keyOf(record))} is not the one that the plan describes.`;
     return fail(problem("callset_swapped", message, { file }));
   });
 }
 
 /** A part says what its callset is made of, and must not be able to name one of the plan's other inputs. */
-function fitsPlan({ id, sample, inputs, files, outputs }: CallsetRecord, plan: ResolvedPlan): boolean {
-  const comparator = plan.comparators.find(({ declared }) => declared.id === id);
+function fitsPlan(record: CallsetRecord, plan: ResolvedPlan): boolean {
+  const { sample, inputs, files, outputs } = record;
+  const comparator = plan.comparators.find(({ key }) => key === keyOf(record));
   return (
     comparator !== undefined &&
     comparator.declared.sample === sample &&
@@ -105,12 +106,12 @@ function expectationProblems(parts: readonly Evidence[], expect: readonly Digest
 }
 
 function coverageProblems({ comparators, locate }: ResolvedPlan, callsets: readonly FrozenCallset[]): Problem[] {
-  return comparators.flatMap(({ declared: { id }, at }) => {
-    const [first, second] = callsets.filter(({ record }) => record.id === id);
-    const details = { ...locate([...at, "id"]), hint: `Run \`benchlock freeze --only ${id}\`.` };
-    if (!first) return [problem("callset_missing", `No frozen part holds ${quote(id)}.`, details)];
+  return comparators.flatMap(({ key, at }) => {
+    const [first, second] = callsets.filter(({ record }) => keyOf(record) === key);
+    const details = { ...locate([...at, "id"]), hint: `Run \`benchlock freeze --only ${key}\`.` };
+    if (!first) return [problem("callset_missing", `No frozen part holds ${quote(key)}.`, details)];
     const again = { file: second?.part.root, hint: "Give each comparator once." };
-    return second ? [problem("callset_repeated", `Two frozen parts hold ${quote(id)}.`, again)] : [];
+    return second ? [problem("callset_repeated", `Two frozen parts hold ${quote(key)}.`, again)] : [];
   });
 }
 
@@ -118,16 +119,16 @@ function coverageProblems({ comparators, locate }: ResolvedPlan, callsets: reado
 export function confirmVariants(callsets: readonly FrozenCallset[], found: Record<string, Digest>): FrozenCallset[] {
   // Another version of benchlock may digest the same variants differently.
   const misdescribed = callsets.filter(
-    ({ part, record, variants }) => part.manifest.benchlock_version === VERSION && variants !== found[record.id],
+    ({ part, record, variants }) => part.manifest.benchlock_version === VERSION && variants !== found[keyOf(record)],
   );
   failIfAny(
     misdescribed.map(({ part, record }) =>
-      problem("callset_swapped", `${quote(record.id)} has other variants than its part says.`, { file: part.root }),
+      problem("callset_swapped", `${quote(keyOf(record))} has other variants than its part says.`, { file: part.root }),
     ),
   );
   return callsets.map((callset) => {
-    const variants = own(found, callset.record.id);
-    ok(variants, `${callset.record.id} was not read.`);
+    const variants = own(found, keyOf(callset.record));
+    ok(variants, `${keyOf(callset.record)} was not read.`);
     return { ...callset, variants };
   });
 }

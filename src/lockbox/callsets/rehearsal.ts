@@ -4,6 +4,7 @@ import { blindRequest } from "../../comparison/evaluation/scores.ts";
 import type { PinnedInputs } from "../../comparison/inputs/pinned-inputs.ts";
 import type { Workspace } from "../../comparison/run/run.ts";
 import type { Digest } from "../../core/digest.ts";
+import { groupsOf } from "../../core/groups.ts";
 import { scoreCallsets } from "../../scoring/score.ts";
 import { variantDigests } from "./variants.ts";
 
@@ -17,8 +18,12 @@ export async function rehearseCallsets(
   callsets: readonly Callset[],
 ): Promise<Record<string, Digest>> {
   const { host, plan } = workspace;
-  const variants = await variantDigests(workspace, callsets);
-  if (plan.builtin)
-    await scoreCallsets(host, { ...blindRequest(workspace, pinned, plan.builtin), callsets: toScore(callsets) });
+  const variants: Record<string, Digest> = {};
+  // Sample after sample, as they are scored.
+  for (const ofSample of groupsOf(callsets, ({ record }) => [record.sample_id])) {
+    Object.assign(variants, await variantDigests(workspace, ofSample));
+    if (plan.builtin)
+      await scoreCallsets(host, { ...blindRequest(workspace, pinned, plan.builtin), callsets: toScore(ofSample) });
+  }
   return variants;
 }

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import type { Callset } from "../../comparison/comparators/callsets.ts";
+import { keyOf } from "../../comparison/run/journal.ts";
 import type { Workspace } from "../../comparison/run/run.ts";
 import { type Digest, digestOf } from "../../core/digest.ts";
 import type { Task } from "../../core/pool.ts";
@@ -17,18 +18,18 @@ const HASH = 0x23;
 export async function variantDigests({ host: { pool }, plan }: Workspace, callsets: readonly Callset[]) {
   const { builtin } = plan;
   const contigs = Object.keys(plan.value.reference_contigs);
-  const digests = callsets.map(async ({ record: { id, sample }, paths }): Promise<[string, Digest]> => {
+  const digests = callsets.map(async ({ record, paths }): Promise<[string, Digest]> => {
     // Found only after the truth is open, a callset that cannot be scored would cost an opening.
     failIfAny(paths.flatMap((path) => respeltContigs(path, contigs)));
     const bytes = Math.max(...paths.map(textBytes));
     const request = builtin && {
-      ...{ files: paths, sample, contigs },
+      ...{ files: paths, sample: record.sample, contigs },
       ...{ matcher: matcherOf(builtin), filters: builtin.query_filters, any_alt: builtin.any_alt },
     };
     const hashes = request
       ? [pool.run(fingerprintTask, request, { bytes })]
       : paths.map((path) => pool.run(recordsHashTask, path, { bytes }));
-    return [id, digestOf(await gather(hashes))];
+    return [keyOf(record), digestOf(await gather(hashes))];
   });
   return Object.fromEntries(await gather(digests));
 }

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import type { PinnedInputs } from "../../comparison/inputs/pinned-inputs.ts";
-import type { ResolvedPlan } from "../../comparison/plan/resolve.ts";
+import type { ResolvedPlan, Sample } from "../../comparison/plan/resolve.ts";
 import type { Workspace } from "../../comparison/run/run.ts";
 import { MiB } from "../../core/limits.ts";
 import { requireFreeSpace } from "../../core/tree.ts";
@@ -25,8 +25,12 @@ export function requireRoom(
   { truthFiles, callsetFiles }: Opened,
   out: string,
 ): void {
-  const truth = truthFiles.filter(({ expected }) => truthHashes(plan.value).includes(expected));
-  const tables = plan.comparators.length * sum(truth, tableBytes) + sum(callsetFiles, tableBytes);
+  const truthOf = (sample: Sample) => truthFiles.filter(({ expected }) => truthHashes(sample.plan).includes(expected));
+  const tables =
+    sum(
+      plan.samples.flatMap((sample) => sample.comparators.flatMap(() => truthOf(sample))),
+      tableBytes,
+    ) + sum(callsetFiles, tableBytes);
   // The tables lie in the private folder twice, loose and packed. Padding may double the archive that goes to `out`.
   const inside = sum(truthFiles, sizeOf) + unpackedReferenceBytes(plan, pinned) + 2 * tables + BASE_BYTES;
   const outside = 2 * tables + BASE_BYTES;

@@ -4,7 +4,7 @@ import type { Evaluated } from "../../comparison/evaluation/evaluate.ts";
 import type { PinnedInputs } from "../../comparison/inputs/pinned-inputs.ts";
 import type { ResolvedPlan } from "../../comparison/plan/resolve.ts";
 import { manifestFields } from "../../comparison/run/claims.ts";
-import { type Journal, regionsRecordSchema } from "../../comparison/run/journal.ts";
+import { type Journal, journalSchema } from "../../comparison/run/journal.ts";
 import { LAYOUT } from "../../comparison/run/layout.ts";
 import type { Run, RunResult } from "../../comparison/run/run.ts";
 import { formatDocument } from "../../core/document.ts";
@@ -16,11 +16,11 @@ import type { FrozenCallset } from "../callsets/frozen.ts";
 import type { Standing } from "../ledger/openings.ts";
 import { lockboxOf } from "../sealing/terms.ts";
 import { releasedScores } from "./released-scores.ts";
-import { truthCells } from "./truth-cells.ts";
+import { type TruthCells, truthCells } from "./truth-cells.ts";
 
 /** All that leaves the lockbox of what was learnt from the truth. */
 export const releaseSchema = z.strictObject({
-  regions: regionsRecordSchema.nullable(),
+  ...journalSchema.pick({ regions: true, samples: true }).shape,
   scores: scoresSchema.optional(),
 });
 
@@ -47,17 +47,21 @@ export async function releasedFrom(
   { scores, evaluations }: Evaluated,
 ): Promise<z.output<typeof releaseSchema>> {
   const strata = new Map([...plan.strata].map(([name, id]) => [name, pinned.bed(id).regions]));
-  // Every callset's table lists the same truth. One stratification overlaps no other, so it needs no cells.
-  const table = strata.size > 1 ? evaluations[0]?.outputs.find(({ role }) => role === "alleles") : undefined;
-  const cells =
-    table &&
-    plan.builtin &&
-    (await truthCells({ ...table, path: join(evidence.root, table.path) }, strata, matcherOf(plan.builtin)));
-  return {
-    regions: journal.regions,
-    scores:
-      scores && releasedScores(scoresSchema.parse(scores), plan.value, strata, cells, lockboxOf(plan).min_stratum),
-  };
+  const regions = { regions: journal.regions, samples: journal.samples };
+  if (!scores) return regions;
+  const cells = new Map<string | undefined, TruthCells>();
+  // One stratification overlaps no other, so it needs no cells.
+  for (const { id } of strata.size > 1 ? plan.samples : []) {
+    // Every callset's table lists the same truth.
+    const table = evaluations.find(({ sample_id }) => sample_id === id)?.outputs.find(({ role }) => role === "alleles");
+    if (table && plan.builtin)
+      cells.set(
+        id,
+        await truthCells({ ...table, path: join(evidence.root, table.path) }, strata, matcherOf(plan.builtin)),
+      );
+  }
+  const minimum = lockboxOf(plan).min_stratum;
+  return { ...regions, scores: releasedScores(scoresSchema.parse(scores), plan.value, strata, cells, minimum) };
 }
 
 /** Writes the evidence from `opening` alone, so that nothing else that the evaluation touched can get into it. */
@@ -82,9 +86,15 @@ export async function publishEvidence(
   // A recorded result has been through canonical JSON; this gives a new one the same bytes.
   if (released?.scores) folder.write(LAYOUT.scores, formatDocument(scoresSchema.parse(released.scores)), "open");
   if (released?.scores && baseline) folder.write(LAYOUT.baseline, baseline, "open");
-  const journal = { ...before, regions: released?.regions ?? null, callsets: callsets.map(({ record }) => record) };
+  const journal = {
+    ...before,
+    regions: released?.regions ?? null,
+    samples: released?.samples,
+    callsets: callsets.map(({ record }) => record),
+  };
   const frozen = callsets.map(({ record, part, variants }) => ({
     id: record.id,
+    sample_id: record.sample_id,
     manifest_digest: part.digest,
     variants,
     os_sandbox_established: part.manifest.os_sandbox_established,

@@ -1,41 +1,62 @@
 import type { Plan } from "../../comparison/plan/schema.ts";
 import { intersect, type Regions } from "../../formats/regions.ts";
-import { type LeftOut, type Scores, unscorableTruth } from "../../scoring/scores.ts";
+import { findRow, POOL, type Row } from "../../scoring/rows.ts";
+import { type LeftOut, type SampleScores, type Scores, samplesOf, unscorableTruth } from "../../scoring/scores.ts";
+import type { ThresholdFields } from "../../scoring/thresholds.ts";
 import { safeTogether } from "./overlaps.ts";
 import { binKind, binsApart, type Disjoint, suppress } from "./suppression.ts";
 import type { TruthCells } from "./truth-cells.ts";
 
 /**
  * The scores that may leave a lockbox, field by field, so that a field added to `Scores` stays inside until it is named
- * here. `strata` are the regions of the built-in evaluator's stratifications, and `cells` how the truth lies in them.
+ * here. `strata` are the regions of the built-in evaluator's stratifications, and `cells` how each sample's truth lies in them.
  */
 export function releasedScores(
   scores: Scores,
   plan: Plan,
   strata: ReadonlyMap<string, Regions>,
-  cells: TruthCells | undefined,
+  cells: ReadonlyMap<string | undefined, TruthCells>,
   minimum: number,
 ): Scores {
-  const { schema, evaluator, genotypes_compared, basis, must_detect, left_out } = scores;
   // A third-party evaluator chooses its strata's names, and could put anything into them.
-  const named = new Set(["all", ...strata.keys(), ...(plan.gate?.thresholds ?? []).map(({ stratum }) => stratum)]);
-  const revealing = new Set(cells && revealingRows([...strata.keys()], cells, minimum));
-  const rows = scores.rows.filter(
-    ({ type, stratum }) => (named.has(stratum) || binKind(stratum)) && !revealing.has(`${type} ${stratum}`),
-  );
+  const thresholds: readonly ThresholdFields[] = plan.gate?.thresholds ?? [];
+  const named = new Set(["all", ...strata.keys(), ...thresholds.map(({ stratum }) => stratum)]);
   const disjoint = disjointness(strata);
-  return {
-    ...{ schema, evaluator, genotypes_compared, basis, must_detect },
-    truth: { unscorable: unscorableTruth(scores), beyond_size_limits: scores.truth?.beyond_size_limits },
-    left_out: left_out && releasedLeftOut(left_out, minimum),
-    callsets: scores.callsets.map(({ callset, sample, must_detect }) => ({ callset, sample, must_detect })),
-    rows: scores.callsets.flatMap(({ callset }) =>
+  const rowsOf = ({ sample, rows, callsets }: SampleScores) => {
+    const ofSample = cells.get(sample);
+    const revealing = new Set(ofSample && revealingRows([...strata.keys()], ofSample, minimum));
+    const safe = rows.filter(
+      ({ type, stratum }) => (named.has(stratum) || binKind(stratum)) && !revealing.has(`${type} ${stratum}`),
+    );
+    return callsets.flatMap(({ callset }) =>
       suppress(
-        rows.filter((row) => row.callset === callset),
+        safe.filter((row) => row.callset === callset),
         minimum,
         disjoint,
       ),
-    ),
+    );
+  };
+  const { evaluator, genotypes_compared } = scores;
+  const rows = samplesOf(scores).flatMap(rowsOf);
+  if (!("samples" in scores))
+    return { schema: scores.schema, evaluator, genotypes_compared, ...releasedFields(scores, minimum), rows };
+  const { schema, samples, agreement } = scores;
+  // A pooled row is shown only where it is the sum of shown rows, and so tells nothing new.
+  const isSum = (row: Row) => row.stratum === "all" || samples.every(({ sample }) => findRow(rows, { ...row, sample }));
+  return {
+    ...{ schema, evaluator, genotypes_compared, agreement },
+    samples: samples.map((it) => ({ sample: it.sample, group: it.group, ...releasedFields(it, minimum) })),
+    rows: [...rows, ...scores.rows.filter((row) => row.sample === POOL && isSum(row))],
+  };
+}
+
+function releasedFields(scores: Omit<SampleScores, "evaluator" | "rows">, minimum: number) {
+  const { basis, must_detect, truth, left_out, callsets } = scores;
+  return {
+    ...{ basis, must_detect },
+    truth: { unscorable: unscorableTruth(scores), beyond_size_limits: truth?.beyond_size_limits },
+    left_out: left_out && releasedLeftOut(left_out, minimum),
+    callsets: callsets.map(({ callset, sample, must_detect }) => ({ callset, sample, must_detect })),
   };
 }
 

@@ -1,8 +1,10 @@
 import { createHmac } from "node:crypto";
+import { comparatorsOf } from "../../comparison/comparators/index.ts";
 import { pinOf } from "../../comparison/evaluation/policy.ts";
-import { boundInputs, truthSideInputs } from "../../comparison/plan/bindings.ts";
+import { inputsInRoles, truthSideInputs } from "../../comparison/plan/bindings.ts";
 import { evaluatorCommands } from "../../comparison/plan/commands.ts";
 import type { PlanDocument } from "../../comparison/plan/read.ts";
+import { samplePlans } from "../../comparison/plan/samples.ts";
 import type { Plan } from "../../comparison/plan/schema.ts";
 import { type Digest, digestOf, type Sha256 } from "../../core/digest.ts";
 import { fail, type Problem } from "../../core/problems.ts";
@@ -18,14 +20,16 @@ export function lockboxOf({ value, file }: PlanDocument): Lockbox {
 
 /** Every input that the second phase reads, the callsets aside. */
 export function evaluationInputs(plan: Plan): string[] {
-  const bound = Object.keys(plan.bindings).flatMap((role) => boundInputs(plan, role));
-  const named = evaluatorCommands(plan).flatMap(({ inputs }) => inputs);
+  const bound = inputsInRoles(plan);
+  const named = samplePlans(plan)
+    .flatMap(evaluatorCommands)
+    .flatMap(({ inputs }) => inputs);
   return [...new Set([...bound, ...truthSideInputs(plan).keys(), ...named])];
 }
 
-/** What a budget belongs to. */
+/** What a budget belongs to. Each file has its own, and one opening spends from those of every sample. */
 export function truthHashes(plan: Plan): Sha256[] {
-  return [...new Set(boundInputs(plan, "truth_vcf").map((id) => pinOf(plan, id)))].sort();
+  return [...new Set(inputsInRoles(plan, ["truth_vcf"]).map((id) => pinOf(plan, id)))].sort();
 }
 
 /** Everything, other than the callsets, that decides which numbers leave the lockbox. */
@@ -34,9 +38,10 @@ function settingsOf(plan: Plan): object {
     const sidecars = plan.inputs[id]?.sidecars ?? [];
     return [id, [pinOf(plan, id), ...sidecars.map(({ sha256 }) => sha256)]];
   });
-  const { bindings, evaluation, gate, lockbox } = plan;
+  const { bindings, samples, evaluation, gate, lockbox } = plan;
   return {
     bindings,
+    samples,
     evaluation,
     must_detect: gate?.must_detect,
     inputs: Object.fromEntries(inputs),
@@ -66,7 +71,10 @@ function macOf(fileKey: Uint8Array, message: object): Sha256 {
 
 /** Two runs with the same question get the same scores, however their callers and thresholds differ. */
 export function questionOf(plan: Plan, variants: Readonly<Record<string, Digest>>): Digest {
-  const callsets = plan.comparators.map(({ id, sample }) => [id, { sample, variants: variants[id] }]);
+  const callsets = comparatorsOf(plan).map(({ key, declared: { sample } }) => [
+    key,
+    { sample, variants: variants[key] },
+  ]);
   return digestOf({ version: VERSION, settings: settingsOf(plan), callsets: Object.fromEntries(callsets) });
 }
 

@@ -14,7 +14,7 @@ export function jeffreys(successes: number, trials: number): [low: number, high:
   return [quantile(TAIL), quantile(1 - TAIL)];
 }
 
-function proportion(successes: number, failures: number | null) {
+export function proportion(successes: number, failures: number | null) {
   if (failures === null || successes + failures === 0) return { point: null, low: null, high: null };
   const [low, high] = jeffreys(successes, successes + failures);
   return { point: successes / (successes + failures), low, high };

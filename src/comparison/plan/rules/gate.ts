@@ -3,10 +3,12 @@ import { fractionBins, UNKNOWN_FRACTION, ZYGOSITY_BINS } from "../../../scoring/
 import { misplacedOptions } from "../../../scoring/matchers/own-options.ts";
 import { MATCHER_TRAITS } from "../../../scoring/matchers/traits.ts";
 import { matcherOf } from "../../../scoring/options.ts";
-import type { Threshold } from "../../../scoring/thresholds.ts";
+import { POOL } from "../../../scoring/rows.ts";
+import type { ThresholdFields } from "../../../scoring/thresholds.ts";
 import { problem } from "../../codes.ts";
 import { strataOf } from "../bindings.ts";
 import { evaluatorCommands } from "../commands.ts";
+import { replicatePairs } from "../samples.ts";
 import type { Plan } from "../schema.ts";
 import { type Finding, inputFindings, roleFindings } from "./finding.ts";
 
@@ -28,9 +30,13 @@ export function gateFindings(plan: Plan): Finding[] {
     const builtins = takers.map((it) => `\`"builtin": "${it}-match"\``).join(" or ");
     findings.push([["evaluation", option], problem("gate_form", `\`${option}\` needs ${builtins}.`)]);
   }
-  if (!("builtin" in evaluation) && gate?.must_detect)
+  const lists = [
+    ...(gate?.must_detect ? [["gate"]] : []),
+    ...(plan.samples ?? []).flatMap(({ must_detect }, index) => (must_detect ? [["samples", index]] : [])),
+  ];
+  for (const at of "builtin" in evaluation ? [] : lists)
     findings.push([
-      ["gate", "must_detect"],
+      [...at, "must_detect"],
       problem("gate_form", "`must_detect` needs the built-in evaluator's outcome of each allele."),
     ]);
   return findings;
@@ -55,11 +61,18 @@ export function gateWarnings(plan: Plan): Finding[] {
   });
 }
 
-function whyUnmeasured(plan: Plan, { callset, type, metric, stratum = "all" }: Threshold): string | undefined {
-  const { evaluation, comparators } = plan;
+function whyUnmeasured(plan: Plan, threshold: ThresholdFields): string | undefined {
+  const { callset, sample, group, type, metric, stratum = "all" } = threshold;
+  const { evaluation, comparators, samples = [] } = plan;
   if (callset && !comparators.some(({ id }) => id === callset)) return `no comparator is named ${quote(callset)}`;
+  if (sample && !samples.some(({ id }) => [id, POOL].includes(sample))) return `no sample is named ${quote(sample)}`;
+  if (metric === "agreement" && !replicatePairs(samples).some((it) => it.group === (group ?? it.group)))
+    return `no two samples share ${group ? `the group ${quote(group)}` : "a `group`"}`;
+  if (metric === "detection_limit" && !("builtin" in evaluation && evaluation.af_field))
+    return "a limit of detection needs the built-in evaluator's `af_field`";
   if (!("builtin" in evaluation)) {
-    const totalOnly = evaluation.scores?.format === "vcfeval" && (type !== "all" || stratum !== "all");
+    const totalOnly =
+      metric !== "agreement" && evaluation.scores?.format === "vcfeval" && (type !== "all" || stratum !== "all");
     return totalOnly ? 'vcfeval\'s summary has only the type and stratum "all"' : undefined;
   }
   const { kind, countsRecords } = MATCHER_TRAITS[matcherOf(evaluation)];

@@ -1,16 +1,20 @@
 import { basename } from "node:path";
 import { problem as coreProblem } from "../../../core/codes.ts";
+import { distinctBy } from "../../../core/groups.ts";
 import { formatPath, type JsonPath } from "../../../core/json.ts";
 import { own, quote } from "../../../core/text.ts";
 import { problem } from "../../codes.ts";
+import type { Comparator } from "../../comparators/comparator.ts";
 import { allCommands, comparatorOf } from "../../comparators/index.ts";
 import { BED_ROLES, boundInputs, strataOf } from "../bindings.ts";
 import { evaluatorCommands } from "../commands.ts";
+import { type SamplePlan, samplePlans } from "../samples.ts";
 import type { Plan } from "../schema.ts";
 import { commandFindings, toolPinFindings } from "./commands.ts";
-import { type Finding, inputFindings } from "./finding.ts";
+import type { Finding } from "./finding.ts";
 import { gateFindings, gateWarnings } from "./gate.ts";
 import { outputFindings } from "./outputs.ts";
+import { bindingAt, bindingFindings, unusedNameFindings } from "./samples.ts";
 import { specificationFindings } from "./specification.ts";
 import { truthAccessFindings } from "./truth-access.ts";
 
@@ -18,36 +22,60 @@ type Sound = (...path: JsonPath) => boolean;
 
 /** Every rule that the schema cannot state. A part whose types are wrong is passed over; the schema reports it. */
 export function planFindings(written: Plan, sound: Sound, unpinned: boolean): Finding[] {
-  if (!sound("inputs") || !sound("bindings")) return [];
+  if (!sound("inputs") || !sound("bindings") || !sound("samples")) return [];
   const plan = {
     ...written,
+    comparators: Array.isArray(written.comparators) ? written.comparators : [],
     evaluation: sound("evaluation") ? written.evaluation : { builtin: "allele-match" },
     gate: sound("gate") ? written.gate : undefined,
   };
   const whole = sound("comparators") && sound("evaluation");
-  const comparators = (Array.isArray(plan.comparators) ? plan.comparators : []).flatMap((declared, index) =>
-    sound("comparators", index) ? [comparatorOf(plan, declared, index)] : [],
-  );
-  return [
+  const soundComparators = (view: Plan) =>
+    view.comparators.flatMap((declared, index) =>
+      sound("comparators", index) ? [comparatorOf(view, declared, index)] : [],
+    );
+  const findings = [
     ...sidecarFindings(plan),
-    ...specificationFindings(plan, comparators),
-    ...regionFindings(plan),
-    ...Object.keys(plan.bindings).flatMap((role) => inputFindings(plan, boundInputs(plan, role), ["bindings", role])),
-    ...comparators.flatMap((comparator) => [
-      ...comparator.commands.flatMap((command) => commandFindings(plan, command, [comparator])),
-      ...truthAccessFindings(plan, comparator),
-      ...comparator.findings(),
-    ]),
-    ...evaluatorCommands(plan).flatMap((command) => commandFindings(plan, command, comparators)),
+    ...bindingFindings(plan),
+    ...samplePlans(plan).flatMap((view) => {
+      const comparators = soundComparators(view);
+      return [
+        ...specificationFindings(view, comparators),
+        ...regionFindings(plan, view),
+        ...commandsFindings(plan, view, comparators),
+        ...(whole ? outputFindings(view, comparators) : []),
+      ];
+    }),
     ...gateFindings(plan),
-    ...(whole ? [...idFindings(plan), ...outputFindings(plan, comparators)] : []),
+    ...idFindings("samples", plan.samples ?? []),
+    ...(whole
+      ? [...idFindings("comparators", plan.comparators), ...unusedNameFindings(plan, soundComparators(plan))]
+      : []),
     ...(whole && !unpinned ? allCommands(plan).flatMap(toolPinFindings) : []),
   ];
+  return once(findings);
+}
+
+/** What one sample's comparators and evaluator break. They are kept from the truth of every sample of the `plan`. */
+function commandsFindings(plan: Plan, view: SamplePlan, comparators: readonly Comparator[]): Finding[] {
+  return [
+    ...comparators.flatMap((comparator) => [
+      ...comparator.commands.flatMap((command) => commandFindings(view, command, [comparator])),
+      ...truthAccessFindings(plan, view, comparator),
+      ...comparator.findings(),
+    ]),
+    ...evaluatorCommands(view).flatMap((command) => commandFindings(view, command, comparators)),
+  ];
+}
+
+/** A mistake in what the samples share is found for each of them. */
+function once(findings: readonly Finding[]): Finding[] {
+  return distinctBy(findings, ([at, { message }]) => [at, message]);
 }
 
 /** What is allowed, and is probably a mistake. */
 export function planWarnings(plan: Plan): Finding[] {
-  return [...blindnessWarnings(plan), ...gateWarnings(plan)];
+  return once([...samplePlans(plan).flatMap(blindnessWarnings), ...gateWarnings(plan)]);
 }
 
 function blindnessWarnings(plan: Plan): Finding[] {
@@ -66,21 +94,22 @@ function blindnessWarnings(plan: Plan): Finding[] {
   });
 }
 
-function idFindings({ comparators }: Plan): Finding[] {
-  const ids = comparators.map(({ id }) => id.toLowerCase());
-  return comparators.flatMap(({ id }, index): Finding[] =>
+/** Both kinds of id name files, also on disks that ignore case. */
+function idFindings(field: "comparators" | "samples", named: readonly { id: string }[]): Finding[] {
+  const ids = named.map(({ id }) => id.toLowerCase());
+  return named.flatMap(({ id }, index): Finding[] =>
     ids.indexOf(id.toLowerCase()) < index
-      ? [[["comparators", index, "id"], problem("id_duplicate", `Two comparators are named ${quote(id)}.`)]]
+      ? [[[field, index, "id"], problem("id_duplicate", `Two ${field} are named ${quote(id)}.`)]]
       : [],
   );
 }
 
 /** Each file is read once and in one format, so no BED can be the reference under any name. */
-function regionFindings(plan: Plan): Finding[] {
+function regionFindings(plan: Plan, view: SamplePlan): Finding[] {
   const identity = (id: string) => /^[0-9a-f]{64}$/.exec(own(plan.inputs, id)?.sha256 ?? "")?.[0] ?? id;
   const beds = [
-    ...BED_ROLES.filter((role) => role in plan.bindings).flatMap((role) =>
-      boundInputs(plan, role).map((id) => [["bindings", role], id] as const),
+    ...BED_ROLES.filter((role) => role in view.bindings).flatMap((role) =>
+      boundInputs(view, role).map((id) => [bindingAt(plan, view, role), id] as const),
     ),
     ...strataOf(plan).map(([name, id]) => [["evaluation", "strata", name], id] as const),
   ];

@@ -2,7 +2,7 @@ import type { JsonPath } from "../../../core/json.ts";
 import { own, quote } from "../../../core/text.ts";
 import { problem } from "../../codes.ts";
 import type { Comparator } from "../../comparators/comparator.ts";
-import { boundInputs, truthSideHashes, truthSideInputs } from "../bindings.ts";
+import { type Bound, boundInputs, truthSideHashes, truthSideInputs } from "../bindings.ts";
 import { toolsOf } from "../commands.ts";
 import type { Plan } from "../schema.ts";
 import { isSlot } from "../tool-schema.ts";
@@ -16,8 +16,12 @@ const DEFAULTED_ROLES = {
   effective_bed: "Only the evaluator may read it.",
 };
 
-/** No caller is handed a truth-side file, and no callset is one: by name, through a binding, or as a copy. */
-export function truthAccessFindings(plan: Plan, { declared, at, callsetInputs, commands }: Comparator): Finding[] {
+/** No caller is handed a truth-side file of any sample, and no callset is one: by name, through a binding, or as a copy. */
+export function truthAccessFindings(
+  plan: Plan,
+  sample: Bound,
+  { declared, at, callsetInputs, commands }: Comparator,
+): Finding[] {
   const names = truthSideInputs(plan);
   const hashes = truthSideHashes(plan);
 
@@ -37,8 +41,8 @@ export function truthAccessFindings(plan: Plan, { declared, at, callsetInputs, c
   }
 
   function useRole(role: string, path: JsonPath): Finding[] {
-    const hint = own(plan.bindings, role) ? undefined : own(DEFAULTED_ROLES, role);
-    if (!hint) return boundInputs(plan, role).flatMap((id) => use(id, path));
+    const hint = own(sample.bindings, role) ? undefined : own(DEFAULTED_ROLES, role);
+    if (!hint) return boundInputs(sample, role).flatMap((id) => use(id, path));
     const message = `Comparator ${quote(declared.id)} uses ${role}, which here comes from the confident regions.`;
     return [[path, problem("truth_exposed", message, { hint })]];
   }

@@ -1,0 +1,68 @@
+import { problem as coreProblem } from "../../../core/codes.ts";
+import { formatPath, type JsonPath } from "../../../core/json.ts";
+import { quote } from "../../../core/text.ts";
+import { problem } from "../../codes.ts";
+import type { Comparator } from "../../comparators/comparator.ts";
+import { evaluatorCommands } from "../commands.ts";
+import { type SamplePlan, samplePlans } from "../samples.ts";
+import type { Plan } from "../schema.ts";
+import { namesUsed } from "../tokens.ts";
+import { type Finding, inputFindings } from "./finding.ts";
+
+/** Where the plan binds a role for one of its samples. */
+export function bindingAt({ samples = [] }: Plan, { sample }: SamplePlan, role: string): JsonPath {
+  return sample?.bindings && role in sample.bindings
+    ? ["samples", samples.indexOf(sample), "bindings", role]
+    : ["bindings", role];
+}
+
+/** Every sample has a truth and its regions, and names only inputs. */
+export function bindingFindings(plan: Plan): Finding[] {
+  const holders = [
+    { at: [], bindings: plan.bindings },
+    ...(plan.samples ?? []).map(({ bindings = {} }, index) => ({ at: ["samples", index], bindings })),
+  ];
+  const unbound = samplePlans(plan).flatMap((view, index) =>
+    ["truth_vcf", "confident_bed"]
+      .filter((role) => !(role in view.bindings))
+      .map((role): Finding => {
+        const at = [...(view.sample ? ["samples", index] : []), "bindings", role];
+        return [at, coreProblem("missing_field", `${formatPath(at)} is missing.`)];
+      }),
+  );
+  return [
+    ...unbound,
+    ...holders.flatMap(({ at, bindings }) =>
+      Object.entries(bindings).flatMap(([role, ids]) =>
+        inputFindings(plan, [ids ?? []].flat(), [...at, "bindings", role]),
+      ),
+    ),
+    ...(plan.samples ?? []).flatMap(({ inputs = {}, must_detect }, index) => [
+      ...Object.entries(inputs).flatMap(([name, id]) => inputFindings(plan, [id], ["samples", index, "inputs", name])),
+      ...inputFindings(plan, must_detect ? [must_detect] : [], ["samples", index, "must_detect"]),
+    ]),
+  ];
+}
+
+/**
+ * A name that a sample gives and nothing uses is misspelt, and that sample would be called from the plan's own input of
+ * the right name. `written` are the comparators before any sample has renamed their inputs.
+ */
+export function unusedNameFindings(plan: Plan, written: readonly Comparator[]): Finding[] {
+  const used = [
+    ...written.flatMap(({ callsetInputs, analysisInputs }) => [...callsetInputs, ...analysisInputs]),
+    ...[...written.flatMap(({ commands }) => commands), ...evaluatorCommands(plan)].flatMap(({ words }) =>
+      namesUsed(words, "input"),
+    ),
+  ];
+  const hint =
+    "These are the names in `${input:NAME}` and `callset_input`. A sample's truth and regions go in its `bindings`.";
+  return (plan.samples ?? []).flatMap(({ id, inputs = {} }, index) =>
+    Object.keys(inputs)
+      .filter((name) => !used.includes(name))
+      .map((name): Finding => {
+        const message = `The sample ${quote(id)} says what ${quote(name)} means, and no comparator or evaluator uses that name.`;
+        return [["samples", index, "inputs", name], problem("sample_input_unused", message, { hint })];
+      }),
+  );
+}
