@@ -1,6 +1,6 @@
-import { existsSync, mkdtempSync, realpathSync } from "node:fs";
+import { mkdtempSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { basename, dirname, isAbsolute, join, relative } from "node:path";
+import { basename, join } from "node:path";
 import type { Sha256 } from "../core/digest.ts";
 import { canonicalJson } from "../core/digest.ts";
 import { formatDocument } from "../core/document.ts";
@@ -9,13 +9,13 @@ import type { JsonPath } from "../core/json.ts";
 import { failIfAny } from "../core/problems.ts";
 import { removeTree } from "../core/tree.ts";
 import type { Sandbox } from "../execution/executor.ts";
-import { unpinnedSidecars } from "../files/sidecars.ts";
 import type { Locations } from "./inputs/locations.ts";
-import { hostPath, requiredPath } from "./inputs/locations.ts";
 import { PinnedInputs } from "./inputs/pinned-inputs.ts";
 import { pinProblems, readFiles, requireParsed } from "./inputs/read.ts";
 import { contigMismatches } from "./inputs/regions.ts";
 import { requireLocations, selectAll, selectAtHand } from "./inputs/selection.ts";
+import { strataMismatches } from "./inputs/strata.ts";
+import { addListedBeds, addNeighbours, type Fill, findPrograms } from "./pin-discovery.ts";
 import { toolsOf } from "./plan/commands.ts";
 import type { PlanFile } from "./plan/files.ts";
 import type { PlanDocument } from "./plan/read.ts";
@@ -27,7 +27,6 @@ import { isSlot } from "./plan/tool-schema.ts";
 import type { SandboxChoice, Workspace } from "./run/run.ts";
 import { sandboxRequest } from "./run/run.ts";
 import { hiddenPaths } from "./tools/hidden.ts";
-import { discoverRuntime } from "./tools/runtime-discovery.ts";
 import { readVersions, versionMismatches } from "./tools/versions.ts";
 
 export interface PinOptions extends Locations, SandboxChoice {
@@ -35,11 +34,14 @@ export interface PinOptions extends Locations, SandboxChoice {
   update: boolean;
 }
 
-/** Sets a field of the plan in memory. A value for which `isSet` holds is replaced only with `update`. */
-type Fill = (at: JsonPath, value: unknown, isSet?: (written: unknown) => boolean) => void;
+export interface Pinning {
+  /** The places that were filled in. */
+  changed: JsonPath[];
+  pinned: PinnedInputs;
+}
 
-/** Fills in an unpinned plan's value, and returns the places that changed. Nothing is written. */
-export async function pinPlan(host: Host, document: PlanDocument, options: PinOptions): Promise<JsonPath[]> {
+/** Fills in an unpinned plan's value. Nothing is written. */
+export async function pinPlan(host: Host, document: PlanDocument, options: PinOptions): Promise<Pinning> {
   const changed: JsonPath[] = [];
   const fill: Fill = (at, value, isSet) => {
     const holder = at.slice(0, -1).reduce<object>((parent, key) => Reflect.get(parent, key), document.value);
@@ -61,7 +63,9 @@ export async function pinPlan(host: Host, document: PlanDocument, options: PinOp
     // The sandbox opens before the long read.
     sandbox =
       request && (await (await import("../execution/sandbox.ts")).openSandbox(host, { ...request, workFolder: work }));
+    findPrograms(host, plan, fill);
     addNeighbours(plan, options, fill);
+    await addListedBeds(plan, options, fill);
     const workspace = { host, plan: resolvePlan(document), locations: options, work };
     const pinned = await fillHashes(workspace, fill);
     const hidden = sandbox ? await hiddenPaths(workspace, sandbox, commands) : [];
@@ -71,31 +75,9 @@ export async function pinPlan(host: Host, document: PlanDocument, options: PinOp
     for (const { use, text } of versions) fill([...use.at, "expected_version"], text, Boolean);
     failIfAny(versions.flatMap((version) => versionMismatches(plan, version)));
     parsePlan(formatDocument(document.value), document.file);
-    return changed;
+    return { changed, pinned };
   } finally {
     await Promise.resolve(sandbox?.close()).finally(() => removeTree(work));
-  }
-}
-
-/** The indexes beside each input, and the folders that each host tool needs. */
-function addNeighbours(plan: ResolvedPlan, locations: Locations, fill: Fill): void {
-  for (const [id, input] of Object.entries(plan.value.inputs)) {
-    const onHost = hostPath(plan.file, locations, input);
-    const found = onHost ? unpinnedSidecars(input, onHost).map((path) => ({ path })) : [];
-    if (found.length > 0) fill(["inputs", id, "sidecars"], [...(input.sidecars ?? []), ...found]);
-  }
-  for (const { tool, at } of toolsOf(selectAll(plan).commands)) {
-    const { executable } = tool;
-    if (tool.image || tool.runtime_dirs || isSlot(executable)) continue;
-    const base = requiredPath(plan.file, locations, { ...executable, path: "." });
-    const program = requiredPath(plan.file, locations, executable);
-    const folders = existsSync(program) ? discoverRuntime(program, realpathSync(dirname(plan.file))) : [];
-    const written = folders.map((folder) => {
-      const path = relative(base, folder);
-      if (isAbsolute(executable.path) || !program.startsWith(dirname(folder))) return folder;
-      return executable.root ? { root: executable.root, path: path || "." } : path;
-    });
-    if (written.length > 0) fill([...at, "runtime_dirs"], written);
   }
 }
 
@@ -116,7 +98,7 @@ async function fillHashes(workspace: Workspace, fill: Fill): Promise<PinnedInput
   fill(["reference_contigs"], Object.fromEntries(contigs), (written) => Object.keys(written ?? {}).length > 0);
   // Only now can a copy of the truth be told by its hash, and no tool may start before that.
   const findings = planFindings(plan.value, () => true, true);
-  failIfAny([...contigMismatches(plan, contigs), ...placed(findings, plan.locate)]);
+  failIfAny([...contigMismatches(plan, contigs), ...strataMismatches(plan, pinned), ...placed(findings, plan.locate)]);
   return pinned;
 }
 

@@ -10,8 +10,10 @@ export function sealedOutput(path: string): string {
 }
 
 /** An input or a sidecar, in a folder for its input and under its own name, which tools go by. */
-export function inputPath({ input, source }: InputFile): string {
-  return `inputs/${input}/${basename(source.path)}`;
+export function inputPath({ kind, input, source, at }: InputFile): string {
+  // The BEDs of one table may share a file name.
+  const folder = kind === "stratum" ? `strata/${String(at.at(-1))}` : `inputs/${input}`;
+  return `${folder}/${basename(source.path)}`;
 }
 
 /** Where a frozen part keeps a precomputed callset. */

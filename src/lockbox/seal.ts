@@ -4,7 +4,7 @@ import type { Locations } from "../comparison/inputs/locations.ts";
 import { hostPath } from "../comparison/inputs/locations.ts";
 import { pinInputs } from "../comparison/inputs/pins.ts";
 import { requireLocations, select, slotsOf } from "../comparison/inputs/selection.ts";
-import { truthSideInputs } from "../comparison/plan/bindings.ts";
+import { companionsOf, truthSideInputs } from "../comparison/plan/bindings.ts";
 import type { InputFile } from "../comparison/plan/files.ts";
 import { fileId } from "../comparison/plan/files.ts";
 import { type PlanDocument, planDigest } from "../comparison/plan/read.ts";
@@ -109,14 +109,11 @@ function secretFiles(plan: ResolvedPlan, locations: Locations): InputFile[] {
   return inputs.filter(([file]) => paths.includes(pathOf(file))).flat();
 }
 
-/** Each input and sidecar as the plan has it, with its file's ID. */
+/** Each input and companion as the plan has it, with its file's ID. */
 function sealables({ inputs }: Plan): [id: string, file: Sealable][] {
   return Object.entries(inputs).flatMap(([id, input]): [string, Sealable][] => [
     [fileId(["inputs", id]), input],
-    ...(input.sidecars ?? []).map((file, index): [string, Sealable] => [
-      fileId(["inputs", id, "sidecars", index]),
-      file,
-    ]),
+    ...companionsOf(input).map(([at, file]): [string, Sealable] => [fileId(["inputs", id, ...at]), file]),
   ]);
 }
 

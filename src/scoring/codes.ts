@@ -8,6 +8,7 @@ export const problem = defineProblems({
   reference_needed: ["usage", "Haplotypes are to be matched, and no reference is given."],
   genotypes_absent: ["usage", "Genotypes are to be compared, and the truth or the calls have none."],
   region_too_complex: ["check", "A region has too many phasings to try, so only identical records matched there."],
+  stratum_contigs_unknown: ["check", "Warning: a stratification has contigs that the reference lacks."],
   curve_field_absent: ["check", "No call has the field that was to rank them."],
   allele_fraction_invalid: ["check", "A truth record's allele fraction is not a number from 0 to 1."],
   allele_fraction_absent: ["check", "No truth variant has the named allele-fraction field."],

@@ -1,5 +1,4 @@
 import * as z from "zod";
-import { nameSchema } from "../core/schemas.ts";
 import { svOptions } from "./matchers/sv/options.ts";
 
 const rising = (edges: number[]) => edges.every((edge, index) => index === 0 || edge > edges[index - 1]!);
@@ -7,7 +6,10 @@ const rising = (edges: number[]) => edges.every((edge, index) => index === 0 || 
 export const sizeBinsSchema = z.array(z.int().positive()).max(50).refine(rising, "must be in rising order");
 export const fractionBinsSchema = z.array(z.number().gt(0).lt(1)).max(50).refine(rising, "must be in rising order");
 
-export const stratumNameSchema = nameSchema.refine((name) => name !== "all", 'must not be "all", which is the total');
+export const stratumNameSchema = z
+  .string()
+  .regex(/^[A-Za-z0-9][\w.+-]{0,199}$/, "must be up to 200 letters, digits and `._+-`, starting with a letter or digit")
+  .refine((name) => name !== "all", 'must not be "all", which is the total');
 
 const filtersSchema = z.array(z.string().regex(/^[^\s;,]+$/, "must be one FILTER value")).min(1);
 

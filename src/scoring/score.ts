@@ -8,7 +8,7 @@ import { type IndexRequest, indexReferenceTask, type ReferenceIndex } from "../f
 import { defaultMatcher, genotypeProblems, requireReference } from "./choose-matcher.ts";
 import { matchSets } from "./match-sets.ts";
 import { kindOf } from "./matchers/traits.ts";
-import { contigNameProblems, regionProblems } from "./reading/contigs.ts";
+import { contigNameProblems, passedOverContigs, regionProblems } from "./reading/contigs.ts";
 import { repeatedFileProblems } from "./reading/repeats.ts";
 import { type SetRequest, type VariantSet, variantSetTask } from "./reading/variant-set.ts";
 import type { Callset, ScoreRequest } from "./request.ts";
@@ -31,13 +31,14 @@ export async function scoreCallsets(host: Host, given: ScoreRequest): Promise<Sc
       const scoreOne = callsetScorer(host, request, read, reference);
       const limit = pLimit(CALLSETS_AT_ONCE);
       const callsets = request.callsets.length > 0 ? request.callsets : [{ id: "", files: [] }];
-      const [results, { toRow }] = await gather([
+      const [results, { toRow }, index] = await gather([
         gather(callsets.map((callset) => limit(scoreOne, callset))),
         // The statistics library loads while the threads read.
         new Promise(setImmediate).then(() => import("./counting/intervals.ts")),
         reference,
       ]);
-      return summarise(request, results, toRow);
+      const { warnings, ...scored } = summarise(request, results, toRow);
+      return { ...scored, warnings: [...passedOverContigs(request, index), ...warnings] };
     });
   } finally {
     rmSync(request.scratch, { recursive: true, force: true });

@@ -29,7 +29,7 @@ const pinPlanFile: Pinner = async (host, file, options) => {
     import("../../comparison/pin.ts"),
   ]);
   const document = readPlan(file, { unpinned: true });
-  return { document, changed: await pinPlan(host, document, options) };
+  return { document, changed: (await pinPlan(host, document, options)).changed };
 };
 
 const pinBundleFile: Pinner = async (_, file, { update }) =>

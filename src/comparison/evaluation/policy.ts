@@ -29,7 +29,7 @@ export function basisOf(plan: SamplePlan): Basis {
     reference: pinOf(plan, bindings.reference_fasta),
     method: digestOf({
       ...evaluation,
-      strata: Object.fromEntries(strataOf(plan).map(([name, id]) => [name, pinOf(plan, id)])),
+      strata: Object.fromEntries(strataOf(plan).map(({ name, sha256 }) => [name, sha256])),
       inputs: Object.fromEntries(evaluatorInputs(plan).map((id) => [id, pinOf(plan, id)])),
     }),
   };

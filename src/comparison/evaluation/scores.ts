@@ -15,6 +15,7 @@ import type { Callset } from "../comparators/callsets.ts";
 import { toScore } from "../comparators/callsets.ts";
 import type { PinnedInputs } from "../inputs/pinned-inputs.ts";
 import { effectiveBed } from "../inputs/regions.ts";
+import { strataBeds } from "../inputs/strata.ts";
 import { boundInputs } from "../plan/bindings.ts";
 import type { ResolvedPlan, Sample } from "../plan/resolve.ts";
 import type { Builtin } from "../plan/schema.ts";
@@ -78,14 +79,13 @@ export function blindRequest({ plan, work }: Workspace, pinned: PinnedInputs, op
 }
 
 function builtinRequest(workspace: Workspace, pinned: PinnedInputs, sample: Sample, options: Builtin): ScoreRequest {
-  const { strata } = workspace.plan;
   const list = sample.plan.gate?.must_detect;
   return {
     ...blindRequest(workspace, pinned, options),
     truth: truthOf(pinned, sample),
     regions: effectiveBed(pinned, sample),
     confident: pinned.bed(sample.bindings.confident_bed),
-    strata: new Map([...strata].map(([name, id]) => [name, pinned.bed(id)])),
+    strata: strataBeds(workspace.plan, pinned),
     mustDetect: list && pinned.input(list).real,
   };
 }

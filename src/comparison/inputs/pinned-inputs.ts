@@ -4,6 +4,7 @@ import type { Problem } from "../../core/problems.ts";
 import type { Bed } from "../../formats/bed.ts";
 import type { Fasta } from "../../formats/fasta.ts";
 import { fileId } from "../plan/files.ts";
+import type { ListedBed } from "./strata-table.ts";
 
 /** One read of a file: its hash and, where it was parsed, what it holds. */
 export interface Scan {
@@ -12,6 +13,7 @@ export interface Scan {
   contigs?: Map<string, number>;
   layouts?: Fasta["layouts"];
   bed?: Bed;
+  listed?: ListedBed[];
 }
 
 export interface ReadFile extends Scan {
@@ -48,7 +50,11 @@ export class PinnedInputs {
   }
 
   bed(id: string): Bed {
-    const { bed } = this.input(id);
+    return this.bedFile(fileId(["inputs", id]));
+  }
+
+  bedFile(id: string): Bed {
+    const { bed } = this.file(id);
     ok(bed, `${id} was not read as a BED.`);
     return bed;
   }

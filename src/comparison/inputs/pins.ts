@@ -12,6 +12,7 @@ import type { Run, Workspace } from "../run/run.ts";
 import { PinnedInputs } from "./pinned-inputs.ts";
 import { pinProblems, readFiles, requireParsed } from "./read.ts";
 import { type Intersection, intersectionOf, referenceProblems, replicateProblems } from "./regions.ts";
+import { strataMismatches } from "./strata.ts";
 
 interface Checked {
   pinned: PinnedInputs;
@@ -65,6 +66,7 @@ async function checkPins(workspace: Workspace, files: readonly PlanFile[], earli
   const missing = [...others.problems, ...beds.problems];
   failIfAny([...missing, ...pinProblems(plan, files, pinned), ...slotAliases(plan, files, pinned)]);
   requireParsed(pinned);
+  failIfAny(strataMismatches(plan, pinned));
   return { pinned, intersections: beds.intersections };
 }
 

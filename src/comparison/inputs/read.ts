@@ -47,6 +47,7 @@ async function scan(
   advance: (bytes: number) => void,
 ): Promise<Scan> {
   if (format === "fasta") return scanFasta(host, path, advance);
+  if (format === "strata") return (await import("./strata-table.ts")).scanStrataTable(path);
   if (format !== "bed") return { hashed: await host.pool.run(hashTask, { path }, { bytes, advance }), problems: [] };
   const bed = await scanBed(host, path, advance);
   return { hashed: bed.hashed, problems: bed.problems, bed };

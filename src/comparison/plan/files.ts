@@ -1,3 +1,4 @@
+import { dirname, isAbsolute, join } from "node:path";
 import type { Sha256 } from "../../core/digest.ts";
 import type { JsonPath } from "../../core/json.ts";
 import { formatPath } from "../../core/json.ts";
@@ -12,7 +13,7 @@ export interface PlanFile<Source = Location | Slot> {
   /** Its place in the plan, as text: `inputs.reads.sidecars[0]`. */
   id: string;
   at: JsonPath;
-  kind: "input" | "sidecar" | "executable" | "artifact" | "callset" | "sealed";
+  kind: "input" | "sidecar" | "stratum" | "executable" | "artifact" | "callset" | "sealed";
   /** Names it in messages, with no host path. */
   label: string;
   source: Source;
@@ -21,11 +22,11 @@ export interface PlanFile<Source = Location | Slot> {
   /** The input that it is, or lies beside. */
   input?: string;
   /** How it is parsed while it is hashed. */
-  format?: "fasta" | "bed";
+  format?: "fasta" | "bed" | "strata";
   sealed?: PlanFile<Location> & { mac: Sha256 };
 }
 
-/** An input or one of its sidecars. */
+/** An input, one of its sidecars, or a BED that it lists. */
 export interface InputFile extends PlanFile<Location> {
   sha256: Sha256;
   input: string;
@@ -42,7 +43,7 @@ export function planFile<Source>(
   return { id: fileId(at), at, kind, label, source };
 }
 
-/** An input, then its sidecars, which share its root unless they name their own. */
+/** An input, then its sidecars and the BEDs that it lists, which share its root unless they name their own. */
 export function filesOfInput(id: string, input: Input, format: PlanFile["format"]): [InputFile, ...InputFile[]] {
   const describe = (
     kind: PlanFile["kind"],
@@ -64,7 +65,16 @@ export function filesOfInput(id: string, input: Input, format: PlanFile["format"
     ...(input.sidecars ?? []).map((pin, index) =>
       describe("sidecar", `Sidecar ${quote(pin.path)}`, ["inputs", id, "sidecars", index], pin, input.root),
     ),
+    ...Object.entries(input.beds ?? {}).map(([name, pin]): InputFile => {
+      const placed = { ...besideTable(input, pin), sealed: pin.sealed && besideTable(input, pin.sealed) };
+      const label = `Stratification ${quote(name)}`;
+      return { ...describe("stratum", label, ["inputs", id, "beds", name], placed, input.root), format: "bed" };
+    }),
   ];
+}
+
+function besideTable<File extends Location>(table: Location, file: File): File {
+  return isAbsolute(file.path) || file.root ? file : { ...file, path: join(dirname(table.path), file.path) };
 }
 
 /** An image holds its own executable. */

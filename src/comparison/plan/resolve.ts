@@ -2,11 +2,11 @@ import { basename } from "node:path";
 import { own } from "../../core/text.ts";
 import type { SampleComparator } from "../comparators/comparator.ts";
 import { comparatorsOf } from "../comparators/index.ts";
-import { BED_ROLES, boundInputs, strataOf } from "./bindings.ts";
+import { BED_ROLES, boundInputs, strataOf, strataTableOf } from "./bindings.ts";
 import type { ToolCommand } from "./commands.ts";
 import { evaluatorCommands } from "./commands.ts";
 import type { InputFile } from "./files.ts";
-import { filesOfInput } from "./files.ts";
+import { fileId, filesOfInput } from "./files.ts";
 import type { PlanDocument } from "./read.ts";
 import { type SamplePlan, samplePlans } from "./samples.ts";
 import type { Bindings, Builtin, Evaluator } from "./schema.ts";
@@ -38,7 +38,7 @@ export interface ResolvedPlan extends PlanDocument {
   evaluators: ToolCommand<Evaluator>[];
   /** The built-in evaluator's options, unless a tool evaluates. */
   builtin?: Builtin;
-  /** The input of each stratification. */
+  /** The file ID of each stratification. */
   strata: ReadonlyMap<string, string>;
 }
 
@@ -47,9 +47,11 @@ export function resolvePlan(document: PlanDocument): ResolvedPlan {
   const [first, ...others] = samplePlans(value);
   const samples: ResolvedPlan["samples"] = [sampleOf(first), ...others.map(sampleOf)];
   const reference = value.bindings.reference_fasta;
-  const strata = new Map(strataOf(value));
-  const beds = new Set([...samples.flatMap(bedInputs), ...strata.values()]);
-  const formatOf = (id: string) => (id === reference ? "fasta" : beds.has(id) ? "bed" : undefined);
+  const strata = strataOf(value);
+  const beds = new Set([...samples.flatMap(bedInputs), ...strata.map(({ input }) => input)]);
+  const table = strataTableOf(value);
+  const formatOf = (id: string) =>
+    id === reference ? "fasta" : id === table ? "strata" : beds.has(id) ? "bed" : undefined;
   return {
     ...document,
     data: value.data ?? "restricted",
@@ -60,7 +62,7 @@ export function resolvePlan(document: PlanDocument): ResolvedPlan {
     comparators: samples.flatMap(({ comparators }) => comparators),
     evaluators: samples.flatMap(({ evaluator }) => evaluator ?? []),
     builtin: "builtin" in value.evaluation ? value.evaluation : undefined,
-    strata,
+    strata: new Map(strata.map(({ name, pinAt }) => [name, fileId(pinAt)])),
   };
 }
 

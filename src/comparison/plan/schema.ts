@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { digestSchema, FILLED_BY_PIN, mistakes, nameSchema, sha256Schema } from "../../core/schemas.ts";
+import { stratumNameSchema } from "../../scoring/options.ts";
 import { POOL } from "../../scoring/rows.ts";
 import { builtinFields, declaredScoresSchema, gateSchema } from "./scoring-schema.ts";
 import { commandFields, pinnedFileSchema, slotSchema } from "./tool-schema.ts";
@@ -38,6 +39,10 @@ const lockboxSchema = z.strictObject({
 const inputSchema = z.strictObject({
   ...sealableSchema.shape,
   sidecars: z.array(sealableSchema).optional().describe("Indexes that tools find beside the file."),
+  beds: z
+    .record(stratumNameSchema, sealableSchema)
+    .optional()
+    .describe("The BEDs that a `strata_table` lists, with paths relative to it. `pin` writes this."),
 });
 
 const comparatorFields = {

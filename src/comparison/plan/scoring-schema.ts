@@ -11,6 +11,7 @@ export const builtinFields = {
     .meta({ enum: BUILTINS, description: "The matcher that scores the callsets, with no third-party tool." }),
   ...matchingOptions,
   strata: z.record(stratumNameSchema, nameSchema).optional().describe("Each stratification's name and its BED input."),
+  strata_table: nameSchema.optional().describe("An input that lists stratifications: a name and a BED on each line."),
 };
 
 export const declaredScoresSchema = z

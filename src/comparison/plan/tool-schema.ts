@@ -2,11 +2,10 @@ import * as z from "zod";
 import { confinedPathSchema, FILLED_BY_PIN, mistakes, nameSchema, sha256Schema } from "../../core/schemas.ts";
 import { PINNED_IMAGE } from "../../isolation/image-names.ts";
 
+export const localPathSchema = z.string().regex(/^(?![a-zA-Z][a-zA-Z0-9+.-]+:\/\/)[^\n\r]+$/, "must be a local path");
+
 const location = {
-  path: z
-    .string()
-    .regex(/^(?![a-zA-Z][a-zA-Z0-9+.-]+:\/\/)[^\n\r]+$/, "must be a local path")
-    .describe("Relative to the plan's folder, or to its root."),
+  path: localPathSchema.describe("Relative to the plan's folder, or to its root."),
   root: nameSchema.optional().describe("A folder that `--root NAME=DIR` sets on each machine."),
 };
 

@@ -76,7 +76,7 @@ function inputsFailedByScores(policy: Plan, ran: Plan): string[] {
       truth: boundInputs(view, "truth_vcf"),
       regions: regionInputs(view),
       reference: [view.bindings.reference_fasta],
-      method: [...evaluatorInputs(view), ...strataOf(view).map(([, id]) => id)],
+      method: [...evaluatorInputs(view), ...strataOf(view).map(({ input }) => input)],
     };
     const list = view.gate?.must_detect;
     return [

@@ -1,6 +1,6 @@
 import { allCommands, comparatorsOf } from "../../comparison/comparators/index.ts";
 import { pinOf } from "../../comparison/evaluation/policy.ts";
-import { BED_ROLES, inputsInRoles, truthSideInputs, withDefaults } from "../../comparison/plan/bindings.ts";
+import { BED_ROLES, inputsInRoles, pinsOf, truthSideInputs, withDefaults } from "../../comparison/plan/bindings.ts";
 import { type SamplePlan, samplePlans } from "../../comparison/plan/samples.ts";
 import { ANALYSIS_POLICY, type Plan } from "../../comparison/plan/schema.ts";
 import { type Digest, digestOf } from "../../core/digest.ts";
@@ -109,7 +109,7 @@ function fixedPart(plan: Plan) {
   const isOnlyCallset = (id: string) => callsets.includes(id) && !otherUses.includes(id);
   const pins = Object.entries(inputs)
     .filter(([id]) => !isOnlyCallset(id))
-    .map(([id, input]) => [id, [input, ...(input.sidecars ?? [])].map(({ sha256 }) => sha256)] as const);
+    .map(([id, input]) => [id, pinsOf(input)] as const);
   return {
     // To state a default, or to leave it out, changes nothing.
     fields: { ...fields, analysis_policy: ANALYSIS_POLICY, bindings: withDefaults(plan.bindings) } as Record<

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import type { Evaluated } from "../../comparison/evaluation/evaluate.ts";
 import type { PinnedInputs } from "../../comparison/inputs/pinned-inputs.ts";
+import { strataBeds } from "../../comparison/inputs/strata.ts";
 import type { ResolvedPlan } from "../../comparison/plan/resolve.ts";
 import { manifestFields } from "../../comparison/run/claims.ts";
 import { type Journal, journalSchema } from "../../comparison/run/journal.ts";
@@ -46,7 +47,7 @@ export async function releasedFrom(
   pinned: PinnedInputs,
   { scores, evaluations }: Evaluated,
 ): Promise<z.output<typeof releaseSchema>> {
-  const strata = new Map([...plan.strata].map(([name, id]) => [name, pinned.bed(id).regions]));
+  const strata = new Map([...strataBeds(plan, pinned)].map(([name, { regions }]) => [name, regions]));
   const regions = { regions: journal.regions, samples: journal.samples };
   if (!scores) return regions;
   const cells = new Map<string | undefined, TruthCells>();

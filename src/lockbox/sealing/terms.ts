@@ -1,13 +1,14 @@
 import { createHmac } from "node:crypto";
 import { comparatorsOf } from "../../comparison/comparators/index.ts";
 import { pinOf } from "../../comparison/evaluation/policy.ts";
-import { inputsInRoles, truthSideInputs } from "../../comparison/plan/bindings.ts";
+import { inputsInRoles, pinsOf, truthSideInputs } from "../../comparison/plan/bindings.ts";
 import { evaluatorCommands } from "../../comparison/plan/commands.ts";
 import type { PlanDocument } from "../../comparison/plan/read.ts";
 import { samplePlans } from "../../comparison/plan/samples.ts";
 import type { Plan } from "../../comparison/plan/schema.ts";
 import { type Digest, digestOf, type Sha256 } from "../../core/digest.ts";
 import { fail, type Problem } from "../../core/problems.ts";
+import { own } from "../../core/text.ts";
 import { VERSION } from "../../core/version.ts";
 import { problem } from "../codes.ts";
 
@@ -34,10 +35,7 @@ export function truthHashes(plan: Plan): Sha256[] {
 
 /** Everything, other than the callsets, that decides which numbers leave the lockbox. */
 function settingsOf(plan: Plan): object {
-  const inputs = evaluationInputs(plan).map((id) => {
-    const sidecars = plan.inputs[id]?.sidecars ?? [];
-    return [id, [pinOf(plan, id), ...sidecars.map(({ sha256 }) => sha256)]];
-  });
+  const inputs = evaluationInputs(plan).map((id) => [id, pinsOf(own(plan.inputs, id))]);
   const { bindings, samples, evaluation, gate, lockbox } = plan;
   return {
     bindings,

@@ -1,5 +1,5 @@
 import type { Problem } from "../../core/problems.ts";
-import { quote } from "../../core/text.ts";
+import { formatCount, plural, quote, some } from "../../core/text.ts";
 import type { Bed } from "../../formats/bed.ts";
 import { contigProblems, emptyIntersection } from "../../formats/bed-proof.ts";
 import { RENAME_HINT, respelling, someContigs } from "../../formats/contig-names.ts";
@@ -46,13 +46,33 @@ function bedsOf({ regions, confident, strata }: ScoreRequest): [label: string, b
   return beds.flatMap(([label, bed]) => (bed ? [[label, bed]] : []));
 }
 
-/** The regions cover something, and every BED lies on the reference. */
+/** The regions cover something, and every BED lies on the reference. Of a stratification, a part is enough. */
 export function regionProblems(request: ScoreRequest, reference?: ReferenceIndex): Problem[] {
-  const lengths = reference && new Map([...reference.contigs].map(([name, { length }]) => [name, length]));
-  return [
-    ...(request.regions?.regions.size === 0 ? [emptyIntersection([request.regions])] : []),
-    ...bedsOf(request).flatMap(([, bed]) => (lengths ? contigProblems(bed, lengths) : [])),
-  ];
+  const { regions, confident, strata } = request;
+  const empty = regions?.regions.size === 0 ? [emptyIntersection([regions])] : [];
+  if (!reference) return empty;
+  const lengths = new Map([...reference.contigs].map(([name, { length }]) => [name, length]));
+  const knownPart = (bed: Bed): Bed => {
+    const mentions = new Map([...bed.mentions].filter(([name]) => lengths.has(name)));
+    return mentions.size > 0 ? { ...bed, mentions } : bed;
+  };
+  const beds = [regions, confident, ...[...strata.values()].map(knownPart)];
+  return [...empty, ...beds.flatMap((bed) => (bed ? contigProblems(bed, lengths) : []))];
+}
+
+/** Published stratifications cover decoys and alternate contigs that many references leave out. */
+export function passedOverContigs({ strata }: ScoreRequest, reference?: ReferenceIndex): Problem[] {
+  if (!reference) return [];
+  const lacking = [...strata]
+    .map(([name, { mentions }]) => ({ name, contigs: [...mentions.keys()].filter((it) => !reference.contigs.has(it)) }))
+    .filter(({ contigs }) => contigs.length > 0);
+  if (lacking.length === 0) return [];
+  const all = new Set(lacking.flatMap(({ contigs }) => contigs));
+  const counts = lacking.map(({ name, contigs }) => `${formatCount(contigs.length)} in ${quote(name)}`);
+  const message = `Passed over ${plural(all.size, "contig")} that the reference lacks: ${some(counts)}.`;
+  const [ours, theirs] = respelling(all, reference.contigs.keys()) ?? [];
+  const hint = ours && theirs ? `The reference calls ${quote(ours)} ${quote(theirs)}. ${RENAME_HINT}` : undefined;
+  return [problem("stratum_contigs_unknown", message, { excerpt: someContigs(all), hint })];
 }
 
 /** With a reference, every variant lies on its contigs. Without one, the files agree among themselves. */

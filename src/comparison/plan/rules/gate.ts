@@ -16,7 +16,6 @@ import { type Finding, inputFindings, roleFindings } from "./finding.ts";
 export function gateFindings(plan: Plan): Finding[] {
   const { evaluation, gate } = plan;
   const findings = [
-    ...strataOf(plan).flatMap(([name, id]) => inputFindings(plan, [id], ["evaluation", "strata", name])),
     ...(["must_detect", "baseline"] as const).flatMap((field) =>
       inputFindings(plan, gate?.[field] ? [gate[field]] : [], ["gate", field]),
     ),
@@ -78,7 +77,7 @@ function whyUnmeasured(plan: Plan, threshold: ThresholdFields): string | undefin
   const { kind, countsRecords } = MATCHER_TRAITS[matcherOf(evaluation)];
   const [bins, fractions] = [kind.bins(evaluation).names, fractionBins(evaluation).names];
   const zygosities = countsRecords ? ZYGOSITY_BINS : [];
-  const strata = ["all", ...bins, ...zygosities, ...fractions, ...strataOf(plan).map(([name]) => name)];
+  const strata = ["all", ...bins, ...zygosities, ...fractions, ...strataOf(plan).map(({ name }) => name)];
   if (!strata.includes(stratum) && !(evaluation.af_field && stratum === UNKNOWN_FRACTION))
     return `no stratum is named ${quote(stratum)}; there are ${some(strata, 20)}`;
   if (bins.includes(stratum) && type !== kind.binned)

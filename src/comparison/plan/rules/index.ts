@@ -6,7 +6,7 @@ import { own, quote } from "../../../core/text.ts";
 import { problem } from "../../codes.ts";
 import type { Comparator } from "../../comparators/comparator.ts";
 import { allCommands, comparatorOf } from "../../comparators/index.ts";
-import { BED_ROLES, boundInputs, strataOf } from "../bindings.ts";
+import { BED_ROLES, boundInputs, strataOf, strataTableOf } from "../bindings.ts";
 import { evaluatorCommands } from "../commands.ts";
 import { type SamplePlan, samplePlans } from "../samples.ts";
 import type { Plan } from "../schema.ts";
@@ -16,6 +16,7 @@ import { gateFindings, gateWarnings } from "./gate.ts";
 import { outputFindings } from "./outputs.ts";
 import { bindingAt, bindingFindings, unusedNameFindings } from "./samples.ts";
 import { specificationFindings } from "./specification.ts";
+import { strataFindings } from "./strata.ts";
 import { truthAccessFindings } from "./truth-access.ts";
 
 type Sound = (...path: JsonPath) => boolean;
@@ -46,6 +47,7 @@ export function planFindings(written: Plan, sound: Sound, unpinned: boolean): Fi
         ...(whole ? outputFindings(view, comparators) : []),
       ];
     }),
+    ...strataFindings(plan, unpinned),
     ...gateFindings(plan),
     ...idFindings("samples", plan.samples ?? []),
     ...(whole
@@ -104,18 +106,26 @@ function idFindings(field: "comparators" | "samples", named: readonly { id: stri
   );
 }
 
-/** Each file is read once and in one format, so no BED can be the reference under any name. */
+/** Each file is read once and in one format, so no BED can be the reference or the table under any name. */
 function regionFindings(plan: Plan, view: SamplePlan): Finding[] {
-  const identity = (id: string) => /^[0-9a-f]{64}$/.exec(own(plan.inputs, id)?.sha256 ?? "")?.[0] ?? id;
+  const identity = (id: string, pin = own(plan.inputs, id)?.sha256) => /^[0-9a-f]{64}$/.exec(pin ?? "")?.[0] ?? id;
+  const table = strataTableOf(plan);
+  const others = new Map([
+    ...(table ? [[identity(table), "the table of stratifications"] as const] : []),
+    [identity(plan.bindings.reference_fasta), "the reference FASTA"],
+  ]);
   const beds = [
     ...BED_ROLES.filter((role) => role in view.bindings).flatMap((role) =>
-      boundInputs(view, role).map((id) => [bindingAt(plan, view, role), id] as const),
+      boundInputs(view, role).map((id) => [bindingAt(plan, view, role), identity(id)] as const),
     ),
-    ...strataOf(plan).map(([name, id]) => [["evaluation", "strata", name], id] as const),
+    ...strataOf(plan).flatMap(({ at, input, sha256 }) => (sha256 ? [[at, identity(input, sha256)] as const] : [])),
   ];
   return beds
-    .filter(([, id]) => identity(id) === identity(plan.bindings.reference_fasta))
-    .map(([at]) => [at, coreProblem("invalid_value", `${formatPath(at)} must be a BED, and is the reference FASTA.`)]);
+    .filter(([, bed]) => others.has(bed))
+    .map(([at, bed]) => [
+      at,
+      coreProblem("invalid_value", `${formatPath(at)} must be a BED, and is ${others.get(bed)}.`),
+    ]);
 }
 
 function sidecarFindings({ inputs }: Plan): Finding[] {

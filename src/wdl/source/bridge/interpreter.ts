@@ -1,9 +1,10 @@
 import { existsSync, realpathSync } from "node:fs";
-import { basename, delimiter, dirname, join, resolve } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { readBounded } from "../../../core/files.ts";
 import type { Host } from "../../../core/host.ts";
 import { GiB, MiB } from "../../../core/limits.ts";
 import { fail } from "../../../core/problems.ts";
+import { findOnPath } from "../../../core/programs.ts";
 import { problem } from "../../codes.ts";
 
 export const INSTALL_HINT =
@@ -18,12 +19,7 @@ export function bridgeFolder(host: Pick<Host, "installRoot">): string {
 
 /** The Python that the `miniwdl` program would start. The program itself never runs. */
 export function findInterpreter(env: Host["env"]): string {
-  const onPath = (name: string) =>
-    (env.PATH ?? "")
-      .split(delimiter)
-      .filter(Boolean)
-      .map((folder) => resolve(folder, name))
-      .find((path) => existsSync(path));
+  const onPath = (name: string) => findOnPath(name, env);
   const program = env.BENCHLOCK_MINIWDL || onPath("miniwdl");
   if (!program || !existsSync(program)) {
     const message = program ? "BENCHLOCK_MINIWDL names no file." : "There is no `miniwdl` on PATH.";
