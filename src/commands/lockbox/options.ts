@@ -1,9 +1,9 @@
 import { dirname } from "node:path";
 import * as z from "zod";
 import type { Host } from "../../core/host.ts";
-import { branchLedger } from "../../lockbox/ledger/branch.ts";
-import { fileLedger } from "../../lockbox/ledger/file.ts";
-import type { LedgerStore } from "../../lockbox/ledger/store.ts";
+import { branchLedger } from "../../evidence/ledger/branch.ts";
+import { fileLedger } from "../../evidence/ledger/file.ts";
+import type { LedgerStore } from "../../evidence/ledger/store.ts";
 import { described } from "../define.ts";
 import { pathSchema } from "../options.ts";
 

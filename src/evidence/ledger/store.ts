@@ -1,8 +1,8 @@
 import { setTimeout } from "node:timers/promises";
 import type { Host } from "../../core/host.ts";
 import { fail } from "../../core/problems.ts";
-import { problem } from "../codes.ts";
-import { appended, type Entry, formatLedger, type NewEntry, parseLedger } from "./entries.ts";
+import { problem } from "../../lockbox/codes.ts";
+import { appended, type Entry, formatLedger, type NewEntry, parseLedger } from "../../lockbox/ledger/entries.ts";
 
 /** Each lost race means that another writer won, so this many jobs can share a ledger. */
 const MAX_ATTEMPTS = 100;
