@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Starts or stops the container engines that the tests use. Run it as root, after install-test-tools.sh:
+# Starts or stops the container engines and the Slurm cluster that the tests use. Run it as root, after install-test-tools.sh:
 #
 #   eval "$(scripts/test-engines.sh start)"    # prints the variables that tests read; a second call only prints them
 #   scripts/test-engines.sh stop
@@ -10,6 +10,7 @@ set -euo pipefail
 
 state=${BENCHLOCK_ENGINES:-/var/tmp/benchlock-engines}
 tools=${BENCHLOCK_TOOLS:-/opt/benchlock-tools}
+cluster=$(dirname "$0")/test-cluster.sh
 user=${SUDO_USER:-root}
 [[ $user == root ]] && user=benchlock-test
 PATH=$PATH:/usr/sbin:/sbin
@@ -114,6 +115,7 @@ start() {
   id "$user" >/dev/null 2>&1 || useradd --no-create-home --home-dir "$state/user" --shell /usr/sbin/nologin "$user"
   install -d -m 755 -o "$user" "$state/sif"
   docker_pid >/dev/null || start_docker
+  [[ -d $state/slurm ]] || "$cluster" start "$state/slurm" >&2
   configure_podman
   shopt -s inherit_errexit
   callers=$(import_image callers bcftools freebayes)
@@ -125,12 +127,14 @@ start() {
     DOCKER_HOST "$DOCKER_HOST" CONTAINERS_CONF "$CONTAINERS_CONF" \
     CONTAINERS_STORAGE_CONF "$(home_of "${SUDO_USER:-root}")/storage.conf" \
     BENCHLOCK_TEST_USER "$user" BENCHLOCK_TEST_USER_HOME "$state/user" BENCHLOCK_TEST_IMAGE_CALLERS "$callers" \
-    BENCHLOCK_TEST_IMAGE_SAMTOOLS "$samtools" BENCHLOCK_TEST_IMAGE_FASTQC "$fastqc" BENCHLOCK_SIF_DIR "$state/sif"
+    BENCHLOCK_TEST_IMAGE_SAMTOOLS "$samtools" BENCHLOCK_TEST_IMAGE_FASTQC "$fastqc" BENCHLOCK_SIF_DIR "$state/sif" \
+    BENCHLOCK_TEST_CLUSTER "$state/slurm"
   if [[ $user == "${SUDO_USER:-}" ]]; then printf 'export XDG_RUNTIME_DIR=%q\n' "$state/user/run"; fi
   printf 'export PATH=$PATH:%q\n' "$tools/links"
 }
 
 stop() {
+  "$cluster" stop "$state/slurm"
   [[ -f $state/daemon.json ]] || return 0
   if pid=$(docker_pid); then
     kill "$pid"

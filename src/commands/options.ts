@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { EXECUTORS } from "../execution/names.ts";
 import { DRIVERS } from "../isolation/drivers/names.ts";
 import { described } from "./define.ts";
 
@@ -19,6 +20,10 @@ export const sandboxOptions = {
     .enum(["auto", ...DRIVERS])
     .default("auto")
     .describe("The sandbox. `auto` tries Docker, Podman, bubblewrap, then Apptainer, and never falls to `none`."),
+  executor: z
+    .enum(EXECUTORS)
+    .default("local")
+    .describe("Where steps run: on this machine, or each as a job of a Slurm cluster."),
   profile: z
     .enum(["standard", "strict"])
     .default("standard")

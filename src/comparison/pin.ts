@@ -1,5 +1,4 @@
 import { mkdtempSync, realpathSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import type { Sha256 } from "../core/digest.ts";
 import { canonicalJson } from "../core/digest.ts";
@@ -9,6 +8,7 @@ import type { JsonPath } from "../core/json.ts";
 import { failIfAny } from "../core/problems.ts";
 import { removeTree } from "../core/tree.ts";
 import type { Sandbox } from "../execution/executor.ts";
+import { workParentFor } from "../execution/names.ts";
 import type { Locations } from "./inputs/locations.ts";
 import { PinnedInputs } from "./inputs/pinned-inputs.ts";
 import { pinProblems, readFiles, requireParsed } from "./inputs/read.ts";
@@ -24,12 +24,12 @@ import type { ResolvedPlan } from "./plan/resolve.ts";
 import { resolvePlan } from "./plan/resolve.ts";
 import { planFindings } from "./plan/rules/index.ts";
 import { isSlot } from "./plan/tool-schema.ts";
-import type { SandboxChoice, Workspace } from "./run/run.ts";
+import type { SandboxOptions, Workspace } from "./run/run.ts";
 import { sandboxRequest } from "./run/run.ts";
 import { hiddenPaths } from "./tools/hidden.ts";
 import { readVersions, versionMismatches } from "./tools/versions.ts";
 
-export interface PinOptions extends Locations, SandboxChoice {
+export interface PinOptions extends Locations, SandboxOptions {
   /** Replace pins that no longer hold. Without it, they are problems. */
   update: boolean;
 }
@@ -57,7 +57,7 @@ export async function pinPlan(host: Host, document: PlanDocument, options: PinOp
   // A slot's tool changes with every build, so it has no version to pin.
   const tools = toolsOf(commands).filter(({ tool }) => !isSlot(tool.image) && !isSlot(tool.executable));
   const request = sandboxRequest(plan, tools, options);
-  const work = realpathSync(mkdtempSync(join(tmpdir(), "benchlock-pin-")));
+  const work = realpathSync(mkdtempSync(join(workParentFor(options.executor), "benchlock-pin-")));
   let sandbox: Sandbox | undefined;
   try {
     // The sandbox opens before the long read.

@@ -21,6 +21,8 @@ export interface Host {
   ci: boolean;
   /** The folder that holds benchlock's own `bundles/`, `fixtures/` and `runtime/`. */
   installRoot: string;
+  /** The file that starts this copy of benchlock in another process. */
+  entry: string;
   signal: AbortSignal;
   pool: Pool;
   /** Shows that something is under way: a bar when the total is known, else the time taken. */

@@ -21,6 +21,7 @@ const noteSchema = z.object({
   folder: z.string().optional(),
   engine: z.enum(ENGINES).optional(),
   socket: z.string().optional(),
+  slurm: z.object({ job_name: z.string(), conf: z.string().optional() }).optional(),
 });
 export type CleanupNote = z.output<typeof noteSchema>;
 

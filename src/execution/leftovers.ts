@@ -16,6 +16,7 @@ import { livenessOf } from "./owner.ts";
 export interface Leftovers {
   containers: number;
   volumes: number;
+  jobs: number;
   processes: number;
   folders: number;
   /** What could not be removed. */
@@ -27,7 +28,7 @@ export interface Leftovers {
  * engine is asked unless it used one. Without, it is whatever a dead process started.
  */
 export async function removeLeftovers(host: Host, { token }: { token?: string } = {}): Promise<Leftovers> {
-  const found: Leftovers = { containers: 0, volumes: 0, processes: 0, folders: 0, problems: [] };
+  const found: Leftovers = { containers: 0, volumes: 0, jobs: 0, processes: 0, folders: 0, problems: [] };
   if (process.platform !== "linux") return found;
   const chosen = (labels: Labels) =>
     token === undefined ? livenessOf(ownerOf(labels)) === "dead" : labels["benchlock.token"] === token;
@@ -44,6 +45,7 @@ export async function removeLeftovers(host: Host, { token }: { token?: string } 
   for (const record of records) {
     const { engine, socket } = record.note;
     const before = found.problems.length;
+    found.jobs += (await cancelJobs(host, record).catch(report)) ?? 0;
     if (engine) await (socket ? connectDocker(socket) : connectPodman(host, own.folder)).then(sweep).catch(report);
     // Even when the engine is away: a work folder may hold an opened truth.
     try {
@@ -64,6 +66,13 @@ export async function removeLeftovers(host: Host, { token }: { token?: string } 
   }
   own.remove();
   return found;
+}
+
+async function cancelJobs({ env }: Host, { note: { slurm } }: CleanupRecord): Promise<number> {
+  if (!slurm) return 0;
+  const { SlurmClient, jobsLeft } = await import("./slurm/client.ts");
+  const cancelled = await new SlurmClient({ ...env, SLURM_CONF: slurm.conf }, slurm.job_name).cancelAll();
+  return cancelled ?? Promise.reject(jobsLeft());
 }
 
 async function endProcesses(record: CleanupRecord): Promise<number> {

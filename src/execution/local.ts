@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { mkdtempSync } from "node:fs";
-import { availableParallelism, totalmem } from "node:os";
+import { availableParallelism, hostname, totalmem } from "node:os";
 import { join } from "node:path";
 import type { Host } from "../core/host.ts";
 import { canonicalPath } from "../core/paths.ts";
@@ -18,8 +18,17 @@ import type { Sandbox, SandboxRequest } from "./executor.ts";
 import { Scheduler } from "./scheduler.ts";
 import { supervise } from "./supervisor/supervise.ts";
 
+/** What a cluster's executor builds on. */
+export interface LocalSandbox extends Sandbox {
+  /** Private, and in the work folder. */
+  folder: string;
+  /** What opens the same driver on a node. */
+  request: SandboxRequest;
+  addNode: Proof["addNode"];
+}
+
 /** The local executor: steps run on this machine, under a driver that is open already. */
-export function sandboxOn(driver: Driver, outer: Host, request: SandboxRequest, record: CleanupRecord): Sandbox {
+export function sandboxOn(driver: Driver, outer: Host, request: SandboxRequest, record: CleanupRecord): LocalSandbox {
   const confined = confines(driver.name);
   const closing = new AbortController();
   const host = { ...outer, signal: AbortSignal.any([outer.signal, closing.signal]) };
@@ -43,18 +52,24 @@ export function sandboxOn(driver: Driver, outer: Host, request: SandboxRequest, 
     const stepFolder = mkdtempSync(join(folder, "step-"));
     const layout = confined ? await confinedLayout(step, shared, stepFolder) : openLayout(step, stepFolder);
     try {
-      return await supervise(host, driver, step, layout, { owner: shared.ownership?.user, onController });
+      const result = await supervise(host, driver, step, layout, { owner: shared.ownership?.user, onController });
+      return { ...result, node: hostname() };
     } finally {
       layout.release();
       removeTree(stepFolder);
     }
   };
-  const proof = new Proof(host, driver, request.profile, folder, (step) => tracked(execute(step)));
+  const proof = new Proof(host, driver, request, folder, (step) => tracked(execute(step)));
   const capacity = { cpus: availableParallelism(), memory_bytes: totalmem() };
   const scheduler = new Scheduler(capacity);
   return {
     driver: driver.name,
+    executor: "local",
+    folder,
+    request: { ...request, isolation: driver.name, executor: "local", workFolder: work, findings: driver.findings },
+    addNode: (node, isolation) => proof.addNode(node, isolation),
     capacity,
+    width: Math.min(64, 4 * capacity.cpus),
     inTurn: (needs, signal, work) => scheduler.run(needs, signal, work),
     base: (stage) => (confined ? BASE : stage),
     proof: () => proof.passed,
@@ -68,8 +83,6 @@ export function sandboxOn(driver: Driver, outer: Host, request: SandboxRequest, 
       closing.abort();
       await Promise.allSettled([proof.passed, ...steps]);
       await driver.close().finally(() => removeTree(folder));
-      // After a failure the record stays, so that clean-up can try again.
-      record.remove();
     },
   };
 }

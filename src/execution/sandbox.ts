@@ -5,8 +5,16 @@ import { problem } from "../isolation/codes.ts";
 import { DISK_RESERVE } from "../isolation/defaults.ts";
 import { chooseDriver } from "../isolation/drivers/choose.ts";
 import { CleanupRecord } from "./cleanup-record.ts";
-import type { Sandbox, SandboxRequest } from "./executor.ts";
-import { sandboxOn } from "./local.ts";
+import type { Executor, Sandbox, SandboxRequest } from "./executor.ts";
+import { type LocalSandbox, sandboxOn } from "./local.ts";
+import type { ExecutorName } from "./names.ts";
+
+type Opener = (local: LocalSandbox, host: Host, request: SandboxRequest, record: CleanupRecord) => Promise<Executor>;
+
+const OPENERS: Record<ExecutorName, Opener> = {
+  local: async (local) => local,
+  slurm: async (...args) => (await import("./slurm/executor.ts")).openSlurm(...args),
+};
 
 /** Chooses a driver and starts its probes. Whoever opens a sandbox closes it, whatever happens. */
 export async function openSandbox(host: Host, request: SandboxRequest): Promise<Sandbox> {
@@ -16,9 +24,15 @@ export async function openSandbox(host: Host, request: SandboxRequest): Promise<
   }
   requireFreeSpace(request.workFolder, 2 * DISK_RESERVE, "Free some space, or write to another disk.");
   const record = CleanupRecord.begin(host, request.planDigest);
+  let local: LocalSandbox | undefined;
   try {
-    return sandboxOn(await chooseDriver(host, request, record), host, request, record);
+    local = sandboxOn(await chooseDriver(host, request, record), host, request, record);
+    const { executor = "local" } = request;
+    const opened = await OPENERS[executor](local, host, request, record);
+    // After a failure the record stays, so that clean-up can try again.
+    return { ...local, ...opened, executor, close: () => opened.close().then(() => record.remove()) };
   } catch (error) {
+    await local?.close();
     record.remove();
     throw error;
   }

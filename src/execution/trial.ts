@@ -1,13 +1,16 @@
-import { mkdtempSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdtempSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import type { Host } from "../core/host.ts";
 import { Failure, type Problem } from "../core/problems.ts";
 import { removeTree } from "../core/tree.ts";
 import type { DriverName } from "../isolation/drivers/names.ts";
-import type { IsolationRecord } from "../isolation/spec.ts";
+import { PROBE_LIMITS } from "../isolation/probes/confirm.ts";
+import type { IsolationRecord, Step } from "../isolation/spec.ts";
 import type { SandboxRequest } from "./executor.ts";
+import { isCluster, workParentFor } from "./names.ts";
 import { openSandbox } from "./sandbox.ts";
+
+type TrialRequest = Pick<SandboxRequest, "profile" | "executor" | "slurmSettings"> & { isolation: DriverName };
 
 export interface Trial {
   driver: DriverName;
@@ -16,12 +19,19 @@ export interface Trial {
   problems: readonly Problem[];
 }
 
-/** Opens a sandbox as a run would, and runs its probes. */
-export async function trySandbox(host: Host, driver: DriverName, profile: SandboxRequest["profile"]): Promise<Trial> {
-  const workFolder = mkdtempSync(join(tmpdir(), "benchlock-doctor-"));
+/** Opens a sandbox as a run would, and runs its probes. On a cluster, one small job runs them on a node too. */
+export async function trySandbox(host: Host, request: TrialRequest): Promise<Trial> {
+  const driver = request.isolation;
+  const workFolder = realpathSync(mkdtempSync(join(workParentFor(request.executor), "benchlock-doctor-")));
   try {
-    const sandbox = await openSandbox(host, { isolation: driver, profile, workFolder, planDigest: "", images: [] });
-    return { driver, isolation: await sandbox.proof().finally(sandbox.close), problems: [] };
+    const sandbox = await openSandbox(host, { ...request, workFolder, planDigest: "", images: [] });
+    try {
+      const isolation = await sandbox.proof();
+      const { problem } = isCluster(request.executor) ? await sandbox.run(idleStep(workFolder)) : {};
+      return problem ? { driver, problems: [problem] } : { driver, isolation, problems: [] };
+    } finally {
+      await sandbox.close();
+    }
   } catch (error) {
     host.signal.throwIfAborted();
     if (error instanceof Failure) return { driver, problems: error.problems };
@@ -29,4 +39,14 @@ export async function trySandbox(host: Host, driver: DriverName, profile: Sandbo
   } finally {
     removeTree(workFolder);
   }
+}
+
+function idleStep(stage: string): Step {
+  const source = mkdtempSync(join(stage, "work-"));
+  return {
+    ...{ label: "The trial step", argv: ["/bin/true"], env: {}, cwd: "work", stage, readOnly: [], hidden: [] },
+    writable: [{ source, target: "work", maxBytes: PROBE_LIMITS.output_bytes, backing: "disk" }],
+    limits: PROBE_LIMITS,
+    logFile: join(stage, "log"),
+  };
 }

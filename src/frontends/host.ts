@@ -11,6 +11,8 @@ export interface Installation {
   entry: string;
 }
 
+export const QUIET = { progress: () => ({ advance() {}, done() {} }), toolOutput() {} };
+
 /** The first SIGINT, SIGTERM or SIGHUP cancels the process's command, which then cleans up. */
 function processSignal(): AbortSignal {
   const cancellation = new AbortController();
@@ -30,6 +32,7 @@ export function createHost(
     owner: env.GITHUB_REPOSITORY || `uid-${process.getuid?.() ?? env.USERNAME}`,
     ci: [env.CI, env.GITHUB_ACTIONS].some((value) => value && value !== "false" && value !== "0"),
     installRoot: installation.root,
+    entry: installation.entry,
     git: runGit,
     ...invocation(installation, signal),
   };

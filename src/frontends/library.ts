@@ -1,8 +1,6 @@
 import { invoke, toJson } from "../commands/define.ts";
 import { COMMANDS } from "../commands/index.ts";
-import { createHost, type Installation } from "./host.ts";
-
-const QUIET = { progress: () => ({ advance() {}, done() {} }), toolOutput() {} };
+import { createHost, type Installation, QUIET } from "./host.ts";
 
 /** Runs a command inside another program: it prints nothing, handles no signal, and leaves no thread behind. */
 export async function call(

@@ -8,5 +8,6 @@ module.exports = {
   post: async (): Promise<void> => (await import("./github/main.ts")).post(installation),
   call: async (name: string, input: unknown, signal?: AbortSignal): Promise<object> =>
     (await import("./library.ts")).call(installation, name, input, signal),
+  job: async (folder: string): Promise<void> => (await import("./job.ts")).main(installation, folder),
   worker: async (): Promise<void> => (await import("./worker/main.ts")).main(),
 };

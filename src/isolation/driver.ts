@@ -1,6 +1,6 @@
 import type { Readable, Writable } from "node:stream";
 import type { DriverName, Isolation } from "./drivers/names.ts";
-import type { Limits, Mount } from "./spec.ts";
+import type { IsolationRecord, Limits, Mount } from "./spec.ts";
 
 /** What a driver that confines enforces, whatever the kernel offers. */
 export const CONFINEMENT = [
@@ -88,6 +88,8 @@ export interface DriverRequest {
   workFolder: string;
   /** On a cluster's node: the `findings` of the same driver where the run began. */
   findings?: unknown;
+  /** On a cluster's node: the probes that an earlier job of the same run passed there. */
+  proven?: IsolationRecord;
 }
 
 /** Where a driver notes what it starts, for whoever cleans up after a kill. */

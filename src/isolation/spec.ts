@@ -54,6 +54,8 @@ export interface Step {
   /** Resolved host files and folders that stay unreadable even where they lie under a mounted folder. */
   hidden: readonly string[];
   limits: Limits;
+  /** What its author asked for, which a cluster then reserves. A limit may be only a generous default. */
+  needs?: Partial<Resources>;
   logFile: string;
   stdoutFile?: string;
   /** Pass the log to `Host.toolOutput` as it comes. */
@@ -69,7 +71,16 @@ export interface Step {
   signal?: AbortSignal;
 }
 
-export interface StepResult {
+/** Where a step ran, as every manifest says it. */
+export const placementSchema = z.object({
+  node: z.string().optional().describe("The machine that it ran on. On a cluster, `isolation.nodes` has its controls."),
+  restarts: z
+    .array(z.object({ node: z.string().optional(), problem: z.string() }))
+    .optional()
+    .describe("Each earlier start that the cluster broke off, and the code of the cause."),
+});
+
+export interface StepResult extends z.output<typeof placementSchema> {
   /** Null when the step was stopped. */
   exitCode: number | null;
   seconds: number;
@@ -77,7 +88,7 @@ export interface StepResult {
   problem?: Problem;
 }
 
-export const isolationSchema = z.object({
+const machineIsolationSchema = z.object({
   driver: z.enum(DRIVERS),
   version: z.string().nullable(),
   profile: z.enum(["standard", "strict"]),
@@ -94,6 +105,11 @@ export const isolationSchema = z.object({
       result: z.enum(["pass", "fail", "not_applicable"]),
     }),
   ),
+});
+
+export const isolationSchema = machineIsolationSchema.extend({
+  /** What each node of a cluster showed before its first tool. `controls` above then has only what all of them enforce. */
+  nodes: z.record(z.string(), machineIsolationSchema.pick({ controls: true, probes: true })).optional(),
 });
 
 /** What the evidence says of a sandbox. It holds no host path. */

@@ -1,6 +1,7 @@
 import { defineProblems } from "../core/problems.ts";
 
 export const problem = defineProblems({
+  plaintext_shared: ["machine", "On a cluster, the temporary folder is on a file system that other machines share."],
   recipient_invalid: ["usage", "A recipient is not an age public key."],
   identity_invalid: ["usage", "The identity holds no age secret key."],
   identity_wrong: ["check", "The identity is not one of those that a file was sealed to."],

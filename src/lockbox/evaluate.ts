@@ -21,6 +21,7 @@ import { Failure, failIfAny, gather, type Problem } from "../core/problems.ts";
 import type { EvidenceFolder } from "../evidence/folder.ts";
 import type { LedgerStore } from "../evidence/ledger/store.ts";
 import { Recorder } from "../evidence/recorder.ts";
+import { isCluster } from "../execution/names.ts";
 import { confirmVariants, type FrozenCallset, type FrozenRequest, readFrozen } from "./callsets/frozen.ts";
 import { rehearseCallsets } from "./callsets/rehearsal.ts";
 import { SEALED_EVALUATION } from "./layout.ts";
@@ -29,7 +30,7 @@ import { type Clearance, type Request, recordFailure, recordResult, requestOpeni
 import { requireRoom } from "./opening/disk-space.ts";
 import { pinDecrypted } from "./opening/open-truth.ts";
 import { CALLSETS, unlockCallsets, unlockInputs } from "./opening/unlock.ts";
-import { withPrivateFolder } from "./private-folder.ts";
+import { requireLocalTemporaryFolder, withPrivateFolder } from "./private-folder.ts";
 import { INNER_EVIDENCE, packEvaluation } from "./release/archive.ts";
 import { asRestricted, codeOnly, withoutExcerpts } from "./release/redaction.ts";
 import { type Evaluation, type Opening, publishEvidence, releasedFrom, releaseSchema } from "./release/release.ts";
@@ -59,6 +60,7 @@ interface Session {
 export async function evaluate(host: Host, document: PlanDocument, options: EvaluateOptions): Promise<Evaluation> {
   const plan = resolvePlan(document);
   failIfAny(capacityProblems(plan));
+  if (isCluster(options.executor)) requireLocalTemporaryFolder(host);
   const identities = readIdentities(options.identity);
   const known = parseLedger((await options.ledger.read()).text, options.ledger.file).length;
   const frozen = await readFrozen(host, plan, options);
@@ -79,7 +81,14 @@ async function open(session: Session) {
   const { host, plan, options, identities, frozen, folder, secret } = session;
   const { selection, sealed } = selectEvaluation(plan);
   const keyring = { identities, into: join(secret, "opened") };
-  const inner = { ...options, out: join(secret, INNER_EVIDENCE), sign_key: undefined, selection };
+  // Never a job: its files would have to lie where the nodes can read them.
+  const inner = {
+    ...options,
+    out: join(secret, INNER_EVIDENCE),
+    sign_key: undefined,
+    selection,
+    executor: "local" as const,
+  };
   let opening: Opening | undefined;
   const problems = await recordComparison(host, asRestricted(plan), { ...inner, mode: "evaluate" }, async (run) => {
     const pinned = await pinAndProtect(run, selection.files);

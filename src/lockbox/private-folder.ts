@@ -1,10 +1,21 @@
-import { lstatSync, mkdirSync, readFileSync, readlinkSync, realpathSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  statfsSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { errorCode } from "../core/errors.ts";
 import type { Host } from "../core/host.ts";
+import { fail } from "../core/problems.ts";
 import { listFolder, removeTree } from "../core/tree.ts";
 import { livenessOf, type Owner, thisOwner } from "../execution/owner.ts";
+import { problem } from "./codes.ts";
 
 const PREFIX = "benchlock-private-";
 const OWNER = "owner";
@@ -18,6 +29,20 @@ interface PrivateFolder {
 }
 
 const temporaryFolder = ({ env }: Host) => realpathSync(env.RUNNER_TEMP || tmpdir());
+
+/** NFS, Lustre, GPFS, BeeGFS, Ceph, Panasas, AFS, SMB in three versions, WEKA, and whatever FUSE serves. */
+const SHARED_FILE_SYSTEMS = [
+  0x6969, 0x0bd00bd0, 0x47504653, 0x19830326, 0x00c36400, 0xaad7aaea, 0x5346414f, 0x517b, 0xff534d42, 0xfe534d42,
+  0x18031977, 0x65735546,
+];
+
+/** Clusters often point `TMPDIR` at their shared scratch space. */
+export function requireLocalTemporaryFolder(host: Host): void {
+  const file = temporaryFolder(host);
+  if (!SHARED_FILE_SYSTEMS.includes(statfsSync(file).type >>> 0)) return;
+  const hint = "Point TMPDIR at a disk of this machine's own, or at /dev/shm.";
+  fail(problem("plaintext_shared", "The truth would be decrypted onto a shared file system.", { file, hint }));
+}
 
 /**
  * Gives `work` a folder for plaintext that only this user can enter, and removes it on every way out. It lies in the

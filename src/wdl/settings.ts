@@ -3,6 +3,7 @@ import { dirname, resolve } from "node:path";
 import * as z from "zod";
 import { type Document, parseDocument, readDocument } from "../core/document.ts";
 import { digestSchema, sha256Schema } from "../core/schemas.ts";
+import { slurmSettingsSchema } from "../execution/slurm/settings.ts";
 import { PINNED_IMAGE } from "../isolation/image-names.ts";
 import { exactNameSchema } from "./bundles/manifest.ts";
 import { type FileMap, isUrl } from "./source/urls.ts";
@@ -63,6 +64,7 @@ export const settingsSchema = z.strictObject({
     .describe("From a URL that WDL names as a `File`, such as `gs://…`, to a local copy. Nothing is ever fetched."),
   import_paths: z.array(path).default([]).describe("Folders to look in for imports, as miniwdl's `--path`."),
   quant_check: z.boolean().default(true).describe("False has the effect of miniwdl's `--no-quant-check`."),
+  slurm: slurmSettingsSchema.optional().describe("How jobs are submitted with `--executor slurm`."),
   draft_testing: z.boolean().default(false).describe("Lets drafts be tested against fixtures."),
 });
 

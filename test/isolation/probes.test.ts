@@ -30,8 +30,9 @@ async function faulty({ job = (it) => it, argv = (it) => it }) {
     const report = text(child.report);
     return { ...child, pid: async () => JSON.parse(await report)["child-pid"] };
   };
-  const sandbox = sandboxOn({ ...sound, start }, host, requestFor("bubblewrap", folder), CleanupRecord.begin(host));
-  onTestFinished(() => sandbox.close());
+  const record = CleanupRecord.begin(host);
+  const sandbox = sandboxOn({ ...sound, start }, host, requestFor("bubblewrap", folder), record);
+  onTestFinished(() => sandbox.close().finally(() => record.remove()));
   return { sandbox, folder };
 }
 

@@ -12,6 +12,7 @@ export function testHost({ signal = new AbortController().signal, ...overrides }
     token: randomUUID(),
     ci: false,
     installRoot: ROOT,
+    entry: `${ROOT}/build/frontends/main.cjs`,
     signal,
     pool: new Pool(2, signal),
     progress: () => ({ advance() {}, done() {} }),

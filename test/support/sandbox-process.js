@@ -9,6 +9,7 @@ const { installRoot, token, request } = JSON.parse(process.argv[2]);
 let onOutput = () => {};
 const host = {
   ...{ installRoot, token, env: process.env, owner: "tests", signal: new AbortController().signal },
+  entry: `${installRoot}/build/frontends/main.cjs`,
   pool: new Pool(1, new AbortController().signal),
   progress: () => ({ advance() {}, done() {} }),
   toolOutput: () => onOutput(),

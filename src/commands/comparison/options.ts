@@ -8,7 +8,7 @@ import { isolationSchema } from "../../isolation/spec.ts";
 import { agreementSchema, rowSchema } from "../../scoring/rows.ts";
 import type { StudyScores } from "../../scoring/scores.ts";
 import { described, type Outcome } from "../define.ts";
-import { outOption, pathSchema, sandboxOptions, signKeyOption } from "../options.ts";
+import { configOption, outOption, pathSchema, sandboxOptions, signKeyOption } from "../options.ts";
 
 export const planArgument = described(pathSchema, "PLAN", "The plan file.");
 
@@ -25,6 +25,7 @@ export const runInput = {
   out: outOption,
   ...locationOptions,
   ...sandboxOptions,
+  config: configOption,
   sign_key: signKeyOption,
 };
 

@@ -13,7 +13,7 @@ import { plural } from "../../core/text.ts";
 import { BUNDLE_SCHEMA } from "../../wdl/bundles/manifest.ts";
 import { FIXTURE_SCHEMA } from "../../wdl/fixtures/schema.ts";
 import { defineCommand, described } from "../define.ts";
-import { pathSchema, sandboxOptions } from "../options.ts";
+import { configOption, pathSchema, sandboxOptions } from "../options.ts";
 import { locationOptions } from "./options.ts";
 
 /** Fills in a document's value in memory, and says where. A stale pin is a failure unless `update` is set. */
@@ -57,6 +57,7 @@ export default defineCommand({
     update: z.boolean().default(false).describe("Also replace pins that no longer hold."),
     root: locationOptions.root,
     ...sandboxOptions,
+    config: configOption,
   }),
   output: z.object({ file: z.string(), changed: z.array(z.string()), written: z.boolean() }),
   async run({ file: given, check, ...options }, host) {

@@ -7,7 +7,7 @@ import { pathSchema } from "../options.ts";
 import wdlTest, { planAndRun } from "../wdl/test.ts";
 import { openStore, storeOptions } from "./options.ts";
 
-const { fixtures, plan, approve, filter, images, isolation, profile, sign_key } = wdlTest.input.shape;
+const { fixtures, plan, approve, filter, images, isolation, executor, profile, sign_key } = wdlTest.input.shape;
 
 export default defineCommand({
   summary: "Run fixtures on the revision that a mission found valid, under an approval of their own",
@@ -30,6 +30,7 @@ export default defineCommand({
       filter,
       images,
       isolation,
+      executor,
       profile,
       sign_key,
       ...storeOptions,

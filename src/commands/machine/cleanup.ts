@@ -6,9 +6,15 @@ import { facts } from "../../report/model.ts";
 import { defineCommand } from "../define.ts";
 
 export default defineCommand({
-  summary: "Remove the containers, volumes, processes and private folders of runs that were killed",
+  summary: "Remove the containers, volumes, Slurm jobs, processes and private folders of runs that were killed",
   input: z.strictObject({}),
-  output: z.object({ containers: countSchema, volumes: countSchema, processes: countSchema, folders: countSchema }),
+  output: z.object({
+    containers: countSchema,
+    volumes: countSchema,
+    jobs: countSchema,
+    processes: countSchema,
+    folders: countSchema,
+  }),
   async run(_, host) {
     // Tools are stopped first, so that none writes more plaintext. It goes even when they cannot be.
     const removed = await removeLeftovers(host).catch(async (error: unknown) => {
@@ -17,13 +23,13 @@ export default defineCommand({
     });
     return { ...removed, folders: removed.folders + (await removeAbandonedPlaintext(host)).length };
   },
-  view({ containers, volumes, processes, folders, problems = [] }) {
-    const removed = containers + volumes + processes + folders > 0;
+  view({ containers, volumes, jobs, processes, folders, problems = [] }) {
+    const removed = containers + volumes + jobs + processes + folders > 0;
     return {
       outcome: problems.length > 0 ? "fail" : "pass",
       title: problems.length > 0 ? "Something is left" : removed ? "Removed what killed runs left" : "Nothing was left",
       blocks: removed
-        ? [facts({ Containers: containers, Volumes: volumes, Processes: processes, Folders: folders })]
+        ? [facts({ Containers: containers, Volumes: volumes, Jobs: jobs, Processes: processes, Folders: folders })]
         : [],
     };
   },

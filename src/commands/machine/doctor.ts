@@ -10,29 +10,31 @@ import { candidatesFor, DRIVERS } from "../../isolation/drivers/names.ts";
 import { REMEDIES } from "../../isolation/profile.ts";
 import { isolationSchema } from "../../isolation/spec.ts";
 import { facts } from "../../report/model.ts";
+import { loadSettings } from "../../wdl/settings.ts";
 import { withMiniwdl } from "../../wdl/source/bridge/miniwdl.ts";
 import { defineCommand } from "../define.ts";
-import { sandboxOptions } from "../options.ts";
+import { configOption, sandboxOptions } from "../options.ts";
 
 const partSchema = z.object({ usable: z.boolean(), version: z.string().nullable(), problems: z.array(problemSchema) });
 const driverSchema = partSchema.extend({
   driver: z.enum(DRIVERS),
-  ...isolationSchema.pick({ controls: true, probes: true }).shape,
+  ...isolationSchema.pick({ controls: true, probes: true, nodes: true }).shape,
 });
 
 export default defineCommand({
   summary: "Show what this machine can enforce, and how to mend what it cannot",
-  input: z.strictObject(sandboxOptions),
+  input: z.strictObject({ ...sandboxOptions, config: configOption }),
   output: z.object({
     chosen: z.enum(DRIVERS).nullable().describe("The driver that a run with these options would use."),
     drivers: z.array(driverSchema),
     miniwdl: partSchema,
     remedies: z.array(z.string()).describe("How to get the controls that the chosen driver lacks."),
   }),
-  async run({ isolation, profile }, host) {
+  async run({ isolation, config, ...choice }, host) {
+    const slurmSettings = () => loadSettings(config).slurm;
     const [miniwdl, ...found] = await Promise.all([
       tryMiniwdl(host),
-      ...candidatesFor(isolation).map((name) => trySandbox(host, name, profile)),
+      ...candidatesFor(isolation).map((name) => trySandbox(host, { ...choice, isolation: name, slurmSettings })),
     ]);
     // As in a run, `auto` passes over a driver that is absent, but not one whose probes fail.
     const first = found.find(({ problems }) => problems.length === 0 || !problems.every(isLack));
@@ -46,6 +48,7 @@ export default defineCommand({
         version: isolation?.version ?? null,
         controls: isolation?.controls ?? {},
         probes: isolation?.probes ?? [],
+        nodes: isolation?.nodes,
         problems: published(problems),
       })),
       miniwdl,
@@ -60,12 +63,16 @@ export default defineCommand({
       `${version ?? "no sandbox"}${works}`;
     const passed = (driver: z.output<typeof driverSchema>) =>
       driver.probes.filter(({ result }) => result === "pass").length;
+    const where = ({ nodes }: z.output<typeof driverSchema>) =>
+      nodes ? `, here and on the node ${Object.keys(nodes)}` : "";
     return {
       outcome: chosen ? "pass" : "fail",
       title: chosen ? `Tools would run under ${chosen}` : "No tool can be started here",
       blocks: [
         facts({
-          ...Object.fromEntries(drivers.map((it) => [it.driver, state(it, `, ${passed(it)} probes passed`)])),
+          ...Object.fromEntries(
+            drivers.map((it) => [it.driver, state(it, `, ${passed(it)} probes passed${where(it)}`)]),
+          ),
           "miniwdl (only for WDL)": state(miniwdl, ""),
         }),
         {

@@ -1,5 +1,7 @@
 import { join } from "node:path";
+import { gather } from "../../core/problems.ts";
 import { quote } from "../../core/text.ts";
+import { isCluster } from "../../execution/names.ts";
 import type { ScoreRequest } from "../../scoring/request.ts";
 import { problem } from "../codes.ts";
 import type { PinnedInputs } from "../inputs/pinned-inputs.ts";
@@ -20,12 +22,13 @@ export interface Callset {
   paths: string[];
 }
 
-/** Comparators go one at a time, since a real caller takes the whole machine. */
+/** On one machine comparators go one at a time, since a real caller takes all of it. */
 export async function produceCallsets(
   run: Run,
   tools: Toolbox,
   comparators: readonly SampleComparator[],
 ): Promise<Callset[]> {
+  if (isCluster(run.sandbox?.executor)) return gather(comparators.map((it) => produceCallset(run, tools, it)));
   const callsets: Callset[] = [];
   for (const comparator of comparators)
     callsets.push(await produceCallset({ ...run, sample_id: comparator.sample_id }, tools, comparator));

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { confinedPathSchema, countSchema, nameSchema, sha256Schema } from "../../core/schemas.ts";
+import { placementSchema } from "../../isolation/spec.ts";
 
 const outputSchema = z.object({ role: z.string(), path: confinedPathSchema, sha256: sha256Schema, size: countSchema });
 
@@ -8,6 +9,7 @@ const stepSchema = z.object({
   executable_sha256: sha256Schema.optional().describe("Absent for a program inside an image."),
   exit_code: z.int().nullable(),
   seconds: z.number(),
+  ...placementSchema.shape,
   log: confinedPathSchema,
 });
 

@@ -8,10 +8,11 @@ import type { EvidenceFolder } from "../../evidence/folder.ts";
 import type { Disclosure } from "../../evidence/manifest.ts";
 import type { Destination, Recorded, SandboxClaims } from "../../evidence/recorder.ts";
 import { Recorder } from "../../evidence/recorder.ts";
-import type { Sandbox, SandboxRequest } from "../../execution/executor.ts";
+import type { Sandbox, SandboxChoice } from "../../execution/executor.ts";
 import type { Output } from "../../files/collect.ts";
 import { collectOutputs } from "../../files/collect.ts";
 import { confines } from "../../isolation/drivers/names.ts";
+import { loadSettings } from "../../wdl/settings.ts";
 import type { Locations } from "../inputs/locations.ts";
 import { imageOf } from "../inputs/locations.ts";
 import type { Selection } from "../inputs/selection.ts";
@@ -51,19 +52,25 @@ export interface Run extends Workspace {
   claims(): SandboxClaims;
 }
 
-export type SandboxChoice = Pick<SandboxRequest, "isolation" | "profile">;
+export interface SandboxOptions extends SandboxChoice {
+  /** The operator's settings file. */
+  config?: string;
+}
 
-export interface RunOptions extends Locations, SandboxChoice, Destination {}
+export interface RunOptions extends Locations, SandboxOptions, Destination {}
 
 export interface RunResult extends Recorded {
   warnings: Problem[];
 }
 
 /** Undefined when no tool has to start. */
-export function sandboxRequest(plan: PlanDocument, tools: readonly ToolUse[], options: Locations & SandboxChoice) {
+export function sandboxRequest(plan: PlanDocument, tools: readonly ToolUse[], options: Locations & SandboxOptions) {
   const images = [...new Set(tools.flatMap(({ tool }) => imageOf(tool, options) ?? []))];
-  const { isolation, profile } = options;
-  return tools.length > 0 ? { isolation, profile, planDigest: plan.digest, images } : undefined;
+  const { isolation, profile, executor, config } = options;
+  const slurmSettings = () => loadSettings(config).slurm;
+  return tools.length > 0
+    ? { isolation, profile, executor, slurmSettings, planDigest: plan.digest, images }
+    : undefined;
 }
 
 /** Does `phases` in a new evidence folder, and writes its manifest whether they succeed or fail. */

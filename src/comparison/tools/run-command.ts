@@ -108,6 +108,7 @@ async function runStep(scene: Scene, step: CommandStep, label: string, log: stri
       exitCode,
       seconds,
       problem: fault,
+      ...placement
     } = await stage.run({
       label,
       runtime,
@@ -116,6 +117,7 @@ async function runStep(scene: Scene, step: CommandStep, label: string, log: stri
       inputs: [...new Map(inputs.map((mount) => [mount.target, mount])).values()],
       logFile,
       stdoutFile,
+      needs: command.fields.limits,
       relay: run.disclosure === "open",
     });
     subject.steps.push({
@@ -123,6 +125,7 @@ async function runStep(scene: Scene, step: CommandStep, label: string, log: stri
       executable_sha256: runtime.executableSha256,
       exit_code: exitCode,
       seconds,
+      ...placement,
       log,
     });
     if (fault) fail({ ...fault, ...run.plan.locate(step.at), hint: `${fault.hint ?? ""} The log is ${log}.`.trim() });

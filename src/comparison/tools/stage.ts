@@ -6,7 +6,7 @@ import { withProgress } from "../../core/host.ts";
 import { removeTree } from "../../core/tree.ts";
 import type { Sandbox } from "../../execution/executor.ts";
 import { DEFAULT_LIMITS } from "../../isolation/defaults.ts";
-import type { Limits, Mount, StepResult } from "../../isolation/spec.ts";
+import type { Limits, Mount, Step, StepResult } from "../../isolation/spec.ts";
 import { expandArgv, type Placeholder } from "../plan/tokens.ts";
 import type { CommandFields, Token } from "../plan/tool-schema.ts";
 import type { Workspace } from "../run/run.ts";
@@ -22,6 +22,7 @@ export interface Launch {
   inputs?: readonly Mount[];
   logFile: string;
   stdoutFile?: string;
+  needs?: Step["needs"];
   relay?: boolean;
 }
 

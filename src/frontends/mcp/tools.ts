@@ -87,4 +87,4 @@ export const TOOLS: Record<string, Exposure> = {
 };
 
 /** Set once by whoever starts the server, and given to each command that has them. */
-export const OPERATOR_FIELDS = ["config", "store", "owner", "isolation", "profile"] as const;
+export const OPERATOR_FIELDS = ["config", "store", "owner", "isolation", "executor", "profile"] as const;

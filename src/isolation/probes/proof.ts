@@ -1,7 +1,7 @@
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import type { Host } from "../../core/host.ts";
-import { CONTROLS, type Control, type Driver } from "../driver.ts";
+import { CONTROLS, type Control, type Driver, type DriverRequest } from "../driver.ts";
 import { confines } from "../drivers/names.ts";
 import { controlsOf, requireStrict } from "../profile.ts";
 import type { IsolationRecord, Step, StepResult } from "../spec.ts";
@@ -18,13 +18,13 @@ export class Proof {
   constructor(
     host: Host,
     driver: Driver,
-    profile: IsolationRecord["profile"],
+    { profile, proven }: DriverRequest,
     folder: string,
     run: (step: Step) => Promise<StepResult>,
   ) {
     const { name, version, sifs } = driver;
     const claimed = controlsOf(driver);
-    this.#record = {
+    this.#record = proven ?? {
       driver: name,
       version,
       profile,
@@ -42,13 +42,20 @@ export class Proof {
       requirePassed(this.#record.probes);
       return Object.assign(this.#record, { established: true, controls: listed(enforced) });
     };
-    this.passed = confines(name) ? prove() : Promise.resolve(this.#record);
+    this.passed = confines(name) && !proven ? prove() : Promise.resolve(this.#record);
     this.passed.catch(() => {});
   }
 
   /** Adds the two probes of a WDL controller, and throws when one fails. */
   addController(pid: number): void {
     this.#add(probeController(pid));
+  }
+
+  /** Adds what a node of a cluster has shown. */
+  addNode(node: string, { controls, probes }: IsolationRecord): void {
+    const record = this.#record;
+    record.nodes = { ...record.nodes, [node]: { controls, probes } };
+    for (const control of CONTROLS) if (controls[control] !== "enforced") record.controls[control] = "absent";
   }
 
   #add(probes: readonly Probe[]): void {

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { confinedPathSchema, countSchema, sha256Schema } from "../../core/schemas.ts";
+import { placementSchema } from "../../isolation/spec.ts";
 
 export const taskRecordSchema = z.object({
   call: z.string().describe("The call, with its scatter indices, under the calls of any enclosing workflows."),
@@ -8,6 +9,7 @@ export const taskRecordSchema = z.object({
   resolved_image: z.string().nullable().describe("Null when the task ran on the host's system folders."),
   exit_code: z.int().nullable().describe("Null when the task was stopped, or never started."),
   seconds: z.number(),
+  ...placementSchema.shape,
   problem: z.string().optional().describe("The code of what ended it."),
   cpus: z.number(),
   memory_bytes: countSchema,

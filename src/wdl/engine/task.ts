@@ -66,6 +66,8 @@ export async function runTask(context: WorkflowContext, task: TaskRequest): Prom
     resolved_image: allocation.image ?? null,
     exit_code: result.exitCode,
     seconds: result.seconds,
+    node: result.node,
+    restarts: result.restarts,
     problem: result.problem?.code,
     ...{ cpus, memory_bytes, clamped, ignored },
     logs: await keepLogs(context, folder, call),
@@ -136,6 +138,10 @@ function stepOf(context: WorkflowContext, task: PlacedTask, mounted: readonly Pl
       // Files in a tmpfs count as memory, and a task's request makes no room for them.
       memory_bytes: allocation.memory_bytes + (inMemory ? budgets.output_bytes : 0),
       processes: budgets.processes,
+    },
+    needs: {
+      ...(task.cpus && { cpus: allocation.cpus }),
+      ...(task.memory_bytes && { memory_bytes: allocation.memory_bytes }),
     },
     logFile: part(STDERR).source,
     stdoutFile: part(STDOUT).source,

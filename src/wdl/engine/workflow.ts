@@ -94,7 +94,7 @@ export class Workflow {
       inputs: mapJson(request.inputs, (it) => (typeof it === "string" ? seen(it) : undefined), seen),
       files: mapJson(request.urls ?? {}, (it) => (typeof it === "string" ? controllers.seen(it) : undefined)),
       folder: controllers.seen(folders.miniwdl),
-      threads: Math.min(64, 4 * sandbox.capacity.cpus),
+      threads: sandbox.width,
       cpu_seconds: CPU_SECONDS,
       task_limits: {
         cpu: Math.min(sandbox.capacity.cpus, request.budgets.cpus),

@@ -70,13 +70,15 @@ export async function inspectMachine(host: Host, found: Survey): Promise<{ machi
   return { machine, warnings: [...lacks, ...(doubts.status === "fulfilled" ? doubts.value : [])] };
 }
 
-async function proveSandbox(host: Host, { root, request, images, bundle }: Survey): Promise<IsolationRecord> {
+async function proveSandbox(host: Host, { root, request, images, bundle, settings }: Survey): Promise<IsolationRecord> {
   const workFolder = mkdtempSync(join(root.path, ".probe-"));
   try {
-    const { isolation, profile } = request;
+    const { isolation, profile, executor } = request;
     const sandbox = await openSandbox(host, {
       isolation,
       profile,
+      executor,
+      slurmSettings: () => settings.slurm,
       workFolder,
       planDigest: bundle.digest,
       images: Object.values(images.map),

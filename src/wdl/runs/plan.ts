@@ -4,7 +4,7 @@ import { GiB, MiB } from "../../core/limits.ts";
 import { fail, failIfAny, gather, type Problem } from "../../core/problems.ts";
 import { compareText, formatBytes, quote, some } from "../../core/text.ts";
 import { VERSION } from "../../core/version.ts";
-import type { SandboxRequest } from "../../execution/executor.ts";
+import type { SandboxChoice } from "../../execution/executor.ts";
 import { confines } from "../../isolation/drivers/names.ts";
 import type { Bundle } from "../bundles/bundle.ts";
 import { resolveBundle } from "../bundles/resolve.ts";
@@ -39,7 +39,7 @@ export const RUN_BUDGETS: Budgets = {
   input_bytes: 1024 * GiB,
 };
 
-export interface RunRequest extends Pick<SandboxRequest, "isolation" | "profile"> {
+export interface RunRequest extends SandboxChoice {
   bundle: string;
   inputs: string;
   disclose: readonly string[];

@@ -103,11 +103,17 @@ export async function runApproved(host: Host, settings: Settings, request: Appro
   }
 }
 
-function orchestratorFor({ host, record }: ActiveRun, { request, runner, images }: Survey, recorder: Recorder) {
+function orchestratorFor(
+  { host, record }: ActiveRun,
+  { request, runner, images, settings }: Survey,
+  recorder: Recorder,
+) {
   return openOrchestrator(host, recorder, {
     runner,
     isolation: request.isolation,
     profile: request.profile,
+    executor: request.executor,
+    slurmSettings: () => settings.slurm,
     planDigest: record.plan_digest,
     images: Object.values(images.map),
     backing: "disk",
