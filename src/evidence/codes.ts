@@ -12,6 +12,8 @@ export const problem = defineProblems({
   signature_missing: ["check", "A key was given, and the evidence is not signed."],
   signature_invalid: ["check", "The signature is damaged, or is of another manifest."],
   signature_other_key: ["check", "The evidence was signed with a key other than the given one."],
+  ledger_unreachable: ["machine", "The git branch of a ledger or a history cannot be fetched or pushed."],
+  ledger_busy: ["machine", "Other writers kept changing the ledger or the history."],
   run_failed: ["check", "The evidence is intact, and records a run that failed."],
   protected_file_changed: ["check", "An input, tool or earlier output changed during the run."],
 });

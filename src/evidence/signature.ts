@@ -1,4 +1,4 @@
-import { createPublicKey, type KeyObject, sign, verify } from "node:crypto";
+import { createPublicKey, type KeyObject } from "node:crypto";
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { canonicalJson, type Digest, sha256 } from "../core/digest.ts";
@@ -6,6 +6,7 @@ import { readBounded, writeAtomic } from "../core/files.ts";
 import { MiB } from "../core/limits.ts";
 import type { Problem } from "../core/problems.ts";
 import { problem } from "./codes.ts";
+import { isSignedBy, signPayload } from "./dsse.ts";
 import { checksumsOf, type Manifest, manifestEntry } from "./manifest.ts";
 import { CHECKSUMS, SIGNATURE } from "./names.ts";
 
@@ -21,7 +22,7 @@ interface Signable {
 /** Writes an in-toto Statement about the manifest and the checksums in a DSSE envelope. Each covers every other file. */
 export function signEvidence(evidence: Signable, key: KeyObject): void {
   const statement = statementOf(evidence, subjectsOf(evidence), createPublicKey(key));
-  const signature = sign(hashFor(key), signedBytes(statement), key);
+  const signature = signPayload({ type: PAYLOAD_TYPE, text: statement }, key);
   writeAtomic(join(evidence.root, SIGNATURE), envelopeOf(statement, signature));
 }
 
@@ -52,7 +53,7 @@ function signerOf(evidence: Signable, envelope: Buffer): KeyObject | undefined {
     // Stored evidence may have the manifest as its only subject. The checksums follow from it, and are held to that.
     const statement = statementOf(evidence, subjectsOf(evidence).slice(0, Math.max(1, subject.length)), key);
     const exact = envelope.equals(Buffer.from(envelopeOf(statement, signature)));
-    return exact && verify(hashFor(key), signedBytes(statement), key, signature) ? key : undefined;
+    return exact && isSignedBy({ type: PAYLOAD_TYPE, text: statement }, signature, key) ? key : undefined;
   } catch {
     return undefined;
   }
@@ -79,15 +80,6 @@ function envelopeOf(statement: string, signature: Buffer): string {
     payload: Buffer.from(statement).toString("base64"),
     signatures: [{ keyid: "", sig: signature.toString("base64") }],
   });
-}
-
-/** DSSE's pre-authentication encoding. */
-function signedBytes(statement: string): Buffer {
-  return Buffer.from(`DSSEv1 ${PAYLOAD_TYPE.length} ${PAYLOAD_TYPE} ${Buffer.byteLength(statement)} ${statement}`);
-}
-
-function hashFor(key: KeyObject): string | null {
-  return key.asymmetricKeyType === "ed25519" ? null : "sha256";
 }
 
 function spkiOf(key: KeyObject): string {

@@ -1,26 +1,24 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { withColumns } from "../comparison/evaluation/policy.ts";
 import { hostPath, NO_LOCATIONS } from "../comparison/inputs/locations.ts";
-import { type PlanDocument, parsePlan } from "../comparison/plan/read.ts";
+import type { PlanDocument } from "../comparison/plan/read.ts";
 import { detectionsPath, inSample, LAYOUT, outcomesPath } from "../comparison/run/layout.ts";
 import { type Digest, sha256 } from "../core/digest.ts";
-import { parseDocument } from "../core/document.ts";
-import { decodeText, readBounded } from "../core/files.ts";
+import { readBounded } from "../core/files.ts";
 import type { Host } from "../core/host.ts";
 import { MAX_DOCUMENT_BYTES } from "../core/limits.ts";
 import { fail, gather } from "../core/problems.ts";
 import { own } from "../core/text.ts";
-import { problem as evidenceProblem } from "../evidence/codes.ts";
-import { type Evidence, readEvidenceFile, verifyEvidence } from "../evidence/verify.ts";
+import { type Evidence, readEvidenceFile } from "../evidence/verify.ts";
 import type { OutcomeTable } from "../scoring/outcomes/read-table.ts";
 import type { CallsetKey } from "../scoring/rows.ts";
-import { type Scores, samplesOf, scoresSchema } from "../scoring/scores.ts";
+import { type Scores, samplesOf } from "../scoring/scores.ts";
 import { isComparable } from "./basis.ts";
 import type { Check } from "./checks.ts";
 import { problem } from "./codes.ts";
 import { judge, policyOf } from "./judge.ts";
 import { departureChecks, looseningChecks } from "./review/departures.ts";
+import { parseScores, readScoredRun, type ScoredRun } from "./scored-run.ts";
 import { truthCopyChecks } from "./truth-copy-checks.ts";
 import { type Changes, readChanges } from "./variant-changes.ts";
 import { figuresOf, type Verdict } from "./verdict.ts";
@@ -28,6 +26,8 @@ import { figuresOf, type Verdict } from "./verdict.ts";
 export interface GateOptions {
   /** An earlier run's evidence folder. */
   baseline?: string;
+  /** An earlier run's scores from the history, where its evidence is gone. They name no variant. */
+  recorded?: { manifest_digest: Digest; scores: Scores };
   /** The default is the plan that ran. */
   policy?: PlanDocument;
   /** Also hold the run's inputs and comparators to the policy's. A pull request's review does that by itself. */
@@ -48,25 +48,20 @@ const NO_DROP_CHECKED = "max_drop was not checked: this run is itself the baseli
 
 const lacksBaseline = ({ cause }: Check) => cause?.code === "gate_baseline_missing";
 
-interface ScoredRun {
-  evidence: Evidence;
-  plan: PlanDocument;
-  scores: Scores;
-}
-
 /** Verifies a run's evidence, and a baseline's, and judges the scores. Evidence that does not verify has no verdict. */
 export async function gate(host: Host, dir: string, options: GateOptions = {}): Promise<Verdict> {
   const [run, earlier] = await gather([
     readScoredRun(host, dir, options.expect),
     options.baseline === undefined ? undefined : readScoredRun(host, options.baseline),
   ]);
-  const { policy = run.plan } = options;
+  const { policy = run.plan, recorded } = options;
   const pinned = pinnedBaseline(policy, run.evidence);
   const rules = policyOf(policy.value);
   // A baseline given in the call is held beside a pinned one, and never in its place.
   const baselines = [
     ...(pinned ? [{ label: "the pinned baseline", scores: pinned.scores }] : []),
     ...(earlier ? [{ label: "the baseline run", scores: earlier.scores }] : []),
+    ...(recorded ? [{ label: "the baseline run", scores: recorded.scores }] : []),
   ];
   const judged = judge(rules, run.scores, baselines);
   const excused = options.isBaseline && baselines.length === 0 ? judged.filter(lacksBaseline) : [];
@@ -92,7 +87,7 @@ export async function gate(host: Host, dir: string, options: GateOptions = {}): 
     manifest_digest: run.evidence.digest,
     plan_digest: run.plan.digest,
     policy_digest: policy.digest,
-    baseline_manifest_digest: earlier?.evidence.digest,
+    baseline_manifest_digest: earlier?.evidence.digest ?? recorded?.manifest_digest,
     baseline_sha256: pinned?.sha256,
     whole: run.evidence.whole,
     thresholds: [...rules.thresholds],
@@ -101,28 +96,6 @@ export async function gate(host: Host, dir: string, options: GateOptions = {}): 
     changes,
     ...figures,
   };
-}
-
-export async function readScoredRun(host: Host, dir: string, digest?: Digest): Promise<ScoredRun> {
-  const evidence = await verifyEvidence(host, dir, { digest });
-  const [planBytes, scoreBytes] = [LAYOUT.plan, LAYOUT.scores].map((path) => readEvidenceFile(evidence, path));
-  if (!planBytes || !scoreBytes) {
-    const hint = "Run `execute` on a plan whose evaluation has a `builtin` matcher, or declares its `scores`.";
-    fail(problem("scores_missing", `The evidence (${evidence.manifest.status}) holds no scores.`, { file: dir, hint }));
-  }
-  const file = join(dir, LAYOUT.plan);
-  const plan = parsePlan(decodeText(planBytes, file), file);
-  if (plan.digest !== evidence.manifest.plan_digest)
-    fail(
-      evidenceProblem("manifest_invalid", "The plan in the evidence is not the one that the manifest names.", { file }),
-    );
-  const scores = parseScores(scoreBytes, join(dir, LAYOUT.scores));
-  if ("samples" in scores) return { evidence, plan, scores };
-  return { evidence, plan, scores: { ...scores, callsets: withColumns(plan.value, scores.callsets) } };
-}
-
-function parseScores(bytes: Buffer, file: string): Scores {
-  return parseDocument(decodeText(bytes, file), file, scoresSchema).value;
 }
 
 /** The run kept a copy of its own plan's baseline. Another policy's lies where that plan says. */

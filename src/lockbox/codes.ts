@@ -19,8 +19,6 @@ export const problem = defineProblems({
   callset_repeated: ["check", "Two frozen parts hold the same comparator."],
   callset_swapped: ["check", "A sealed callset is not the one that its part describes."],
   ledger_invalid: ["check", "The ledger was edited: a line breaks its hash chain."],
-  ledger_unreachable: ["machine", "The ledger's git branch cannot be fetched or pushed."],
-  ledger_busy: ["machine", "Other writers kept changing the ledger."],
   budget_missing: ["check", "The ledger lacks the budget that `seal` wrote for this plan."],
   budget_spent: ["check", "A truth set has been opened as often as its budget allows."],
   opening_failed: ["check", "A job that was evaluating the same variants at the same time failed."],

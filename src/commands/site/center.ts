@@ -2,10 +2,10 @@ import { join } from "node:path";
 import * as z from "zod";
 import { countSchema } from "../../core/schemas.ts";
 import { plural } from "../../core/text.ts";
+import { findEvidence } from "../../evidence/find.ts";
 import { readVerifyingKey } from "../../evidence/signing-keys.ts";
 import { facts } from "../../report/model.ts";
 import { collectCenter } from "../../site/content/collect.ts";
-import { findEvidence } from "../../site/content/history.ts";
 import { requireSiteFolder, writeSite } from "../../site/content/publish.ts";
 import { renderSite } from "../../site/pages/site.ts";
 import { loadSettings } from "../../wdl/settings.ts";
@@ -45,7 +45,7 @@ export default defineCommand({
   async run({ out, config, store, owner, ...input }, host) {
     const loaded = loadSettings(config);
     const settings = { ...loaded, store_root: store ?? loaded.store_root };
-    const evidence = [...new Set(input.evidence.flatMap(findEvidence))];
+    const evidence = findEvidence(input.evidence);
     const folders = [settings.store_root ?? [], settings.runs_root ?? [], evidence].flat();
     requireSiteFolder(out, folders);
     const key = input.key === undefined ? undefined : readVerifyingKey(input.key);

@@ -2,9 +2,8 @@ import { problem as coreProblem } from "../../core/codes.ts";
 import type { Host } from "../../core/host.ts";
 import { fail } from "../../core/problems.ts";
 import { formatBytes, quote } from "../../core/text.ts";
-import { problem } from "../../lockbox/codes.ts";
-import { MAX_LEDGER_BYTES } from "../../lockbox/ledger/entries.ts";
-import type { LedgerStore } from "./store.ts";
+import { problem } from "../codes.ts";
+import { type LedgerStore, MAX_LEDGER_BYTES } from "./store.ts";
 
 const AUTHOR = ["-c", "user.name=benchlock", "-c", "user.email=benchlock@invalid"];
 

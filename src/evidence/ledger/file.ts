@@ -4,8 +4,7 @@ import { lock } from "proper-lockfile";
 import { errorCode } from "../../core/errors.ts";
 import { decodeText, readBounded, writeAtomic } from "../../core/files.ts";
 import { canonicalPath } from "../../core/paths.ts";
-import { MAX_LEDGER_BYTES } from "../../lockbox/ledger/entries.ts";
-import type { LedgerStore } from "./store.ts";
+import { type LedgerStore, MAX_LEDGER_BYTES } from "./store.ts";
 
 export function fileLedger(file: string): LedgerStore {
   const path = canonicalPath(file);

@@ -1,12 +1,9 @@
 import * as z from "zod";
 import { canonicalJson, type Digest, digestOf } from "../../core/digest.ts";
 import { refuseDeepRecord } from "../../core/json-depth.ts";
-import { MiB } from "../../core/limits.ts";
 import { fail } from "../../core/problems.ts";
 import { digestSchema, nameSchema, sha256Schema } from "../../core/schemas.ts";
 import { problem } from "../codes.ts";
-
-export const MAX_LEDGER_BYTES = 256 * MiB;
 
 const truthSchema = z.array(sha256Schema).min(1);
 const link = { sequence: z.int().positive(), previous: digestSchema.nullable(), at: z.string(), digest: digestSchema };

@@ -4,10 +4,11 @@ import { canonicalJson, type Digest, type Sha256 } from "../../core/digest.ts";
 import { type Host, withProgress } from "../../core/host.ts";
 import { fail } from "../../core/problems.ts";
 import { plural } from "../../core/text.ts";
-import { type LedgerStore, updateLedger } from "../../evidence/ledger/store.ts";
+import type { LedgerStore } from "../../evidence/ledger/store.ts";
 import { problem } from "../codes.ts";
 import { isOverdue, unansweredOpening } from "./attempts.ts";
 import { type Budget, budgetOf, type Entry, type EntryOf, entriesOf, headOf } from "./entries.ts";
+import { updateLedger } from "./update.ts";
 
 export interface Request {
   /** The plaintext hashes of the truth's files. */

@@ -1,15 +1,13 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import pLimit from "p-limit";
 import { problem as ownProblem } from "../../authoring/codes.ts";
 import { keptTestsFolder } from "../../authoring/testing.ts";
 import { type Host, withProgress } from "../../core/host.ts";
-import { canonicalPath } from "../../core/paths.ts";
-import { fail, type Problem } from "../../core/problems.ts";
+import type { Problem } from "../../core/problems.ts";
 import { compareText, plural } from "../../core/text.ts";
 import { listFolder } from "../../core/tree.ts";
-import { problem } from "../../evidence/codes.ts";
-import { CHECKSUMS, COMPARISON_MANIFEST, MANIFEST } from "../../evidence/names.ts";
+import { MANIFEST } from "../../evidence/names.ts";
 import { listRuns, openRunsRoot } from "../../wdl/runs/history.ts";
 import { RUN_ID } from "../../wdl/runs/record.ts";
 import type { Settings } from "../../wdl/settings.ts";
@@ -19,23 +17,6 @@ import { type Entry, type EntryOptions, evidenceEntry, runEntry } from "./entrie
 const AT_ONCE = 16;
 
 type Reader = [folder: string, read: () => Promise<Entry>];
-
-/** The evidence folders at or under a folder. */
-export function findEvidence(folder: string): string[] {
-  const search = (at: string): string[] => {
-    const entries = readdirSync(at, { withFileTypes: true }).sort((a, b) => compareText(a.name, b.name));
-    const has = (wanted: string) => entries.some(({ name }) => name === wanted);
-    // Many other things are called manifest.json.
-    if (has(COMPARISON_MANIFEST) || (has(MANIFEST) && (at === folder || has(CHECKSUMS) || has("plan.json"))))
-      return [canonicalPath(at)];
-    return entries
-      .filter((it) => it.isDirectory() && !/^\.|^node_modules$/.test(it.name))
-      .flatMap(({ name }) => search(join(at, name)));
-  };
-  const found = search(folder);
-  const hint = "Name a folder that was given as --out, or one above it.";
-  return found.length > 0 ? found : fail(problem("manifest_missing", "No evidence lies here.", { file: folder, hint }));
-}
 
 /** The owner's runs and kept tests, then the given evidence: newest first, and each once. */
 export async function readHistory(
