@@ -18,7 +18,14 @@ export interface Field {
   default?: string;
 }
 
-const KINDS: Record<string, Field["kind"]> = { number: "number", boolean: "switch", array: "list", record: "pairs" };
+/** A union is a list that a program may also give as its one item. */
+const KINDS: Record<string, Field["kind"]> = {
+  number: "number",
+  boolean: "switch",
+  array: "list",
+  union: "list",
+  record: "pairs",
+};
 
 export function kebab(name: string): string {
   return name.replaceAll("_", "-");

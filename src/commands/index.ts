@@ -3,6 +3,7 @@ import type { Command } from "./define.ts";
 /** Every command by its name, in the order of `--help`. Each loads only when it is called. */
 export const COMMANDS: Record<string, () => Promise<{ default: Command }>> = {
   // Comparisons
+  compare: () => import("./comparison/compare.ts"),
   init: () => import("./comparison/init.ts"),
   pin: () => import("./comparison/pin.ts"),
   inputs: () => import("./comparison/inputs.ts"),
@@ -78,4 +79,4 @@ export const GROUPS: Record<string, string> = {
 };
 
 /** Commands that mostly read large files. A thread for them starts while their own code loads. */
-export const THREADED = new Set(["dry-run", "execute", "verify", "regions", "score"]);
+export const THREADED = new Set(["compare", "dry-run", "execute", "verify", "regions", "score"]);

@@ -2,6 +2,7 @@ import type { Host } from "../core/host.ts";
 import { produceCallsets } from "./comparators/callsets.ts";
 import { evaluateCallsets } from "./evaluation/evaluate.ts";
 import { rehearseScoring } from "./evaluation/scores.ts";
+import type { PinnedInputs } from "./inputs/pinned-inputs.ts";
 import { pinAndProtect } from "./inputs/pins.ts";
 import { selectAll, selectAtHand } from "./inputs/selection.ts";
 import type { PlanDocument } from "./plan/read.ts";
@@ -10,19 +11,31 @@ import type { RunOptions, RunResult } from "./run/run.ts";
 import { checkpoint, recordComparison } from "./run/run.ts";
 import { checkTools } from "./tools/check.ts";
 
-export function execute(host: Host, document: PlanDocument, options: RunOptions): Promise<RunResult> {
+export interface ExecuteOptions extends RunOptions {
+  /**
+   * The files as this process has just read them, to pin the plan. Unless a tool runs, they are not hashed again:
+   * nothing here writes to them, and their metadata shows whether something else did.
+   */
+  justRead?: PinnedInputs;
+}
+
+export function execute(
+  host: Host,
+  document: PlanDocument,
+  { justRead, ...options }: ExecuteOptions,
+): Promise<RunResult> {
   const plan = resolvePlan(document);
   const selection = selectAll(plan);
   return recordComparison(host, plan, { ...options, mode: "execute", selection }, async (run) => {
     // The files are the pinned ones, and the effective regions are the intersection of the others.
-    const pinned = await pinAndProtect(run, selection.files);
+    const pinned = await pinAndProtect(run, selection.files, justRead);
     // The sandbox passes its probes and hides the truth, and each tool prints its pinned version.
     const tools = await checkTools(run, pinned, selection.commands, { system: true });
     if (selection.commands.length > 0) await rehearseScoring(run, pinned, { quick: false });
     await checkpoint(run, "the version commands");
     const callsets = await produceCallsets(run, tools, plan.comparators);
     await evaluateCallsets(run, tools, callsets);
-    await run.checkpoints.check("the last step", "sha256");
+    await run.checkpoints.check("the last step", justRead && !run.sandbox ? "stat" : "sha256");
   });
 }
 

@@ -28,6 +28,7 @@ export const problem = defineProblems({
   bed_past_contig_end: ["check", "A BED interval reaches past the end of its contig."],
   bed_empty_intersection: ["check", "The BED files have no base in common."],
   table_invalid: ["usage", "A sample sheet or a table of stratifications has a mistake."],
+  column_unread: ["check", "Warning: a sample sheet has columns that mean nothing to benchlock."],
   bed_not_intersection: ["check", "The effective BED is not the intersection of the other BEDs."],
   output_is_input: ["usage", "The file to write is one of the files to read."],
 });

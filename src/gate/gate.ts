@@ -6,7 +6,7 @@ import { detectionsPath, inSample, LAYOUT, outcomesPath } from "../comparison/ru
 import { type Digest, sha256 } from "../core/digest.ts";
 import { readBounded } from "../core/files.ts";
 import type { Host } from "../core/host.ts";
-import { MAX_DOCUMENT_BYTES } from "../core/limits.ts";
+import { MAX_RECORD_BYTES } from "../core/limits.ts";
 import { fail, gather } from "../core/problems.ts";
 import { own } from "../core/text.ts";
 import { type Evidence, readEvidenceFile } from "../evidence/verify.ts";
@@ -18,7 +18,7 @@ import type { Check } from "./checks.ts";
 import { problem } from "./codes.ts";
 import { judge, policyOf } from "./judge.ts";
 import { departureChecks, looseningChecks } from "./review/departures.ts";
-import { parseScores, readScoredRun, type ScoredRun } from "./scored-run.ts";
+import { parseScores, readScoredRun, type ScoredRun, scoredRunOf } from "./scored-run.ts";
 import { truthCopyChecks } from "./truth-copy-checks.ts";
 import { type Changes, readChanges } from "./variant-changes.ts";
 import { figuresOf, type Verdict } from "./verdict.ts";
@@ -35,6 +35,8 @@ export interface GateOptions {
   /** Also fail a run whose own gate is looser than the policy's. */
   sameGate?: boolean;
   expect?: Digest;
+  /** The folder's evidence, where this process has just written and verified it. Each file that is read is checked again. */
+  verified?: Evidence;
   /** Name variants although their data is not public. */
   nameVariants?: boolean;
   /** The checks of a pull request's review, which count towards the verdict. */
@@ -51,7 +53,7 @@ const lacksBaseline = ({ cause }: Check) => cause?.code === "gate_baseline_missi
 /** Verifies a run's evidence, and a baseline's, and judges the scores. Evidence that does not verify has no verdict. */
 export async function gate(host: Host, dir: string, options: GateOptions = {}): Promise<Verdict> {
   const [run, earlier] = await gather([
-    readScoredRun(host, dir, options.expect),
+    options.verified ? scoredRunOf(options.verified) : readScoredRun(host, dir, options.expect),
     options.baseline === undefined ? undefined : readScoredRun(host, options.baseline),
   ]);
   const { policy = run.plan, recorded } = options;
@@ -104,8 +106,7 @@ function pinnedBaseline({ file, value: plan }: PlanDocument, evidence: Evidence)
   if (!input) return undefined;
   const kept = readEvidenceFile(evidence, LAYOUT.baseline);
   const path = hostPath(file, NO_LOCATIONS, input) ?? "";
-  const bytes =
-    kept && sha256(kept) === input.sha256 ? kept : existsSync(path) && readBounded(path, MAX_DOCUMENT_BYTES);
+  const bytes = kept && sha256(kept) === input.sha256 ? kept : existsSync(path) && readBounded(path, MAX_RECORD_BYTES);
   if (bytes && sha256(bytes) === input.sha256) return { sha256: input.sha256, scores: parseScores(bytes, path) };
   const message = "The policy's pinned baseline is neither in the evidence nor beside the policy with its pinned hash.";
   return fail(problem("gate_baseline_missing", message, { file, hint: `Restore ${input.path}.` }));

@@ -15,11 +15,17 @@ import { labelled, sampleColumn } from "./table-parts.ts";
 const SHOWN_ALLELES = 50;
 const SHOWN_MISSES = 12;
 
-function readingsOf({ samples, truth, left_out, callsets = [], rows }: Verdict): Readings[] {
+function readingsOf({ samples, truth, left_out, callsets = [], rows }: Omit<Verdict, "verdict">): Readings[] {
   return (samples ?? [{ truth, left_out, callsets }]).map((it) => ({ ...it, rows }));
 }
 
-export function gateReport(verdict: Verdict): Report {
+/** The scores of a run that had no threshold. */
+export function unjudgedReport(scored: Omit<Verdict, "verdict">): Report {
+  const title = `${scored.run_id} is scored, with no threshold to pass ${genotypeRemark(scored)}`;
+  return { ...gateReport(scored), outcome: "neutral", title };
+}
+
+export function gateReport(verdict: Omit<Verdict, "verdict">): Report {
   const { checks, rows, run_id, thresholds } = verdict;
   const failed = checks.filter(({ passed }) => !passed);
   const ordered = [...failed, ...checks.filter(({ passed }) => passed)];

@@ -6,7 +6,7 @@ import { formatDocument } from "../../core/document.ts";
 import { writeNew } from "../../core/files.ts";
 import type { Host } from "../../core/host.ts";
 import { canonicalPath, isWithin } from "../../core/paths.ts";
-import { fail } from "../../core/problems.ts";
+import { fail, type Problem } from "../../core/problems.ts";
 import { digestSchema } from "../../core/schemas.ts";
 import { requireEmptyFolder } from "../../core/tree.ts";
 import { problemsOfChecks } from "../../gate/checks.ts";
@@ -16,6 +16,7 @@ import { gateReport, gateSuites } from "../../report/gate.ts";
 import { renderHtml } from "../../report/html.ts";
 import { renderJunit } from "../../report/junit.ts";
 import { renderMarkdown } from "../../report/markdown.ts";
+import type { Report } from "../../report/model.ts";
 import { defineCommand, described } from "../define.ts";
 import { pathSchema } from "../options.ts";
 
@@ -26,10 +27,13 @@ function requireReportFolder(out: string, evidence: readonly (string | undefined
   requireEmptyFolder(out);
 }
 
-function writeReports(out: string, verdict: Verdict): void {
-  const [report, problems] = [gateReport(verdict), problemsOfChecks(verdict.checks)];
+export function writePages(out: string, report: Report, problems: readonly Problem[]): void {
   writeNew(join(out, "report.html"), renderHtml(report, problems));
   writeNew(join(out, "summary.md"), renderMarkdown(report, problems));
+}
+
+function writeReports(out: string, verdict: Verdict): void {
+  writePages(out, gateReport(verdict), problemsOfChecks(verdict.checks));
   writeNew(join(out, "junit.xml"), renderJunit("benchlock gate", gateSuites(verdict)));
   writeNew(join(out, "verdict.json"), formatDocument(verdict));
 }
@@ -39,6 +43,15 @@ export async function gateAndReport(host: Host, dir: string, out: string | undef
   const verdict = await gate(host, dir, options);
   if (out) writeReports(out, verdict);
   return { ...verdict, problems: problemsOfChecks(verdict.checks) };
+}
+
+export const nameVariantsOption = z
+  .boolean()
+  .default(false)
+  .describe("Name variants although the data is not public. Refused in CI.");
+
+export function refuseNamingInCi(nameVariants: boolean, { ci }: Host): void {
+  if (nameVariants && ci) fail(problem("usage", "CI logs are shared, so only public data's variants are named there."));
 }
 
 export default defineCommand({
@@ -62,12 +75,11 @@ export default defineCommand({
       "DIR",
       "A new folder for the verdict and its HTML, Markdown and JUnit reports.",
     ),
-    name_variants: z.boolean().default(false).describe("Name variants although the data is not public. Refused in CI."),
+    name_variants: nameVariantsOption,
   }),
   output: verdictSchema,
   async run({ dir, baseline, policy, ignore_own_gate, expect, out, name_variants }, host) {
-    if (name_variants && host.ci)
-      fail(problem("usage", "CI logs are shared, so only public data's variants are named there."));
+    refuseNamingInCi(name_variants, host);
     return gateAndReport(host, dir, out, {
       baseline,
       expect,

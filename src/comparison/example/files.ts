@@ -29,7 +29,6 @@ export function exampleFiles(): Record<string, string> {
     "data/must-detect.vcf": vcf("must-detect", [], mustDetect.slice(0, 5).map(truthRecord)),
     "data/confident.bed": "chr1\t500\t41500\nchr2\t500\t14000\nchr2\t15000\t29500\n",
     "data/callable.bed": "chr1\t0\t30000\nchr1\t30800\t42000\nchr2\t0\t30000\n",
-    "data/effective.bed": "chr1\t500\t30000\nchr1\t30800\t41500\nchr2\t500\t14000\nchr2\t15000\t29500\n",
     "data/repeats.bed": repeats.map((fields) => `${fields.join("\t")}\n`).join(""),
     ...Object.fromEntries(
       Object.entries(CALLERS).map(([id, caller]) => [`calls/${id}.vcf`, callset(id, caller, genome)]),
@@ -82,18 +81,10 @@ function callset(id: string, caller: (typeof CALLERS)["strict"], { truth, artefa
 
 /** Users put their own files in this plan, so it does not declare its data public. */
 function examplePlan(): object {
-  const beds = ["confident", "callable", "effective", "repeats"];
+  const beds = ["confident", "callable", "repeats"];
   return {
     schema: "benchlock.plan.v1",
     run_id: "example",
-    assembly: "made-up",
-    reference_contigs: EXAMPLE_CONTIGS,
-    analysis_policy: {
-      truth_access: "caller_argv_excludes_truth_and_exact_digest_aliases",
-      independence: "external_lockbox_and_operator_independence_required_not_enforced",
-      callability_mode: "shared_effective_bed_all_callsets",
-      callset_selection: "operator_prespecified_not_interpreted_by_harness",
-    },
     inputs: {
       reference: { path: "data/reference.fa" },
       truth: { path: "data/truth.vcf" },
@@ -106,14 +97,11 @@ function examplePlan(): object {
       truth_vcf: "truth",
       confident_bed: "confident",
       callable_bed: "callable",
-      effective_bed: "effective",
     },
     comparators: Object.keys(CALLERS).map((id) => ({
       id,
-      declared_engine: "made-up",
       mode: "precomputed",
       callset_input: `${id}_calls`,
-      producer: { name: "benchlock example", version: "1" },
     })),
     evaluation: { builtin: "haplotype-match", strata: { repeats: "repeats" } },
     gate: {

@@ -53,7 +53,8 @@ export async function pinAndProtect(
 
 async function checkPins(workspace: Workspace, files: readonly PlanFile[], earlier: PinnedInputs): Promise<Checked> {
   const { plan } = workspace;
-  const read = (wanted: (file: PlanFile) => boolean) => readFiles(workspace, files.filter(wanted));
+  const unread = files.filter(({ id }) => !earlier.files.has(id));
+  const read = (wanted: (file: PlanFile) => boolean) => readFiles(workspace, unread.filter(wanted));
   const [others, beds] = await gather([
     read(({ format }) => format !== "bed"),
     // The reference and the reads take longer, and this thread would only wait for them.

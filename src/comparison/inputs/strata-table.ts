@@ -6,7 +6,7 @@ import { fail, failIfAny, type Problem } from "../../core/problems.ts";
 import { formatBytes, formatCount, quote } from "../../core/text.ts";
 import { readChunks, type Scanned } from "../../formats/chunks.ts";
 import { problem } from "../../formats/codes.ts";
-import { readRows, type TableRow } from "../../formats/table.ts";
+import { openQuote, readRows, type TableRow } from "../../formats/table.ts";
 import { stratumNameSchema } from "../../scoring/options.ts";
 import { localPathSchema } from "../plan/tool-schema.ts";
 
@@ -30,7 +30,8 @@ export async function scanStrataTable(file: string): Promise<Scanned & { listed:
     chunks.push(Buffer.from(chunk));
   };
   const { hashed, problems } = await readChunks(file, {}, keep, () => {
-    rows = readRows(Buffer.concat(chunks), file, "\t");
+    const table = readRows(Buffer.concat(chunks), "\t");
+    rows = table.brokenAt ? fail(openQuote(file, table.brokenAt)) : table.rows;
   });
   const listed = rows.map(({ line, cells: [name = "", path = ""] }) => ({ name, path, line }));
   return { hashed, listed, problems: problems.length > 0 ? problems : tableProblems(file, rows) };
