@@ -12,7 +12,7 @@ PATH=$PATH:/usr/sbin:/sbin
 # Each is `package` or `package:program`. A program that the machine has from elsewhere, such as Docker's own build on
 # a hosted runner, stands for its package.
 apt_packages=(
-  age:age bcftools bedtools bubblewrap:bwrap bzip2:bzip2 chromium:chromium docker.io:dockerd fastqc fonts-dejavu-core
+  age:age bcftools bedtools bubblewrap:bwrap bwa bzip2:bzip2 chromium:chromium docker.io:dockerd fastqc fonts-dejavu-core
   freebayes git:git hyperfine:hyperfine iproute2:ip mawk munge openssl:openssl podman:podman procps runc:runc samtools
   slirp4netns slurm-client slurmctld slurmd squashfs-tools tabix time uidmap xz-utils:xz zip:zip zstd:zstd
 )

@@ -119,6 +119,7 @@ start() {
   configure_podman
   shopt -s inherit_errexit
   callers=$(import_image callers bcftools freebayes)
+  pipeline=$(import_image pipeline bwa samtools freebayes bcftools)
   samtools=$(import_image samtools samtools)
   fastqc=$(import_image fastqc fastqc 'openjdk-*-jre*' 'perl-base' 'perl-modules-*' 'libperl5*' fontconfig-config \
     libfontconfig1 fonts-dejavu-core \
@@ -128,7 +129,7 @@ start() {
     CONTAINERS_STORAGE_CONF "$(home_of "${SUDO_USER:-root}")/storage.conf" \
     BENCHLOCK_TEST_USER "$user" BENCHLOCK_TEST_USER_HOME "$state/user" BENCHLOCK_TEST_IMAGE_CALLERS "$callers" \
     BENCHLOCK_TEST_IMAGE_SAMTOOLS "$samtools" BENCHLOCK_TEST_IMAGE_FASTQC "$fastqc" BENCHLOCK_SIF_DIR "$state/sif" \
-    BENCHLOCK_TEST_CLUSTER "$state/slurm"
+    BENCHLOCK_TEST_CLUSTER "$state/slurm" BENCHLOCK_TEST_IMAGE_PIPELINE "$pipeline"
   if [[ $user == "${SUDO_USER:-}" ]]; then printf 'export XDG_RUNTIME_DIR=%q\n' "$state/user/run"; fi
   printf 'export PATH=$PATH:%q\n' "$tools/links"
 }

@@ -37,11 +37,16 @@ export const problem = defineProblems({
     "The BEDs that are pinned with a table of stratifications differ from those that it lists.",
   ],
   version_mismatch: ["check", "A tool's version output differs from `expected_version`."],
-  pin_missing: ["check", "`pin --check` found something that is not pinned yet."],
+  pin_missing: ["check", "`pin --check`, or a workflow's run, found something that is not pinned yet."],
   scratch_file_missing: ["check", "A step was to start a file that no earlier step wrote."],
   sidecar_unpinned: ["check", "Warning: an index lies beside an input and is not pinned, so tools will not see it."],
   evaluator_blind: ["check", "Warning: the evaluator is not given the callset, the truth or the effective regions."],
   gate_cannot_pass: ["check", "Warning: the gate asks for a figure that the evaluator will not give."],
   callset_is_truth: ["check", "Warning: a caller wrote exactly the bytes of a truth-side file."],
+  workflow_input_unpinned: [
+    "usage",
+    "A workflow is given a path, a folder or a URL, or one of the plan's files as text.",
+  ],
+  callset_absent: ["check", "A workflow's callset output holds no file."],
   file_exists: ["usage", "`init` would overwrite a file."],
 });

@@ -31,7 +31,7 @@ export function execute(
     const pinned = await pinAndProtect(run, selection.files, justRead);
     // The sandbox passes its probes and hides the truth, and each tool prints its pinned version.
     const tools = await checkTools(run, pinned, selection.commands, { system: true });
-    if (selection.commands.length > 0) await rehearseScoring(run, pinned, { quick: false });
+    if (run.sandbox) await rehearseScoring(run, pinned, { quick: false });
     await checkpoint(run, "the version commands");
     const callsets = await produceCallsets(run, tools, plan.comparators);
     await evaluateCallsets(run, tools, callsets);

@@ -9,7 +9,7 @@ import { failIfAny } from "../core/problems.ts";
 import { removeTree } from "../core/tree.ts";
 import type { Sandbox } from "../execution/executor.ts";
 import { workParentFor } from "../execution/names.ts";
-import type { Locations } from "./inputs/locations.ts";
+import { hostPath, type Locations } from "./inputs/locations.ts";
 import { PinnedInputs } from "./inputs/pinned-inputs.ts";
 import { pinProblems, readFiles, requireParsed } from "./inputs/read.ts";
 import { contigMismatches } from "./inputs/regions.ts";
@@ -52,8 +52,8 @@ export async function pinPlan(host: Host, document: PlanDocument, options: PinOp
     changed.push(at);
   };
   const plan = resolvePlan(document);
-  const { comparators, commands } = selectAll(plan);
-  requireLocations(plan, { files: pinnableFiles(plan, options), comparators, commands }, options, { slots: false });
+  const { commands } = selectAll(plan);
+  requireLocations(plan, { files: pinnableFiles(plan, options), commands }, options, { slots: false });
   // A slot's tool changes with every build, so it has no version to pin.
   const tools = toolsOf(commands).filter(({ tool }) => !isSlot(tool.image) && !isSlot(tool.executable));
   const request = sandboxRequest(plan, tools, options);
@@ -66,7 +66,9 @@ export async function pinPlan(host: Host, document: PlanDocument, options: PinOp
     findPrograms(host, plan, fill);
     addNeighbours(plan, options, fill);
     await addListedBeds(plan, options, fill);
-    const workspace = { host, plan: resolvePlan(document), locations: options, work };
+    const current = () => ({ host, plan: resolvePlan(document), locations: options, work });
+    await addWorkflowFiles(current(), fill);
+    const workspace = current();
     const pinned = await fillHashes(workspace, fill);
     const hidden = sandbox ? await hiddenPaths(workspace, sandbox, commands) : [];
     const versions = await readVersions(workspace, { pinned, sandbox, hidden }, tools, (log) =>
@@ -79,6 +81,18 @@ export async function pinPlan(host: Host, document: PlanDocument, options: PinOp
   } finally {
     await Promise.resolve(sandbox?.close()).finally(() => removeTree(work));
   }
+}
+
+/** A slot that is not filled has no text to look at. */
+async function addWorkflowFiles(workspace: Workspace, fill: Fill): Promise<void> {
+  const { plan, locations } = workspace;
+  const atHand = selectAll(plan).workflows.filter(({ sources }) =>
+    sources.every(({ source }) => hostPath(plan.file, locations, source)),
+  );
+  if (atHand.length === 0) return;
+  await (await import("./workflows/pin.ts")).pinWorkflows(workspace, atHand, fill);
+  // The copy of a URL is a new input, which can have indexes too.
+  addNeighbours(plan, locations, fill);
 }
 
 async function fillHashes(workspace: Workspace, fill: Fill): Promise<PinnedInputs> {

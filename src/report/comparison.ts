@@ -1,5 +1,11 @@
 import { isPrecomputed } from "../comparison/comparators/index.ts";
-import { type CommandRecord, type Journal, keyOf, type RegionsRecord } from "../comparison/run/journal.ts";
+import {
+  type CallsetRecord,
+  type CommandRecord,
+  type Journal,
+  keyOf,
+  type RegionsRecord,
+} from "../comparison/run/journal.ts";
 import { formatBytes, formatCount, plural } from "../core/text.ts";
 import type { IsolationRecord } from "../isolation/spec.ts";
 import type { Agreement, Row } from "../scoring/rows.ts";
@@ -69,11 +75,12 @@ function totalSize(files: readonly { size: number }[]): number {
 }
 
 function callsetTable({ callsets, evaluations }: Journal): Block {
-  const state = (record: CommandRecord | undefined) => {
+  const state = (record: (CommandRecord & Pick<CallsetRecord, "tasks">) | undefined) => {
     if (!record) return "not run";
-    const seconds = record.steps.reduce((sum, step) => sum + step.seconds, 0);
+    const steps = [...record.steps, ...(record.tasks ?? [])];
+    const seconds = steps.reduce((sum, step) => sum + step.seconds, 0);
     if (record.outputs.length === 0) return "failed";
-    return record.steps.length > 0 ? `${seconds.toFixed(1)} s` : "done";
+    return steps.length > 0 ? `${seconds.toFixed(1)} s` : "done";
   };
   const samples = sampleColumn(callsets.map(({ sample_id }) => ({ sample: sample_id })));
   return {

@@ -19,6 +19,8 @@ const { env } = process;
 export const IMAGES = {
   /** bcftools and freebayes. */
   callers: env.BENCHLOCK_TEST_IMAGE_CALLERS,
+  /** Those, with bwa and samtools. */
+  pipeline: env.BENCHLOCK_TEST_IMAGE_PIPELINE,
   samtools: env.BENCHLOCK_TEST_IMAGE_SAMTOOLS,
   fastqc: env.BENCHLOCK_TEST_IMAGE_FASTQC,
 };

@@ -36,7 +36,7 @@ export default defineCommand({
         input: z.string().optional(),
       }),
     ),
-    images: z.array(z.string()),
+    images: z.array(z.string()).describe("Those that the plan names. `images pull` also finds a workflow's."),
     slots: z.array(z.string()),
   }),
   run({ plan: file, only, root }) {

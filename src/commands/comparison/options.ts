@@ -16,7 +16,11 @@ const pairs = z.record(z.string(), z.string()).default({});
 
 export const locationOptions = {
   root: described(pairs, "NAME=DIR", "Where a root that the plan names lies on this machine."),
-  slot: described(pairs, "NAME=VALUE", "Fills a slot with an image digest or ID, an executable or a callset."),
+  slot: described(
+    pairs,
+    "NAME=VALUE",
+    "Fills a slot with an image digest or ID, an executable, a callset or a WDL file.",
+  ),
 };
 
 /** What every command that reads a plan's files and leaves evidence takes. */

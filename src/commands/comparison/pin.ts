@@ -61,7 +61,7 @@ export default defineCommand({
     ),
     check: z.boolean().default(false).describe("Write nothing, and fail if a pin is missing or stale."),
     update: z.boolean().default(false).describe("Also replace pins that no longer hold."),
-    root: locationOptions.root,
+    ...locationOptions,
     ...sandboxOptions,
     config: configOption,
   }),
@@ -77,7 +77,7 @@ export default defineCommand({
     const [files, problems]: [Pinned[], Problem[]] = [[], []];
     for (const file of found) {
       try {
-        const { unpinned, ...pinned } = await pinFile(host, file, { ...options, slot: {} }, check);
+        const { unpinned, ...pinned } = await pinFile(host, file, options, check);
         files.push(pinned);
         problems.push(...unpinned);
       } catch (error) {

@@ -1,9 +1,10 @@
 import { existsSync, statSync } from "node:fs";
 import { basename } from "node:path";
 import * as z from "zod";
-import { allCommands } from "../../comparison/comparators/index.ts";
+import { allCommands, workflowsOf } from "../../comparison/comparators/index.ts";
 import { toolsOf } from "../../comparison/plan/commands.ts";
 import { readPlan } from "../../comparison/plan/read.ts";
+import { type ResolvedPlan, resolvePlan } from "../../comparison/plan/resolve.ts";
 import { formatDocument, readDocument, rewriteDocument } from "../../core/document.ts";
 import { writeNew } from "../../core/files.ts";
 import type { Host } from "../../core/host.ts";
@@ -12,17 +13,19 @@ import { own } from "../../core/text.ts";
 import { ENGINES } from "../../isolation/engine/connect.ts";
 import { FIXTURE_NAME, FIXTURE_SCHEMA } from "../../wdl/fixtures/schema.ts";
 import { imageMapSchema, SETTINGS_FILE } from "../../wdl/settings.ts";
+import { locationOptions } from "../comparison/options.ts";
 import { described } from "../define.ts";
 import { pathSchema } from "../options.ts";
 import { loadingOptions, loadingSettings, selectionOptions } from "../wdl/options.ts";
 
 export const imageSourceSchema = z.strictObject({
   sources: described(z.array(pathSchema).min(1), "PATH...", "A plan, a fixture, or a folder to search for fixtures."),
-  images: described(pathSchema.optional(), "FILE", "The fixtures' map of images, in place of the one in the settings."),
+  images: described(pathSchema.optional(), "FILE", "The tasks' map of images, in place of the one in the settings."),
   isolation: z
     .enum(["auto", ...ENGINES])
     .default("auto")
     .describe("The engine. `auto` tries Docker, then Podman."),
+  ...locationOptions,
   ...selectionOptions,
   ...loadingOptions,
 });
@@ -52,8 +55,11 @@ export async function readImageSources(host: Host, input: Input): Promise<ImageS
     FIXTURE_NAME.test(basename(path)) ||
     readDocument(path, z.looseObject({})).value.schema === FIXTURE_SCHEMA;
   const fixtures = input.sources.filter(isFixture);
-  const plans = input.sources.filter((path) => !fixtures.includes(path));
-  return gather([...plans.map(planSource), ...(fixtures.length > 0 ? [fixtureSource(host, fixtures, input)] : [])]);
+  const files = input.sources.filter((path) => !fixtures.includes(path));
+  const plans = await gather(files.map(async (file) => resolvePlan(readPlan(file, { unpinned: true }))));
+  const pipelines = plans.filter(({ comparators }) => workflowsOf(comparators).length > 0);
+  const tasks = fixtures.length + pipelines.length > 0 ? [await taskSource(host, fixtures, pipelines, input)] : [];
+  return [...plans.map(planSource), ...tasks];
 }
 
 /** Does `work` once for each distinct image, and reports every failure at its first use. */
@@ -74,8 +80,7 @@ export async function forEachImage<Result>(
   return new Map(await gather(distinct.map(attempt)));
 }
 
-async function planSource(file: string): Promise<ImageSource> {
-  const plan = readPlan(file, { unpinned: true });
+function planSource(plan: ResolvedPlan): ImageSource {
   const uses = toolsOf(allCommands(plan.value)).flatMap(({ tool, at }) => {
     const { image } = tool;
     const pin = (pinned: string) => void Object.assign(tool, { image: pinned });
@@ -84,17 +89,21 @@ async function planSource(file: string): Promise<ImageSource> {
   return { uses, save: () => rewriteDocument(plan, plan.value) };
 }
 
-async function fixtureSource(host: Host, paths: string[], input: Input): Promise<ImageSource> {
+/** The images of WDL tasks are pinned in one map, whether fixtures or plans run them. */
+async function taskSource(host: Host, fixtures: string[], plans: ResolvedPlan[], input: Input): Promise<ImageSource> {
   const { fixtureImages } = await import("../../wdl/fixtures/images.ts");
+  const { workflowImages } = await import("../../comparison/workflows/images.ts");
   const settings = loadingSettings(input);
   const file = input.images ?? settings.file ?? SETTINGS_FILE;
   const document = existsSync(file) ? readDocument(file, input.images ? imageMapSchema : z.looseObject({})) : undefined;
   const map = new Map(
     Object.entries(input.images ? ((document?.value ?? {}) as Record<string, string>) : settings.images),
   );
-  const { names, problems } = await fixtureImages(host, settings, paths, input);
+  const tested = fixtures.length > 0 ? await fixtureImages(host, settings, fixtures, input) : undefined;
+  const compared = await workflowImages({ host, settings, locations: input }, plans);
+  const names = [...new Set([...(tested?.names ?? []), ...compared])];
   return {
-    invalid: problems,
+    invalid: tested?.problems,
     uses: names.map((name) => ({
       name,
       image: map.get(name) ?? own(settings.images, name) ?? name,

@@ -39,7 +39,7 @@ export default defineCommand({
     const source = resolveSource(host, settings, input.bundle);
     const given = readInputs(input.inputs);
     const description = await withMiniwdl(host, (miniwdl) =>
-      describeSource(miniwdl, source, { inputs: given.value, files: settings.files }),
+      describeSource(miniwdl, source, { inputs: given.value, mapped: Object.keys(settings.files) }),
     );
     const { bound, problems } = bindInputs(given, description);
     return {

@@ -15,6 +15,7 @@ import { removeTree } from "../../core/tree.ts";
 import { renderJunit } from "../../report/junit.ts";
 import { junitSuite, startedReport, suiteReport, testPlanReport, unchangedReport } from "../../report/wdl-tests.ts";
 import { problem } from "../../wdl/codes.ts";
+import { snapshotMapped } from "../../wdl/engine/mapped-files.ts";
 import { changedCases } from "../../wdl/fixtures/changed.ts";
 import { verifyCases } from "../../wdl/fixtures/files.ts";
 import { startSuite } from "../../wdl/fixtures/init.ts";
@@ -120,6 +121,10 @@ export async function planAndRun(input: Input, host: Host, settings = loadingSet
   });
   if (input.plan) {
     failIfAny(problemsOfAll([...tests.invalid, ...(await verifyCases(host, cases)).invalid]));
+    await snapshotMapped(
+      host,
+      cases.flatMap(({ mapped }) => mapped),
+    );
     return { ...common(), status: "PLANNED" as const, plan: tests.plan, results: undefined };
   }
   if (cases.length === 0) failIfAny(problemsOfAll(tests.invalid));

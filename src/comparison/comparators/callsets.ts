@@ -1,3 +1,4 @@
+import { ok } from "node:assert";
 import { join } from "node:path";
 import { gather } from "../../core/problems.ts";
 import { quote } from "../../core/text.ts";
@@ -52,6 +53,10 @@ async function produceCallset(run: Run, tools: Toolbox, comparator: SampleCompar
   run.journal.callsets.push(record);
   const made = await comparator.produce({
     run: (command) => runCommand(run, tools, command, record),
+    runWorkflow: (workflow) => {
+      ok(tools.runWorkflow, "No workflow was selected.");
+      return tools.runWorkflow(workflow, record);
+    },
     locate: (file) => tools.pinned.file(file.id),
     keep: (outputs) => keepOutputs(run, outputs),
   });

@@ -5,6 +5,7 @@ import type { ToolCommand } from "../plan/commands.ts";
 import type { PlanFile } from "../plan/files.ts";
 import type { Finding } from "../plan/rules/finding.ts";
 import type { DeclaredComparator } from "../plan/schema.ts";
+import type { PlanWorkflow } from "../plan/workflows.ts";
 import type { CallsetRecord, OutputRecord } from "../run/journal.ts";
 
 /** How a callset comes to be. Nothing outside this folder asks which kind it has. */
@@ -21,15 +22,19 @@ export interface Comparator {
   analysisInputs: string[];
   /** The tools that it starts. Their pins, versions, argv and access to the truth are checked for it. */
   commands: ToolCommand[];
+  /** The workflows that it runs. Their text, images and access to the truth are checked for it. */
+  workflows: PlanWorkflow[];
   /** What it reads besides the plan's inputs and its commands' tools. */
   files: PlanFile[];
   /** Hashes of its own fields, which `pin` writes. */
   derivedPins: { at: JsonPath; sha256: Sha256 }[];
-  /** The rules of its own kind that it breaks. */
-  findings(): Finding[];
+  /** The rules of its own kind that it breaks. An `unpinned` plan may lack what `pin` fills in. */
+  findings(unpinned: boolean): Finding[];
   /** Puts what it makes into the evidence, and says which of those files form the callset. */
-  produce(means: Means): Promise<Pick<CallsetRecord, "outputs" | "files">>;
+  produce(means: Means): Promise<Produced>;
 }
+
+export type Produced = Pick<CallsetRecord, "outputs" | "files">;
 
 /** A comparator as it runs for one sample. */
 export interface SampleComparator extends Comparator {
@@ -43,6 +48,8 @@ export interface SampleComparator extends Comparator {
 export interface Means {
   /** Runs a command in the sandbox, and keeps its declared outputs. */
   run(command: ToolCommand): Promise<OutputRecord[]>;
+  /** Runs a workflow's tasks in the sandbox, and keeps its declared outputs. */
+  runWorkflow(workflow: PlanWorkflow): Promise<Produced>;
   /** Where one of its `files` was read. */
   locate(file: PlanFile): { path: string; real: string };
   keep(outputs: (Output & { role: string })[]): Promise<OutputRecord[]>;

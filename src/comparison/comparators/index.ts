@@ -3,10 +3,12 @@ import type { ToolCommand } from "../plan/commands.ts";
 import { evaluatorCommands } from "../plan/commands.ts";
 import { type SamplePlan, samplePlans } from "../plan/samples.ts";
 import type { DeclaredComparator, Plan } from "../plan/schema.ts";
+import type { PlanWorkflow } from "../plan/workflows.ts";
 import { keyOf } from "../run/journal.ts";
 import type { Comparator, SampleComparator } from "./comparator.ts";
 import { precomputedComparator } from "./precomputed.ts";
 import { toolComparator } from "./tool.ts";
+import { workflowComparator } from "./workflow.ts";
 
 export function comparatorOf(
   plan: Plan & Pick<SamplePlan, "sample">,
@@ -24,6 +26,8 @@ function ofItsKind(plan: Plan & Pick<SamplePlan, "sample">, declared: DeclaredCo
       return toolComparator(plan, declared, at);
     case "precomputed":
       return precomputedComparator(plan, declared, at);
+    case "workflow":
+      return workflowComparator(plan, declared, at);
   }
 }
 
@@ -36,6 +40,10 @@ export function comparatorsOf(plan: Plan): SampleComparator[] {
 
 export function commandsOf(comparators: readonly Comparator[]): ToolCommand[] {
   return comparators.flatMap(({ commands }) => commands);
+}
+
+export function workflowsOf(comparators: readonly Comparator[]): PlanWorkflow[] {
+  return comparators.flatMap(({ workflows }) => workflows);
 }
 
 /** The callers' commands, and then the evaluator's. */

@@ -22,6 +22,7 @@ export function toolComparator(plan: Plan, declared: Caller, at: JsonPath): Comp
     callsetInputs: [],
     analysisInputs,
     commands: [command],
+    workflows: [],
     files: [],
     derivedPins: [],
     findings: () => [

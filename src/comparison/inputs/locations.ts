@@ -8,6 +8,8 @@ import { isSlot } from "../plan/tool-schema.ts";
 export interface Locations {
   root: Readonly<Record<string, string>>;
   slot: Readonly<Record<string, string>>;
+  /** The settings file, in which a workflow's images are found. */
+  config?: string;
 }
 
 export const NO_LOCATIONS: Locations = { root: {}, slot: {} };

@@ -1,5 +1,3 @@
-import { accessSync, constants, realpathSync, statSync } from "node:fs";
-import { errorCode } from "../../core/errors.ts";
 import { hashTask } from "../../core/hashing.ts";
 import { type Host, withProgress } from "../../core/host.ts";
 import { failIfAny, gather, type Problem } from "../../core/problems.ts";
@@ -12,8 +10,7 @@ import type { PlanFile } from "../plan/files.ts";
 import type { PlanDocument } from "../plan/read.ts";
 import { isSlot } from "../plan/tool-schema.ts";
 import type { Workspace } from "../run/run.ts";
-import type { Locations } from "./locations.ts";
-import { requiredPath } from "./locations.ts";
+import { locateFile } from "./locate.ts";
 import type { PinnedInputs, ReadFile, Scan } from "./pinned-inputs.ts";
 
 /** Reads each file once, on all cores, hashing and parsing the same bytes. */
@@ -21,7 +18,7 @@ export async function readFiles(
   { host, plan, locations }: Workspace,
   files: readonly PlanFile[],
 ): Promise<{ files: Map<string, ReadFile>; problems: Problem[] }> {
-  const located = files.map((file) => locate(plan, locations, file));
+  const located = files.map((file) => locateFile(plan, locations, file));
   const found = located.filter((it) => "real" in it);
   // A file that has two names is parsed if either asks for it.
   const unique = new Map([...found, ...found.filter(({ file }) => file.format)].map((it) => [it.real, it]));
@@ -51,31 +48,6 @@ async function scan(
   if (format !== "bed") return { hashed: await host.pool.run(hashTask, { path }, { bytes, advance }), problems: [] };
   const bed = await scanBed(host, path, advance);
   return { hashed: bed.hashed, problems: bed.problems, bed };
-}
-
-function locate(
-  plan: PlanDocument,
-  locations: Locations,
-  file: PlanFile,
-): { file: PlanFile; path: string; real: string; size: number } | Problem {
-  const path = requiredPath(plan.file, locations, file.source);
-  const place = plan.locate([...file.at, "path"]);
-  const name = isSlot(file.source) ? `slot ${file.source.slot}` : quote(file.source.path);
-  try {
-    const real = realpathSync.native(path);
-    const stats = statSync(real);
-    if (!stats.isFile()) return problem("input_missing", `${file.label} (${name}) is not a regular file.`, place);
-    accessSync(real, constants.R_OK);
-    if (file.kind !== "executable" || stats.mode & 0o111) return { file, path, real, size: stats.size };
-    const hint = "Run chmod +x on it. Artifacts and zip files lose that mode.";
-    return problem("not_executable", `${file.label} (${name}) is not executable.`, { ...place, hint });
-  } catch (error) {
-    const state = errorCode(error) === "EACCES" ? "may not be read by this user" : "does not exist";
-    const hint = file.sealed
-      ? "It is sealed. Run this plan with `benchlock freeze`, then `benchlock evaluate`."
-      : `benchlock looked at ${path}. \`benchlock inputs\` lists the files to stage.`;
-    return problem("input_missing", `${file.label} (${name}) ${state}.`, { ...place, hint });
-  }
 }
 
 /** How each file that was read differs from its pin. */

@@ -5,7 +5,7 @@ import { own, quote, some } from "../../core/text.ts";
 import { PINNED_IMAGE } from "../../isolation/image-names.ts";
 import { problem } from "../codes.ts";
 import type { SampleComparator } from "../comparators/comparator.ts";
-import { commandsOf } from "../comparators/index.ts";
+import { commandsOf, workflowsOf } from "../comparators/index.ts";
 import type { ToolCommand } from "../plan/commands.ts";
 import { toolsOf } from "../plan/commands.ts";
 import type { InputFile, PlanFile } from "../plan/files.ts";
@@ -15,6 +15,7 @@ import type { ResolvedPlan } from "../plan/resolve.ts";
 import { inputFiles } from "../plan/resolve.ts";
 import type { Finding } from "../plan/rules/finding.ts";
 import { isSlot } from "../plan/tool-schema.ts";
+import type { PlanWorkflow } from "../plan/workflows.ts";
 import type { Locations } from "./locations.ts";
 import { hostPath, imageOf, runtimeLocations } from "./locations.ts";
 
@@ -23,6 +24,7 @@ export interface Selection {
   files: PlanFile[];
   comparators: SampleComparator[];
   commands: ToolCommand[];
+  workflows: PlanWorkflow[];
 }
 
 /** Adds to some inputs' files all that the comparators and the evaluators bring with them. */
@@ -33,7 +35,7 @@ export function select(
 ): Selection {
   const commands = [...commandsOf(comparators), ...evaluators];
   const files = [...inputs, ...comparators.flatMap(({ files }) => files), ...toolsOf(commands).flatMap(filesOfTool)];
-  return { files: distinctBy(files, ({ id }) => id), comparators, commands };
+  return { files: distinctBy(files, ({ id }) => id), comparators, commands, workflows: workflowsOf(comparators) };
 }
 
 export function selectAll(plan: ResolvedPlan): Selection {
@@ -66,7 +68,7 @@ export function selectComparators(plan: ResolvedPlan, only?: string): Selection 
     fail(problem("comparator_unknown", `No comparator is named ${quote(only ?? "")}.`, { hint }));
   }
   const inputs = [
-    ...commandsOf(comparators).flatMap(({ inputs }) => inputs),
+    ...[...commandsOf(comparators), ...workflowsOf(comparators)].flatMap(({ inputs }) => inputs),
     ...comparators.flatMap(({ callsetInputs }) => callsetInputs),
     // Callsets are held to the reference before they are frozen.
     ...(plan.builtin ? [plan.reference] : []),
@@ -75,7 +77,7 @@ export function selectComparators(plan: ResolvedPlan, only?: string): Selection 
 }
 
 /** Every file, runtime folder and image of a selection that may lie under a root or be a slot. */
-function sourcesOf({ files, commands }: Selection): Pick<PlanFile, "source" | "at">[] {
+function sourcesOf({ files, commands }: Pick<Selection, "files" | "commands">): Pick<PlanFile, "source" | "at">[] {
   const tools = toolsOf(commands);
   return [
     ...files,
@@ -90,10 +92,16 @@ export function slotsOf(selection: Selection): string[] {
   return [...new Set(sourcesOf(selection).flatMap(({ source }) => (isSlot(source) ? [source.slot] : [])))];
 }
 
+/** Of slots that were filled for several plans at once, those of this one. */
+export function ownSlots(plan: ResolvedPlan, filled: Locations["slot"]): Record<string, string> {
+  const slots = slotsOf(selectAll(plan));
+  return Object.fromEntries(Object.entries(filled).filter(([name]) => slots.includes(name)));
+}
+
 /** Stops unless every root and slot that the selection uses is given, and no slot is misspelt. */
 export function requireLocations(
   plan: ResolvedPlan,
-  selection: Selection,
+  selection: Pick<Selection, "files" | "commands">,
   locations: Locations,
   { slots = true } = {},
 ): void {

@@ -13,7 +13,7 @@ export interface PlanFile<Source = Location | Slot> {
   /** Its place in the plan, as text: `inputs.reads.sidecars[0]`. */
   id: string;
   at: JsonPath;
-  kind: "input" | "sidecar" | "stratum" | "executable" | "artifact" | "callset" | "sealed";
+  kind: "input" | "sidecar" | "stratum" | "executable" | "artifact" | "wdl" | "callset" | "sealed";
   /** Names it in messages, with no host path. */
   label: string;
   source: Source;

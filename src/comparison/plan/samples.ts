@@ -1,6 +1,6 @@
 import { own } from "../../core/text.ts";
 import type { Bindings, DeclaredSample, Plan } from "./schema.ts";
-import { placeholderIn } from "./tokens.ts";
+import { placeholderIn, splitEnding } from "./tokens.ts";
 
 /** A plan as it reads for one of its samples. Whatever it shares with the plan keeps its place in the plan. */
 export interface SamplePlan extends Omit<Plan, "samples"> {
@@ -38,16 +38,18 @@ function forSample({ samples: _, ...plan }: Plan, sample: DeclaredSample): Plan 
 
 function withInputs(value: unknown, names: Names): unknown {
   return mapText(value, (text) => {
-    const placeholder = placeholderIn(text);
+    const [token, ending] = splitEnding(text);
+    const placeholder = placeholderIn(token);
     const id = placeholder?.kind === "input" && own(names, placeholder.name);
-    return id ? `\${input:${id}}` : text;
+    return id ? `\${input:${id}}${ending}` : text;
   });
 }
 
 /** Changes every string but literals and the names of slots. */
 function mapText(value: unknown, change: (text: string) => string): unknown {
   if (typeof value === "string") return change(value);
-  if (typeof value !== "object" || value === null || "literal" in value || "slot" in value) return value;
+  if (typeof value !== "object" || value === null || ["literal", "slot"].includes(String(Object.keys(value))))
+    return value;
   return mapValues(value, (inner) => mapText(inner, change));
 }
 

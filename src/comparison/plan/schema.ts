@@ -4,6 +4,7 @@ import { stratumNameSchema } from "../../scoring/options.ts";
 import { POOL } from "../../scoring/rows.ts";
 import { builtinFields, declaredScoresSchema, gateSchema } from "./scoring-schema.ts";
 import { commandFields, pinnedFileSchema, slotSchema } from "./tool-schema.ts";
+import { workflowSchema } from "./workflow-schema.ts";
 
 export const OWN_SCHEMA = "benchlock.plan.v1";
 export const SPECIFICATION_SCHEMA = "mutationsieve.external-validation-plan.v1";
@@ -79,6 +80,8 @@ const executedSchema = z.strictObject({
   callset: names.optional().describe("The output roles that form the callset. The default is `callset`."),
 });
 
+const pipelineSchema = z.strictObject({ ...comparatorFields, mode: z.literal("workflow"), workflow: workflowSchema });
+
 const evaluatorSchema = z.strictObject({
   declared_evaluator: label,
   policy: z.strictObject({
@@ -143,7 +146,7 @@ export const planSchema = z.strictObject({
     .partial({ truth_vcf: true, confident_bed: true })
     .describe("Each sample needs a truth and confident regions, from here or from its own `bindings`."),
   samples: z.array(sampleSchema).min(1).optional().describe("A study. Each comparator runs once for each sample."),
-  comparators: z.array(z.discriminatedUnion("mode", [precomputedSchema, executedSchema])).min(1),
+  comparators: z.array(z.discriminatedUnion("mode", [precomputedSchema, executedSchema, pipelineSchema])).min(1),
   evaluation: z.union([evaluatorSchema, builtinSchema]),
   gate: gateSchema.optional(),
   lockbox: lockboxSchema.optional().describe("`seal` writes this. It changes only by sealing again."),
@@ -157,5 +160,6 @@ export type Sealable = z.output<typeof sealableSchema>;
 export type DeclaredComparator = Plan["comparators"][number];
 export type Precomputed = z.output<typeof precomputedSchema>;
 export type Caller = z.output<typeof executedSchema>;
+export type Pipeline = z.output<typeof pipelineSchema>;
 export type Builtin = z.output<typeof builtinSchema>;
 export type Evaluator = z.output<typeof evaluatorSchema>;

@@ -12,6 +12,12 @@ export function placeholderIn(text: unknown): Placeholder | undefined {
   return kind ? { kind, name } : undefined;
 }
 
+/** Among a workflow's inputs, `${input:reads}.bai` is a placeholder and the ending of one of that input's sidecars. */
+export function splitEnding(text: string): [token: string, ending: string] {
+  const ending = /(?<=\})(\.\w+)+$/.exec(text)?.[0] ?? "";
+  return [text.slice(0, text.length - ending.length), ending];
+}
+
 /** A string of an argv, which is a whole token or a part of a join. Literals are not among them. */
 export interface Word {
   text: string;

@@ -47,11 +47,14 @@ export function manifestFields(plan: ResolvedPlan, findings: Findings): Manifest
     network_scope: scope("tools_have_loopback_only", "url_tokens_rejected_network_not_blocked"),
     tool_identity_scope: toolsRan ? "declared_bytes_and_version_output_only" : "no_tool_was_run",
     completion_contract: "exact_output_inventory_and_protected_file_checkpoints_then_verified_manifest",
-    limitations: limitations(mode, toolsRan && !sandboxed),
+    limitations: [...limitations(mode, toolsRan && !sandboxed), ...(journal.workflows ? [WORKFLOW_LIMITATION] : [])],
     ...journal,
     checkpoints,
   };
 }
+
+const WORKFLOW_LIMITATION =
+  "A workflow's programs are known only by their images, and were not asked for versions. A task with no image is not pinned.";
 
 /** Only `execute` searches every mounted folder for copies of the truth. */
 function truthSeparation(mode: Mode, sandboxed: boolean): string {

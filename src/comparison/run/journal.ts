@@ -1,6 +1,8 @@
 import * as z from "zod";
 import { confinedPathSchema, countSchema, nameSchema, sha256Schema } from "../../core/schemas.ts";
 import { placementSchema } from "../../isolation/spec.ts";
+import { taskRecordSchema } from "../../wdl/engine/records.ts";
+import { workflowRecordSchema } from "../workflows/record.ts";
 
 const outputSchema = z.object({ role: z.string(), path: confinedPathSchema, sha256: sha256Schema, size: countSchema });
 
@@ -24,10 +26,11 @@ export const commandRecordSchema = z.object({
 export const callsetRecordSchema = z.object({
   ...commandRecordSchema.shape,
   declared_engine: z.string(),
-  mode: z.enum(["execute", "precomputed"]),
+  mode: z.enum(["execute", "precomputed", "workflow"]),
   sample: z.string().optional().describe("The callset's sample column."),
   inputs: z.array(nameSchema).describe("The plan's inputs that form the callset."),
   files: z.array(confinedPathSchema).describe("The outputs that form the callset."),
+  tasks: z.array(taskRecordSchema).optional().describe("A workflow has these in place of `steps`."),
 });
 
 export const toolRecordSchema = z.object({
@@ -54,6 +57,7 @@ export const journalSchema = z.object({
     .optional()
     .describe("In a plan with samples, this takes the place of `regions`."),
   tools: z.array(toolRecordSchema),
+  workflows: z.array(workflowRecordSchema).optional(),
   callsets: z.array(callsetRecordSchema),
   evaluations: z.array(commandRecordSchema),
 });

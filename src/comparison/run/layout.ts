@@ -19,6 +19,8 @@ export const inSample = (sample: string | undefined, path: string): string =>
   sample ? `samples/${sample}/${path}` : path;
 
 export const EFFECTIVE_BED = `${LAYOUT.outcomes}/effective.bed`;
+/** Reserved only in a plan that has this workflow. */
+export const workflowPath = (comparator: string): string => `workflows/${comparator}`;
 export const outcomesPath = (callset: string): string => `${LAYOUT.outcomes}/${callset}.alleles.tsv`;
 export const annotatedPath = (callset: string): string => `${LAYOUT.outcomes}/${callset}.vcf.gz`;
 export const detectionsPath = (callset: string): string => `${LAYOUT.outcomes}/${callset}.must-detect.tsv`;

@@ -21,6 +21,7 @@ import type { ToolUse } from "../plan/commands.ts";
 import { toolsOf } from "../plan/commands.ts";
 import type { PlanDocument } from "../plan/read.ts";
 import type { ResolvedPlan } from "../plan/resolve.ts";
+import type { LoadedWorkflow } from "../workflows/load.ts";
 import type { Mode } from "./claims.ts";
 import { manifestFields } from "./claims.ts";
 import type { Journal, OutputRecord } from "./journal.ts";
@@ -45,6 +46,8 @@ export interface Run extends Workspace {
   readonly disclosure: Disclosure;
   /** Absent when no tool has to start. */
   readonly sandbox?: Sandbox;
+  /** The selected ones. */
+  readonly workflows: readonly LoadedWorkflow[];
   readonly checkpoints: Checkpoints;
   readonly journal: Journal;
   readonly warnings: Problem[];
@@ -64,13 +67,20 @@ export interface RunResult extends Recorded {
 }
 
 /** Undefined when no tool has to start. */
-export function sandboxRequest(plan: PlanDocument, tools: readonly ToolUse[], options: Locations & SandboxOptions) {
-  const images = [...new Set(tools.flatMap(({ tool }) => imageOf(tool, options) ?? []))];
+export function sandboxRequest(
+  plan: PlanDocument,
+  tools: readonly ToolUse[],
+  options: Locations & SandboxOptions,
+  workflows: readonly LoadedWorkflow[] = [],
+) {
+  if (tools.length + workflows.length === 0) return undefined;
+  const images = new Set([
+    ...tools.flatMap(({ tool }) => imageOf(tool, options) ?? []),
+    ...workflows.flatMap(({ images }) => Object.values(images.map)),
+  ]);
   const { isolation, profile, executor, config } = options;
   const slurmSettings = () => loadSettings(config).slurm;
-  return tools.length > 0
-    ? { isolation, profile, executor, slurmSettings, planDigest: plan.digest, images }
-    : undefined;
+  return { isolation, profile, executor, slurmSettings, planDigest: plan.digest, images: [...images] };
 }
 
 /** Does `phases` in a new evidence folder, and writes its manifest whether they succeed or fail. */
@@ -81,10 +91,11 @@ export async function recordComparison(
   phases: (run: Run) => Promise<unknown>,
 ): Promise<RunResult & { claims: SandboxClaims }> {
   requireLocations(plan, selection, options);
+  const workflows = await loadSelected(host, plan, selection, options);
   const recorder = new Recorder(host, options);
-  const request = sandboxRequest(plan, toolsOf(selection.commands), options);
+  const request = sandboxRequest(plan, toolsOf(selection.commands), options, workflows);
   const run: Run = {
-    ...{ host, plan, locations: options, work: recorder.folder.work, evidence: recorder.folder },
+    ...{ host, plan, locations: options, work: recorder.folder.work, evidence: recorder.folder, workflows },
     disclosure: plan.data === "public" ? "open" : "restricted",
     sandbox: request && (await recorder.prepare(() => recorder.openSandbox(request))),
     checkpoints: new Checkpoints(host),
@@ -114,6 +125,12 @@ export async function recordComparison(
     warnings,
     claims: recorder.claims,
   };
+}
+
+async function loadSelected(host: Host, plan: ResolvedPlan, { workflows }: Selection, options: RunOptions) {
+  if (workflows.length === 0) return [];
+  const { loadWorkflows } = await import("../workflows/load.ts");
+  return loadWorkflows({ host, plan, locations: options }, workflows, options.isolation);
 }
 
 /** In a sandbox the protected files were mounted read-only, so their metadata tells enough. With none, they are read again. */

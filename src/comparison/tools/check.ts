@@ -22,11 +22,17 @@ export async function checkTools(
 ): Promise<Toolbox> {
   const { sandbox, evidence } = run;
   if (!sandbox) return { pinned, hidden: [] };
-  const hidden = await hiddenPaths(run, sandbox, commands, { system, secrets: [evidence.root, ...secrets] });
+  const hidden = await hiddenPaths(run, sandbox, commands, {
+    system,
+    secrets: [evidence.root, ...secrets],
+    hostTasks: run.workflows.some(({ images }) => images.host),
+  });
   await sandbox.proof();
   const tools = { pinned, sandbox, hidden };
   await checkVersions(run, tools, toolsOf(commands));
-  return tools;
+  if (run.workflows.length === 0) return tools;
+  const { prepareWorkflows } = await import("../workflows/run.ts");
+  return { ...tools, runWorkflow: prepareWorkflows(run, pinned, sandbox, hidden) };
 }
 
 async function checkVersions(run: Run, tools: Toolbox, uses: readonly ToolUse[]): Promise<void> {

@@ -17,6 +17,8 @@ import { runtimeMounts } from "./runtime.ts";
 export interface Search {
   /** Also search the system's folders, which takes about half a second for each 100,000 files in them. */
   system?: boolean;
+  /** A workflow has tasks with no image, which are shown the system's folders as a host tool is. */
+  hostTasks?: boolean;
   /** Paths to hide besides the plan's inputs. They are not searched. */
   secrets?: readonly string[];
 }
@@ -32,11 +34,12 @@ export async function hiddenPaths(
   workspace: Workspace,
   sandbox: Sandbox,
   commands: readonly ToolCommand[],
-  { system, secrets = [] }: Search = {},
+  search: Search = {},
 ): Promise<string[]> {
   const { host, plan } = workspace;
+  const { secrets = [] } = search;
   const inputs = inputPaths(workspace, plan.inputs.keys());
-  const folders = mountedFolders(workspace, sandbox, commands, system);
+  const folders = mountedFolders(workspace, sandbox, commands, search);
   if (folders.length === 0) return [...secrets, ...inputs];
   const truth = inputPaths(workspace, truthSideInputs(plan.value).keys());
   const sizes = new Set(truth.map((path) => statSync(path).size).filter((size) => size > 0));
@@ -60,14 +63,16 @@ function mountedFolders(
   workspace: Workspace,
   sandbox: Sandbox,
   commands: readonly ToolCommand[],
-  system = false,
+  { system, hostTasks }: Search,
 ): string[] {
   const mounts = toolsOf(commands).flatMap(({ tool }) => runtimeMounts(workspace, tool));
   if (!confines(sandbox.driver)) return [];
   const onHost = toolsOf(commands.filter(({ role }) => role === "caller")).some(
     ({ tool }) => !imageOf(tool, workspace.locations),
   );
-  return [...new Set([...mounts, ...(system && onHost ? hostRoot().mounts : [])].map(({ source }) => source))];
+  return [
+    ...new Set([...mounts, ...(system && (onHost || hostTasks) ? hostRoot().mounts : [])].map(({ source }) => source)),
+  ];
 }
 
 /** The real paths of inputs and of every index beside them, pinned or not, where this machine has them. */

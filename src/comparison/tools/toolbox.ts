@@ -1,9 +1,12 @@
 import { basename, posix } from "node:path";
 import type { Sandbox } from "../../execution/executor.ts";
 import type { Mount } from "../../isolation/spec.ts";
+import type { Produced } from "../comparators/comparator.ts";
 import type { PinnedInputs } from "../inputs/pinned-inputs.ts";
 import type { ResolvedPlan } from "../plan/resolve.ts";
 import { inputFiles } from "../plan/resolve.ts";
+import type { PlanWorkflow } from "../plan/workflows.ts";
+import type { CallsetRecord } from "../run/journal.ts";
 
 /** What it takes to start a plan's tools, and all that they can be shown. */
 export interface Toolbox {
@@ -12,6 +15,8 @@ export interface Toolbox {
   sandbox?: Sandbox;
   /** Paths that no tool sees unless it declares them. */
   hidden: readonly string[];
+  /** Absent when no workflow is selected. It lists the tasks in `record` even when one fails. */
+  runWorkflow?(workflow: PlanWorkflow, record: CallsetRecord): Promise<Produced>;
 }
 
 /** An input, then its sidecars, in a folder of their own and under their own names. */

@@ -8,7 +8,9 @@ import type { Job } from "./define.ts";
 import { callAndUpload, evidenceInputs, runArtifactName } from "./evidence.ts";
 import { gateInputs, runGate } from "./gating.ts";
 import { pullImages } from "./images.ts";
+import { runsWorkflows } from "./plan-needs.ts";
 import { reviewPlan } from "./review.ts";
+import { setUp } from "./setup.ts";
 
 export const compareInputs = execute.input.extend({ ...evidenceInputs, ...gateInputs });
 
@@ -20,6 +22,7 @@ export async function compare(job: Job, input: z.output<typeof compareInputs>): 
   if (review?.refusals.length) job.output("verdict", "FAIL");
   failIfAny(review?.refusals ?? []);
   const objections = problemsOfChecks(review?.checks ?? []);
+  if (runsWorkflows(input)) await setUp(job, "auto");
   if (!(await pullImages(job, input, [input.plan]))) return failIfAny(objections);
   const { ok, out, output } = await callAndUpload(job, execute, input, ({ run_id }) => runArtifactName(run_id));
   const gated = plan.value.gate ?? review?.policy.value.gate;

@@ -8,7 +8,9 @@ import { own, quote } from "../../core/text.ts";
 /** How a comparator runs, and its labels. Any other field is fixed, so a new one is too until it is listed here. */
 const FREE_FIELDS = [...Object.keys(commandFields), "declared_engine", "producer"];
 /** These are fixed in part, as a comparator's `origin`, `parts` and `given`. */
-const SUMMARISED_FIELDS = ["mode", "callset", "callset_input", "analysis_inputs"];
+const SUMMARISED_FIELDS = ["mode", "callset", "callset_input", "analysis_inputs", "workflow"];
+/** Likewise inside `workflow`. Its text and its parameters are free; the files in `inputs` and `files` are `given`. */
+const FREE_WORKFLOW_FIELDS = ["source", "copy_inputs", "inputs", "files", "callset"];
 
 /** All of a comparator that decides what is scored, and how. */
 export interface FixedComparator {
@@ -20,16 +22,24 @@ export interface FixedComparator {
   fields: Record<string, unknown>;
 }
 
-export function fixedComparator(plan: Plan, { declared, origin, parts, analysisInputs }: Comparator): FixedComparator {
+export function fixedComparator(
+  plan: Plan,
+  { declared, origin, parts, analysisInputs, workflows }: Comparator,
+): FixedComparator {
   const bound = Object.keys(plan.bindings).flatMap((role) => boundInputs(plan, role));
   return {
     origin,
     parts: origin === "file" ? parts.map(() => "file") : parts.toSorted(),
     given: analysisInputs.filter((id) => !bound.includes(id)).sort(),
-    fields: Object.fromEntries(
-      Object.entries(declared).filter(([field]) => ![...FREE_FIELDS, ...SUMMARISED_FIELDS].includes(field)),
-    ),
+    fields: Object.fromEntries([
+      ...fieldsBesides(declared, [...FREE_FIELDS, ...SUMMARISED_FIELDS]),
+      ...workflows.flatMap(({ fields }) => fieldsBesides(fields, FREE_WORKFLOW_FIELDS)),
+    ]),
   };
+}
+
+function fieldsBesides(holder: object, names: readonly string[]): [string, unknown][] {
+  return Object.entries(holder).filter(([field]) => !names.includes(field));
 }
 
 /** Each completes "This pull request …". `was` is absent for a new comparator, and `is` for one that is dropped. */

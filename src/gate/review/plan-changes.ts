@@ -1,4 +1,4 @@
-import { allCommands, comparatorsOf } from "../../comparison/comparators/index.ts";
+import { allCommands, comparatorsOf, workflowsOf } from "../../comparison/comparators/index.ts";
 import { pinOf } from "../../comparison/evaluation/policy.ts";
 import { BED_ROLES, inputsInRoles, pinsOf, truthSideInputs, withDefaults } from "../../comparison/plan/bindings.ts";
 import { type SamplePlan, samplePlans } from "../../comparison/plan/samples.ts";
@@ -102,7 +102,7 @@ function fixedPart(plan: Plan) {
   const callsets = comparators.flatMap(({ callsetInputs }) => callsetInputs);
   const otherUses = [
     ...inputsInRoles(plan),
-    ...allCommands(plan).flatMap(({ inputs }) => inputs),
+    ...[...allCommands(plan), ...workflowsOf(comparators)].flatMap(({ inputs }) => inputs),
     ...truthSideInputs(plan).keys(),
     plan.gate?.baseline,
   ];

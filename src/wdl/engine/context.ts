@@ -52,6 +52,8 @@ export interface Context {
   controllers: Controllers;
   backing: "disk" | "memory";
   disclosure: Disclosure;
+  /** Host paths that neither a task nor miniwdl may see through the system's folders. */
+  hidden?: readonly string[];
   /** The inodes that outputs have taken. Evidence holds no two names of one file, so a second use needs a copy. */
   linked: Set<bigint>;
 }

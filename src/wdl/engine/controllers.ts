@@ -43,10 +43,12 @@ export class Controllers {
   readonly #sandbox: Sandbox;
   readonly #runner: Runner;
   readonly #root: string;
+  readonly #hidden: readonly string[];
   readonly #idle: Promise<Controller>[] = [];
   #started = 0;
 
-  constructor(sandbox: Sandbox, runner: Runner, root: string) {
+  constructor(sandbox: Sandbox, runner: Runner, root: string, hidden: readonly string[] = []) {
+    this.#hidden = hidden;
     this.#sandbox = sandbox;
     this.#runner = runner;
     this.#root = root;
@@ -108,7 +110,7 @@ export class Controllers {
             ...[INPUTS, TASKS].map((target) => ({ source: join(this.#root, target), target })),
           ],
           writable: [{ source: folder, target: name, maxBytes: LIMITS.output_bytes, backing: "disk" }],
-          hidden: [],
+          hidden: this.#hidden,
           limits: LIMITS,
           logFile: `${folder}.log`,
           signal: ending.signal,

@@ -54,7 +54,7 @@ export function imageFor(
   }
   const image = own(images.map, name);
   if (image) return { image };
-  const hint = "Run `benchlock images lock` on the fixtures, or map it under `images` in benchlock.json.";
+  const hint = "Run `benchlock images lock` on the fixtures or the plan, or map it under `images` in benchlock.json.";
   const message = `The task ${task} names the image ${quote(name, 200)}, which is not pinned to a digest.`;
   return { problem: problem("image_not_mapped", message, { hint }) };
 }

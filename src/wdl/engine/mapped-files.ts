@@ -1,5 +1,6 @@
 import { realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { distinctBy } from "../../core/groups.ts";
 import type { Host } from "../../core/host.ts";
 import { failIfAny, type Problem } from "../../core/problems.ts";
 import { lfsProblems } from "../../files/lfs.ts";
@@ -23,9 +24,10 @@ export async function snapshotMapped(
   folder?: string,
 ): Promise<Record<string, string>> {
   if (mapped.length === 0) return {};
-  failIfAny(mapped.flatMap(absenceProblems));
+  const distinct = distinctBy(mapped, ({ url }) => url);
+  failIfAny(distinct.flatMap(absenceProblems));
   const stage = stager();
-  const files = mapped.map(({ url, path, sha256: pin }) => {
+  const files = distinct.map(({ url, path, sha256: pin }) => {
     // A file keeps the name in its URL, and those of one remote folder stay neighbours.
     const [place, ...query] = url.split("?");
     const staged = join(FOLDER, stage(`${encodeURIComponent(query.join("?"))}/${place}`));

@@ -10,13 +10,13 @@ import type { Context, WorkflowRequest, WorkflowResult } from "./context.ts";
 import { Controllers, INPUTS, TASKS } from "./controllers.ts";
 import { Workflow } from "./workflow.ts";
 
-export interface Setup extends Omit<SandboxRequest, "workFolder">, Pick<Context, "backing" | "disclosure"> {
+export interface Setup extends Pick<Context, "backing" | "disclosure" | "hidden"> {
   runner: Runner;
   /** Of the first workflow's source, where that is known: its grammar is then built ahead of time. */
   wdlVersion?: string;
 }
 
-/** Runs WDL in the sandbox, into one evidence folder. Fixture tests and approved runs are two policies over it. */
+/** Runs WDL in the sandbox, into one evidence folder. Fixture tests, approved runs and comparators are policies over it. */
 export interface Orchestrator extends Pick<Sandbox, "proof" | "close"> {
   /** Never throws. Workflows may go side by side, and share the machine. */
   run(request: WorkflowRequest): Promise<WorkflowResult>;
@@ -27,14 +27,21 @@ export function inputsFolder(evidence: EvidenceFolder): string {
   return openFolder(join(evidence.work, INPUTS));
 }
 
-export async function openOrchestrator(host: Host, recorder: Recorder, setup: Setup): Promise<Orchestrator> {
-  const evidence = recorder.folder;
-  const { runner, backing, disclosure, wdlVersion = null, ...sandboxRequest } = setup;
+/** With a sandbox of its own. */
+export async function openOrchestrator(
+  host: Host,
+  recorder: Recorder,
+  setup: Setup & Omit<SandboxRequest, "workFolder">,
+): Promise<Orchestrator> {
+  return orchestratorOn(host, recorder.folder, await recorder.openSandbox(setup), setup);
+}
+
+export function orchestratorOn(host: Host, evidence: EvidenceFolder, sandbox: Sandbox, setup: Setup): Orchestrator {
+  const { runner, backing, disclosure, hidden, wdlVersion = null } = setup;
   for (const name of [INPUTS, TASKS]) openFolder(join(evidence.work, name));
-  const sandbox = await recorder.openSandbox(sandboxRequest);
-  const controllers = new Controllers(sandbox, runner, evidence.work);
+  const controllers = new Controllers(sandbox, runner, evidence.work, hidden);
   controllers.warmUp(wdlVersion);
-  const context = { host, evidence, sandbox, controllers, backing, disclosure, linked: new Set<bigint>() };
+  const context = { host, evidence, sandbox, controllers, backing, disclosure, hidden, linked: new Set<bigint>() };
   return {
     proof: () => sandbox.proof(),
     async run(request) {

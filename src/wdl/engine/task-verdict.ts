@@ -40,6 +40,6 @@ function stderrProblem({ label, logFile }: Step): Problem | undefined {
 
 function failureHint(exitCode: number, stderr = ""): string | undefined {
   if (/_miniwdl_inputs.*(cross-device|read-only|not permitted|denied|busy)/i.test(stderr))
-    return 'Inputs are read-only mounts. If the task links to them or changes them, set "copy_inputs" in its fixture.';
+    return 'Inputs are read-only mounts. If the task links to them or changes them, set "copy_inputs" in its fixture or comparator.';
   return exitCode === 127 ? "A program was not found. Check that the task's image has it." : undefined;
 }

@@ -127,7 +127,7 @@ function stepOf(context: WorkflowContext, task: PlacedTask, mounted: readonly Pl
     stage: dirname(folder),
     readOnly: [part(COMMAND), ...mounted.map(({ source, path }) => ({ source, target: join(TASK, WORK, path) }))],
     writable: [{ ...part(WORK), maxBytes: budgets.output_bytes, backing: context.backing }],
-    hidden: [],
+    hidden: context.hidden ?? [],
     limits: {
       wall_seconds: budgets.task_seconds,
       log_bytes: budgets.log_bytes,

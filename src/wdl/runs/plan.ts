@@ -17,7 +17,7 @@ import type { Miniwdl } from "../source/bridge/miniwdl.ts";
 import { type Description, describeSource } from "../source/describe.ts";
 import { type BoundInput, bindInputs, type InputsDocument, listMaps, readInputs } from "../source/inputs.ts";
 import { bundleSource } from "../source/source.ts";
-import { urlPins } from "../source/urls.ts";
+import { type MappedFile, mappedAmong, urlPins } from "../source/urls.ts";
 import { allowedImages, requireAllowlisted, requireExecutionOn } from "./authority.ts";
 import { problem } from "./codes.ts";
 import { openRunsRoot } from "./history.ts";
@@ -63,6 +63,7 @@ export interface Survey extends Admission {
   budgets: Budgets;
   images: BoundImages;
   files: InputFile[];
+  mapped: MappedFile[];
   staged: BoundInput[];
   inputBytes: number;
 }
@@ -80,14 +81,15 @@ export function admit(host: Host, settings: Settings, request: RunRequest): Admi
 export async function survey(miniwdl: Miniwdl, admission: Admission): Promise<Survey> {
   const { settings, bundle, document, inputRoots, request } = admission;
   const [description, runner] = await gather([
-    describeSource(miniwdl, bundleSource(bundle), { inputs: document.value, files: settings.files }),
+    describeSource(miniwdl, bundleSource(bundle), { inputs: document.value, mapped: Object.keys(settings.files) }),
     miniwdl.runner(),
   ]);
   const budgets = { ...RUN_BUDGETS, ...settings.budgets };
+  const mapped = mappedAmong(settings.files, description.mapped);
   const declared = bindInputs(document, description);
-  const { files, staged, problems } = locateInputs(document, declared.bound, inputRoots, description.mapped);
+  const { files, staged, problems } = locateInputs(document, declared.bound, inputRoots, mapped);
   const allowed = allowedImages(requireAllowlisted(settings, bundle), settings, description.images);
-  const inputBytes = files.reduce((sum, { identity }) => sum + identity.size, mappedBytes(description.mapped));
+  const inputBytes = files.reduce((sum, { identity }) => sum + identity.size, mappedBytes(mapped));
   const excess = `The inputs come to ${formatBytes(inputBytes)}; the budget is ${formatBytes(budgets.input_bytes)}.`;
   failIfAny([
     ...declared.problems,
@@ -98,7 +100,7 @@ export async function survey(miniwdl: Miniwdl, admission: Admission): Promise<Su
       ? [problem("inputs_too_large", excess, { hint: "Split the run, or raise `budgets.input_bytes`." })]
       : []),
   ]);
-  return { ...admission, description, runner, budgets, images: allowed.images, files, staged, inputBytes };
+  return { ...admission, description, runner, budgets, images: allowed.images, files, mapped, staged, inputBytes };
 }
 
 /** With `hashes`, the plan binds the inputs' contents; without, their file facts. */
@@ -115,7 +117,7 @@ export function planOf(found: Survey, hashes?: readonly Sha256[]): RunPlan {
       size,
       ...(hashes ? { sha256: hashes[index] } : { stat }),
     })),
-    urls: urlPins(found.description.mapped),
+    urls: urlPins(found.mapped),
     images: Object.entries(found.images.map)
       .map(([named, runs]) => ({ named, runs, remapped: named !== runs }))
       .sort((a, b) => compareText(a.named, b.named)),

@@ -40,7 +40,7 @@ export async function propose(
   const [{ machine, warnings }, hashes] = await gather([
     inspectMachine(host, found),
     request.bind === "stat" ? undefined : snapshotInputs(host, found.files),
-    request.bind === "stat" ? undefined : snapshotMapped(host, found.description.mapped),
+    request.bind === "stat" ? undefined : snapshotMapped(host, found.mapped),
   ]);
   const plan = planOf(found, hashes);
   const proposal = { plan_digest: digestOf(plan), fingerprint: fingerprintOf(plan), plan, machine, graph };

@@ -72,7 +72,7 @@ export async function runApproved(host: Host, settings: Settings, request: Appro
     launch = await recorder.prepare(async () => {
       const hashes = await snapshotInputs(run.host, found.files, inputsFolder(recorder.folder));
       const plan = byFacts ?? approved(planOf(found, hashes));
-      const urls = await snapshotMapped(run.host, found.description.mapped, inputsFolder(recorder.folder));
+      const urls = await snapshotMapped(run.host, found.mapped, inputsFolder(recorder.folder));
       return { found, plan, hashes, urls, recorder, orchestrator: await orchestratorFor(run, found, recorder) };
     });
   } catch (error) {

@@ -5,7 +5,6 @@ import { problem } from "../codes.ts";
 import type { Miniwdl } from "./bridge/miniwdl.ts";
 import { type Finding, Loading, type Position } from "./loading.ts";
 import type { SourceFile, WdlSource } from "./source.ts";
-import type { FileMap, MappedFile } from "./urls.ts";
 
 /** A WDL type, taken apart. A pair's members are `left` and `right`. */
 export type Shape = { optional: boolean } & (
@@ -76,41 +75,33 @@ export interface Description {
   images: TaskImage[];
   /** Those with no local copy, as far as they can be told before a run. */
   urls: TaskUrl[];
-  /** The entries of the map that the WDL or its inputs name. A run is given no other. */
-  mapped: MappedFile[];
+  /** The URLs with a local copy that the WDL or its inputs name. */
+  mapped: string[];
   /** The entry and its imports. */
   files: SourceFile[];
   digest: Digest;
 }
 
-type Described = Omit<Description, "files" | "digest" | "urls" | "mapped"> & {
-  mapped: string[];
+type Described = Omit<Description, "files" | "digest" | "urls"> & {
   urls: (Omit<TaskUrl, "place"> & { at: Position })[];
 };
 
-/** The named task, else the workflow, else the only task. Throws when the source is not valid. */
+/** The named task, else the workflow, else the only task. `mapped` URLs have local copies. Throws when the source is not valid. */
 export async function describeSource(
   miniwdl: Miniwdl,
   source: WdlSource,
-  { task, inputs = {}, files = {} }: { task?: string; inputs?: Record<string, unknown>; files?: FileMap } = {},
+  { task, inputs = {}, mapped = [] }: { task?: string; inputs?: Record<string, unknown>; mapped?: string[] } = {},
 ): Promise<Description> {
   const loading = new Loading(source);
   const { errors, tasks, target } = await miniwdl.request<{
     errors: Finding[];
     tasks: string[];
     target: Described | null;
-  }>(
-    "interface.describe",
-    { ...loading.request, task: task ?? null, inputs, files: Object.keys(files) },
-    { read: loading.read },
-  );
+  }>("interface.describe", { ...loading.request, task: task ?? null, inputs, files: mapped }, { read: loading.read });
   failIfAny(loading.problems(errors));
   if (target) {
     const urls = target.urls.map(({ at, ...it }) => ({ ...it, place: loading.place(at) }));
-    const mapped = Object.entries(files).flatMap(([url, pin]) =>
-      target.mapped.includes(url) ? [{ url, ...pin }] : [],
-    );
-    return { ...target, urls, mapped, files: [...loading.files.values()], digest: loading.digest };
+    return { ...target, urls, files: [...loading.files.values()], digest: loading.digest };
   }
   const message = task ? `There is no task ${quote(task)}.` : "There is no workflow to run.";
   const hint = tasks.length > 0 ? `Name one of the tasks: ${some(tasks, 12)}.` : undefined;

@@ -34,7 +34,7 @@ export class Loading {
     return { entry: this.#source.entry, quant_check: this.#source.quantCheck };
   }
 
-  readonly read = ({ uri, at }: { uri: string; at: Position | null }): Omit<SourceFile, "file"> | null => {
+  readonly read = ({ uri, at }: { uri: string; at: Position | null }): Pick<SourceFile, "name" | "text"> | null => {
     try {
       const found = this.#source.read(uri, at?.name);
       this.files.set(found.name, found);

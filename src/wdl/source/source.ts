@@ -1,6 +1,6 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, posix, relative, resolve, sep } from "node:path";
-import { sha256 } from "../../core/digest.ts";
+import { type Sha256, sha256 } from "../../core/digest.ts";
 import { decodeText, readBounded } from "../../core/files.ts";
 import { type Host, mayRead } from "../../core/host.ts";
 import { MAX_DOCUMENT_BYTES } from "../../core/limits.ts";
@@ -17,6 +17,8 @@ export interface SourceFile {
   /** Where a person finds it. */
   file: string;
   text: string;
+  /** Of the file as it is stored, whatever its line ends. */
+  sha256: Sha256;
 }
 
 /** A WDL document and the only way to its imports. */
@@ -144,7 +146,7 @@ function vendored(url: string, pin: Settings["imports"][string]): SourceFile {
 
 /** miniwdl opens files as text, so line ends never reach its parser or a task's command. */
 function sourceFile(name: string, file: string, bytes: Uint8Array): SourceFile {
-  return { name, file, text: decodeText(bytes, file).replace(/\r\n?/g, "\n") };
+  return { name, file, text: decodeText(bytes, file).replace(/\r\n?/g, "\n"), sha256: sha256(bytes) };
 }
 
 function requireLocal(uri: string, hint: string): void {

@@ -8,6 +8,11 @@ export type MappedFile = FileMap[string] & { url: string };
 
 export const isUrl = (text: string): boolean => /^[a-z][a-z0-9+.-]*:\/\//i.test(text);
 
+/** The entries of a map for some of its URLs. A run is given no other. */
+export function mappedAmong(files: FileMap, urls: readonly string[]): MappedFile[] {
+  return Object.entries(files).flatMap(([url, copy]) => (urls.includes(url) ? [{ url, ...copy }] : []));
+}
+
 /** What a plan says of mapped files: no path, and nothing at all where there are none. */
 export function urlPins(mapped: readonly MappedFile[]): Record<string, Sha256> | undefined {
   return mapped.length > 0 ? Object.fromEntries(mapped.map(({ url, sha256 }) => [url, sha256])) : undefined;

@@ -44,6 +44,7 @@ export function planFindings(written: Plan, sound: Sound, unpinned: boolean): Fi
         ...specificationFindings(view, comparators),
         ...regionFindings(plan, view),
         ...commandsFindings(plan, view, comparators),
+        ...comparators.flatMap((comparator) => comparator.findings(unpinned)),
         ...(whole ? outputFindings(view, comparators) : []),
       ];
     }),
@@ -64,7 +65,6 @@ function commandsFindings(plan: Plan, view: SamplePlan, comparators: readonly Co
     ...comparators.flatMap((comparator) => [
       ...comparator.commands.flatMap((command) => commandFindings(view, command, [comparator])),
       ...truthAccessFindings(plan, view, comparator),
-      ...comparator.findings(),
     ]),
     ...evaluatorCommands(view).flatMap((command) => commandFindings(view, command, comparators)),
   ];

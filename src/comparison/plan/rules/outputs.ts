@@ -2,7 +2,7 @@ import { parentsOf } from "../../../core/paths.ts";
 import { quote } from "../../../core/text.ts";
 import { problem } from "../../codes.ts";
 import type { Comparator } from "../../comparators/comparator.ts";
-import { RESERVED_PATHS } from "../../run/layout.ts";
+import { RESERVED_PATHS, workflowPath } from "../../run/layout.ts";
 import { evaluatorCommands, forComparator, outputsFor } from "../commands.ts";
 import type { Plan } from "../schema.ts";
 import type { Finding } from "./finding.ts";
@@ -12,7 +12,8 @@ const fold = (path: string): string => path.normalize().toLowerCase();
 
 /** Every output of every comparator has a path of its own. */
 export function outputFindings(plan: Plan, comparators: readonly Comparator[]): Finding[] {
-  const files = new Set(RESERVED_PATHS.map(fold));
+  const workflows = comparators.flatMap((it) => it.workflows).map(({ id }) => workflowPath(id));
+  const files = new Set([...RESERVED_PATHS, ...workflows].map(fold));
   const folders = new Set([...files].flatMap(parentsOf));
   const findings = new Map<string, Finding>();
   const evaluators = evaluatorCommands(plan);

@@ -4,7 +4,7 @@ import { problem } from "../../codes.ts";
 import type { Comparator } from "../../comparators/comparator.ts";
 import { boundInputs, boundRoles } from "../bindings.ts";
 import type { ToolCommand } from "../commands.ts";
-import type { Plan } from "../schema.ts";
+import type { DeclaredComparator, Plan } from "../schema.ts";
 import type { Placeholder, Word } from "../tokens.ts";
 import type { Tool } from "../tool-schema.ts";
 import type { Finding } from "./finding.ts";
@@ -24,7 +24,7 @@ export function stepVocabulary(
   served: readonly Comparator[],
   tool: Tool | undefined,
 ): Vocabulary {
-  const sample = served.every(({ declared }) => "sample" in declared) ? ["sample"] : [];
+  const sample = sampleName(served.map(({ declared }) => declared));
   const own: [string, string[]][] =
     role === "caller"
       ? [
@@ -35,13 +35,22 @@ export function stepVocabulary(
           ["evaluation", fields.output_prefix ? ["prefix"] : []],
           ["comparator", ["id", "callset", ...sample]],
         ];
+  return new Map([...versionVocabulary(tool), ...inputVocabulary(plan), ["scratch", []], ...own]);
+}
+
+export function workflowVocabulary(plan: Plan, declared: DeclaredComparator): Vocabulary {
+  return new Map([...inputVocabulary(plan), ["comparator", ["id", ...sampleName([declared])]]]);
+}
+
+function inputVocabulary(plan: Plan): Vocabulary {
   return new Map([
-    ...versionVocabulary(tool),
     ["input", Object.keys(plan.inputs)],
     ["binding", boundRoles(plan)],
-    ["scratch", []],
-    ...own,
   ]);
+}
+
+function sampleName(served: readonly DeclaredComparator[]): string[] {
+  return served.every((declared) => "sample" in declared) ? ["sample"] : [];
 }
 
 export function placeholderFindings(

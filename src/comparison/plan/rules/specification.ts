@@ -12,9 +12,9 @@ export function specificationFindings(plan: Plan, comparators: readonly Comparat
   return [
     ...missing(plan, [], ["assembly", "analysis_policy"]),
     ...missing(plan.bindings, ["bindings"], ["callable_bed", "effective_bed"]),
-    ...comparators.flatMap(({ declared, at, origin }) => [
+    ...comparators.flatMap(({ declared, at, origin, commands }) => [
       ...missing(declared, at, ["declared_engine"]),
-      ...missing(declared, at, origin === "file" ? ["producer"] : origin === "execute" ? ["analysis_inputs"] : []),
+      ...missing(declared, at, origin === "file" ? ["producer"] : commands.length > 0 ? ["analysis_inputs"] : []),
     ]),
   ];
 }

@@ -20,7 +20,7 @@ const DEFAULTED_ROLES = {
 export function truthAccessFindings(
   plan: Plan,
   sample: Bound,
-  { declared, at, callsetInputs, commands }: Comparator,
+  { declared, at, callsetInputs, commands, workflows, files }: Comparator,
 ): Finding[] {
   const names = truthSideInputs(plan);
   const hashes = truthSideHashes(plan);
@@ -49,12 +49,13 @@ export function truthAccessFindings(
 
   return [
     ...callsetInputs.flatMap((id) => use(id, [...at, "callset_input"])),
-    ...commands
+    ...[...commands, ...workflows]
       .flatMap(({ words }) => words)
       .flatMap(({ placeholder, at: path }) => {
         if (placeholder?.kind === "input") return use(placeholder.name, path);
         return placeholder?.kind === "binding" ? useRole(placeholder.name, path) : [];
       }),
+    ...files.flatMap(({ label, sha256, at: path }) => alias(label, sha256, path)),
     ...toolsOf(commands).flatMap(({ tool: { executable, artifacts = {} }, at: path }) => [
       ...(isSlot(executable) ? [] : alias("The executable", executable.sha256, [...path, "executable"])),
       ...Object.entries(artifacts).flatMap(([name, { sha256 }]) =>

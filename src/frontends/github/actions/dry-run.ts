@@ -1,6 +1,7 @@
 import dryRun from "../../../commands/comparison/dry-run.ts";
 import { defineAction } from "../define.ts";
 import { callAndUpload, evidenceInputs, evidenceOutputs, runArtifactName } from "../evidence.ts";
+import { needsSettings } from "../plan-needs.ts";
 import { admitPlan } from "../review.ts";
 import { reviewInputs } from "../review-inputs.ts";
 
@@ -13,6 +14,7 @@ export default defineAction({
   }),
   outputs: evidenceOutputs,
   startsTools: true,
+  readsSettings: needsSettings,
   async run(input, job) {
     job.output("status", "FAILED");
     await admitPlan(job.host, input.plan, input);

@@ -1,6 +1,7 @@
 import execute from "../../../commands/comparison/execute.ts";
 import { defineAction } from "../define.ts";
 import { callAndUpload, evidenceInputs, evidenceOutputs, runArtifactName } from "../evidence.ts";
+import { needsSettings } from "../plan-needs.ts";
 import { admitPlan } from "../review.ts";
 import { reviewInputs } from "../review-inputs.ts";
 
@@ -9,6 +10,7 @@ export default defineAction({
   input: execute.input.extend({ ...evidenceInputs, ...reviewInputs }),
   outputs: evidenceOutputs,
   startsTools: true,
+  readsSettings: needsSettings,
   async run(input, job) {
     job.output("status", "FAILED");
     await admitPlan(job.host, input.plan, input);

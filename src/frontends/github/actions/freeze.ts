@@ -8,6 +8,7 @@ import { removeAbandonedPlaintext } from "../../../lockbox/private-folder.ts";
 import { defineAction } from "../define.ts";
 import { callAndUpload, evidenceInputs, evidenceOutputs } from "../evidence.ts";
 import { partName } from "../frozen-parts.ts";
+import { needsSettings } from "../plan-needs.ts";
 import { readBase } from "../review.ts";
 import { reviewInputs } from "../review-inputs.ts";
 
@@ -16,6 +17,7 @@ export default defineAction({
   input: freeze.input.extend({ ...evidenceInputs, ...reviewInputs }),
   outputs: { ...evidenceOutputs, part: "`ARTIFACT=DIGEST`, for the `expect` input of `evaluate`." },
   startsTools: true,
+  readsSettings: needsSettings,
   async run(input, job) {
     // Only ciphertext is uploaded, even of public data, so all that a pull request could change is who can read it.
     const at = await readBase(job.host, dirname(input.plan), input);

@@ -6,7 +6,7 @@ import validate from "../../../commands/comparison/validate.ts";
 import { sandboxOptions } from "../../../commands/options.ts";
 import wdlCheck from "../../../commands/wdl/check.ts";
 import wdlTest from "../../../commands/wdl/test.ts";
-import { selectAll, slotsOf } from "../../../comparison/inputs/selection.ts";
+import { ownSlots } from "../../../comparison/inputs/selection.ts";
 import { readPlan } from "../../../comparison/plan/read.ts";
 import { resolvePlan } from "../../../comparison/plan/resolve.ts";
 import { problem } from "../../../core/codes.ts";
@@ -98,7 +98,8 @@ async function testFixtures(job: Job, input: Input, kept: Kept): Promise<void> {
   await uploadFiles(job, { name: `${nameOf(output)}-report`, files, retentionDays: input.retention_days });
 }
 
-async function comparePlans(job: Job, input: Input, kept: Kept): Promise<void> {
+/** The map of `images` is the fixtures' alone. */
+async function comparePlans(job: Job, { images: _, ...input }: Input, kept: Kept): Promise<void> {
   if (input.plans.length === 0) {
     const at = await readBase(job.host, ".", input);
     return failIfAny(problemsOfChecks(at ? deletionChecks(at) : []));
@@ -107,8 +108,7 @@ async function comparePlans(job: Job, input: Input, kept: Kept): Promise<void> {
   const seen: string[] = [];
   for (const { plan } of validate.output.parse(output).plans) {
     const document = readPlan(plan);
-    const slots = slotsOf(selectAll(resolvePlan(document)));
-    const slot = Object.fromEntries(Object.entries(input.slot).filter(([name]) => slots.includes(name)));
+    const slot = ownSlots(resolvePlan(document), input.slot);
     const { run_id } = document.value;
     seen.push(run_id);
     const count = seen.filter((it) => it === run_id).length;

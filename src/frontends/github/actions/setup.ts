@@ -18,7 +18,7 @@ export default defineAction({
       .array(z.string())
       .default([])
       .describe("Plans, fixtures, folders of fixtures or allowlisted bundles whose images are pulled, one a line."),
-    ...imagesPull.input.pick({ config: true, isolation: true }).shape,
+    ...imagesPull.input.pick({ config: true, isolation: true, root: true, slot: true }).shape,
   }),
   outputs: {},
   readsSettings: ({ images }) => images.length > 0,

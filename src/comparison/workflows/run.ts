@@ -1,0 +1,115 @@
+import { ok } from "node:assert";
+import { lstatSync, mkdtempSync } from "node:fs";
+import { basename, join } from "node:path";
+import { identityOf } from "../../core/files.ts";
+import { withProgress } from "../../core/host.ts";
+import { fail, failIfAny } from "../../core/problems.ts";
+import { quote } from "../../core/text.ts";
+import { removeTree } from "../../core/tree.ts";
+import type { Sandbox } from "../../execution/executor.ts";
+import { inputsFolder, type Orchestrator, orchestratorOn } from "../../wdl/engine/orchestrator.ts";
+import { urlPins } from "../../wdl/source/urls.ts";
+import { problem } from "../codes.ts";
+import type { Produced } from "../comparators/comparator.ts";
+import type { PinnedInputs } from "../inputs/pinned-inputs.ts";
+import { isSlot } from "../plan/tool-schema.ts";
+import { type CallsetRecord, keyOf, type OutputRecord } from "../run/journal.ts";
+import { checkpoint, keepOutputs, type Run } from "../run/run.ts";
+import type { Toolbox } from "../tools/toolbox.ts";
+import type { LoadedWorkflow } from "./load.ts";
+import type { WorkflowRecord } from "./record.ts";
+import { mappedFiles, snapshotInputs } from "./snapshots.ts";
+
+/** Records what the run's workflows are made of, and returns the way to run one. They share one orchestrator. */
+export function prepareWorkflows(
+  run: Run,
+  pinned: PinnedInputs,
+  sandbox: Sandbox,
+  hidden: readonly string[],
+): Toolbox["runWorkflow"] {
+  run.journal.workflows = run.workflows.map((workflow) => keepSources(run, pinned, workflow));
+  let orchestrator: Orchestrator | undefined;
+  return (planned, record) => {
+    const workflow = run.workflows.find((it) => it.planned === planned);
+    ok(workflow, "A workflow that was not selected is being started.");
+    const { runner, description } = workflow;
+    const setup = {
+      runner,
+      hidden,
+      backing: "disk",
+      disclosure: run.disclosure,
+      wdlVersion: description.wdl_version,
+    } as const;
+    orchestrator ??= orchestratorOn(run.host, run.evidence, sandbox, setup);
+    return runWorkflow(run, pinned, orchestrator, workflow, record);
+  };
+}
+
+/** No plan pins the text in a slot, so the evidence keeps it. */
+function keepSources({ evidence, disclosure }: Run, pinned: PinnedInputs, workflow: LoadedWorkflow): WorkflowRecord {
+  const { planned, description, images, budgets } = workflow;
+  const { bundle } = workflow.source;
+  const sources = description.files.map(({ name, sha256, text }, index) => {
+    const copy = `${planned.folder}/sources/${index + 1}.wdl`;
+    evidence.write(copy, text, disclosure);
+    return { name, sha256, copy };
+  });
+  return {
+    ...{ id: planned.id, sample_id: planned.sample_id, name: description.name, wdl_version: description.wdl_version },
+    slot: isSlot(planned.fields.source) ? planned.fields.source.slot : undefined,
+    bundle: bundle && { name: bundle.name, digest: bundle.digest },
+    source_digest: description.digest,
+    sources,
+    urls: urlPins(mappedFiles(pinned, planned)),
+    ...{ images: images.map, default_image: images.default, budgets, runner: workflow.runner.identity },
+  };
+}
+
+async function runWorkflow(
+  run: Run,
+  pinned: PinnedInputs,
+  orchestrator: Orchestrator,
+  { planned, source, images, budgets, callset }: LoadedWorkflow,
+  record: CallsetRecord,
+): Promise<Produced> {
+  const name = `the workflow ${quote(keyOf(planned))}`;
+  const folder = mkdtempSync(join(inputsFolder(run.evidence), "workflow-"));
+  const request = { source, images, budgets, copyInputs: planned.fields.copy_inputs, under: planned.folder };
+  const given = await snapshotInputs(run, pinned, planned, folder);
+  const ran = await withProgress(run.host, `Running ${name}`, undefined, () =>
+    orchestrator.run({ ...request, ...given }),
+  );
+  removeTree(folder);
+  record.tasks = ran.tasks;
+  const logs = ran.tasks.length > 0 ? `The tasks' logs are under ${planned.folder}/tasks.` : "";
+  failIfAny(ran.problems.map((it) => ({ ...it, hint: `${it.hint ?? ""} ${logs}`.trim() || undefined })));
+  await checkpoint(run, name);
+  const outputs = ran.artifacts.map(({ output: role, ...file }) => ({ role, ...file }));
+  for (const { path, sha256 } of outputs) {
+    const onHost = join(run.evidence.root, path);
+    const identity = identityOf(lstatSync(onHost, { bigint: true }));
+    run.checkpoints.protect([{ label: `The output ${quote(path)}`, path: onHost, sha256, identity }]);
+  }
+  const files = callset.flatMap((role) => {
+    const paths = outputs.filter((output) => output.role === role).map(({ path }) => path);
+    const message = `The output ${quote(role)} of ${name} holds no file, so there is no callset.`;
+    return paths.length > 0
+      ? paths
+      : fail(problem("callset_absent", message, run.plan.locate([...planned.at, "callset"])));
+  });
+  return { outputs: [...outputs, ...(await placeIndexes(run, outputs, files))], files };
+}
+
+/** Each output has a folder of its own, and an evaluator looks for a callset's index beside it. */
+function placeIndexes(run: Run, outputs: readonly OutputRecord[], files: readonly string[]): Promise<OutputRecord[]> {
+  const copies = files.flatMap((file) =>
+    [".tbi", ".csi", ".idx"].flatMap((ending) => {
+      const [index, ...others] = outputs.filter(({ path }) => basename(path) === basename(file) + ending);
+      if (!index || others.length > 0 || index.path === file + ending) return [];
+      return [
+        { role: index.role, source: join(run.evidence.root, index.path), path: file + ending, by: "copy" as const },
+      ];
+    }),
+  );
+  return keepOutputs(run, copies);
+}

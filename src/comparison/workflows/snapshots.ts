@@ -1,0 +1,63 @@
+import { ok } from "node:assert";
+import { basename, join } from "node:path";
+import { failIfAny } from "../../core/problems.ts";
+import { requireFreeSpace } from "../../core/tree.ts";
+import { problem } from "../../evidence/codes.ts";
+import { stageFiles } from "../../files/stage.ts";
+import type { WorkflowRequest } from "../../wdl/engine/context.ts";
+import { snapshotMapped } from "../../wdl/engine/mapped-files.ts";
+import { stager } from "../../wdl/engine/snapshot-names.ts";
+import type { MappedFile } from "../../wdl/source/urls.ts";
+import { inWrittenOrder } from "../../wdl/source/values.ts";
+import type { PinnedInputs } from "../inputs/pinned-inputs.ts";
+import { inputFiles } from "../plan/resolve.ts";
+import { fillInputs, type PlanWorkflow } from "../plan/workflows.ts";
+import type { Workspace } from "../run/run.ts";
+
+type Given = Pick<WorkflowRequest, "inputs" | "inputFolder" | "neighbours" | "urls">;
+
+/** The pinned file behind each of a workflow's URLs. */
+export function mappedFiles(pinned: PinnedInputs, { words }: PlanWorkflow): MappedFile[] {
+  return words.flatMap(({ field, key: url, files }) => {
+    const read = field === "files" ? files.map(({ id }) => pinned.file(id)) : [];
+    return read.map(({ real, hashed }) => ({ url, path: real, sha256: hashed.sha256 }));
+  });
+}
+
+/** Copies what a workflow is given, and nothing else, to a folder of its own. An input's sidecars lie beside it. */
+export async function snapshotInputs(
+  { host, plan }: Workspace,
+  pinned: PinnedInputs,
+  workflow: PlanWorkflow,
+  inputFolder: string,
+): Promise<Given> {
+  const named = workflow.words.filter(({ field }) => field === "inputs").flatMap(({ files }) => files);
+  const stage = stager();
+  const files = inputFiles(
+    plan,
+    named.map(({ input }) => input),
+  ).map((file) => {
+    const { real, hashed } = pinned.file(file.id);
+    return { ...file, real, pin: hashed, staged: stage(join(file.input, basename(file.source.path))) };
+  });
+  const bytes = files.reduce((sum, { pin }) => sum + pin.size, 0);
+  requireFreeSpace(inputFolder, bytes, "A workflow gets copies of its inputs. Write the evidence to a larger disk.");
+  const copies = await stageFiles(host, files, { folder: inputFolder, mode: 0o444 });
+  const changed = copies.filter(({ pin, sha256 }) => sha256 !== pin.sha256);
+  failIfAny(changed.map(({ label }) => problem("protected_file_changed", `${label} changed since it was checked.`)));
+  const paths = new Map(files.map(({ id, staged }) => [id, join(inputFolder, staged)]));
+  const pathOf = ({ id }: { id: string }) => {
+    const path = paths.get(id);
+    ok(path, `${id} was not copied.`);
+    return path;
+  };
+  const sidecarsOf = (input: string) => files.filter((it) => it.input === input && it.kind === "sidecar").map(pathOf);
+  return {
+    inputFolder,
+    inputs: inWrittenOrder(fillInputs(workflow, pathOf), plan.locate, [...workflow.at, "inputs"]),
+    neighbours: Object.fromEntries(
+      files.filter(({ kind }) => kind === "input").map((it) => [pathOf(it), sidecarsOf(it.input)]),
+    ),
+    urls: await snapshotMapped(host, mappedFiles(pinned, workflow), inputFolder),
+  };
+}
