@@ -73,7 +73,6 @@ describe("in every page", () => {
 describeWith([...NA12878, "bwrap"], "the plan in docs/plans.md", () => {
   test("is pinned, run and passed", async () => {
     const cwd = writeFiles(na12878(), { "plan.json": examples("docs/plans.md", "json")[0] });
-    await succeed(["regions", "data/confident.bed", "data/callable.bed", "--out", "data/effective.bed"], { cwd });
     await succeed(["pin", "plan.json", "--isolation", "bubblewrap"], { cwd });
     await succeed(["execute", "plan.json", "--out", "out", "--isolation", "bubblewrap"], { cwd });
     expect((await succeed(["gate", "out"], { cwd })).rows).toContainEqual(

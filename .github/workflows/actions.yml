@@ -28,7 +28,6 @@ jobs:
           benchlock init example
           cd examples/na12878
           sh stage.sh
-          benchlock regions data/confident.bed data/callable.bed --out data/effective.bed
           benchlock pin plan.json
       - uses: ./actions/validate
         id: validate

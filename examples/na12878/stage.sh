@@ -6,5 +6,4 @@ mkdir -p data
 for name in q.fa q.fa.fai NA12878.chr22.tiny.bam NA12878.chr22.tiny.bam.bai NA12878.chr22.tiny.giab.vcf; do
   cp "$examples/$name" data/
 done
-printf 'q\t0\t12300\n' >data/confident.bed
-printf 'q\t100\t12356\n' >data/callable.bed
+printf 'q\t100\t12300\n' >data/confident.bed

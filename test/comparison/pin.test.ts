@@ -5,6 +5,7 @@ import { sha256 } from "../../src/core/digest.ts";
 import { start } from "../support/cli.ts";
 import { call } from "../support/commands.ts";
 import { readJson, readText, tempFolder, writeFiles } from "../support/files.ts";
+import { testHost } from "../support/host.ts";
 import { draftPlan, FILES, precomputed, project, script } from "../support/plans.ts";
 
 function draft(edit = () => {}, files = {}) {
@@ -140,4 +141,51 @@ test("respells a hash in capitals, and keeps one that is another file's", async 
   expect((await pin(right)).codes).toEqual([]);
   expect(readJson(right).inputs.truth.sha256).toBe(sha256(FILES["data/truth.vcf"]));
   expect((await pin(spelt("the published truth"))).codes).toEqual(["hash_mismatch"]);
+});
+
+describe("a bare program name", () => {
+  const bare = (plan) => Object.assign(plan.comparators[0].tool.executable, { path: "my-caller" });
+  const pinWith = (file, PATH) => call("pin", { file, isolation: "none" }, testHost({ env: { PATH } }));
+  const executable = (file) => readJson(file).comparators[0].tool.executable;
+
+  test("becomes the first program of that name on PATH, or stays when the file is beside the plan", async () => {
+    const bins = [
+      { "my-caller": "not a program" },
+      { "my-caller": script("first") },
+      { "my-caller": script("second") },
+    ];
+    const folders = bins.map((files) => tempFolder(files));
+    const [far, near] = [draft(bare), draft(bare, { "my-caller": script("beside") })];
+    for (const file of [far, near]) expect((await pinWith(file, folders.join(":"))).codes).toEqual([]);
+    expect(executable(far)).toEqual({ path: join(folders[1], "my-caller"), sha256: sha256(script("first")) });
+    expect(executable(near)).toEqual({ path: "my-caller", sha256: sha256(script("beside")) });
+  });
+
+  test("that is nowhere is named", async () => {
+    const { problems } = await pinWith(draft(bare), tempFolder());
+    expect(problems).toMatchObject([{ code: "input_missing", message: expect.stringContaining("nor on PATH") }]);
+  });
+});
+
+describe("several files", () => {
+  test("are each pinned, though one is broken", async () => {
+    const files = [draft(), draft((plan) => delete plan.run_id), draft()];
+    const { json, exitCode } = await pin(files);
+    expect([exitCode, json.problems.map(({ file }) => file)]).toEqual([2, [files[1]]]);
+    expect(json.files).toMatchObject([files[0], files[2]].map((file) => ({ file, written: true })));
+  });
+
+  test("are found below a folder, where evidence and other JSON are left alone", async () => {
+    const plan = { ...draftPlan(), reference_contigs: undefined };
+    const under = (folder, files) => Object.entries(files).map(([path, text]) => [`${folder}/${path}`, text]);
+    const root = tempFolder(
+      Object.fromEntries([
+        ...under("plans", { ...FILES, "a.json": plan, "b.json": plan, "inputs.json": { schema: "other" } }),
+        ...under("run", { ...FILES, "plan.json": plan, "external-validation.manifest.json": {} }),
+      ]),
+    );
+    const { json } = await pin(root);
+    expect(json.files.map(({ file }) => file)).toEqual(["a", "b"].map((name) => join(root, `plans/${name}.json`)));
+    expect((await pin(join(root, "run"))).codes).toEqual(["usage"]);
+  });
 });

@@ -6,7 +6,8 @@ import { ACT, act, commit, USES } from "../support/act.ts";
 import { artifactService } from "../support/artifact-service.ts";
 import { succeed } from "../support/cli.ts";
 import { call } from "../support/commands.ts";
-import { readText, tempFolder, writeFiles } from "../support/files.ts";
+import { example, shell } from "../support/docs.ts";
+import { ROOT, readJson, readText, tempFolder, writeFiles } from "../support/files.ts";
 import { NA12878, na12878 } from "../support/na12878.ts";
 import { describeWith } from "../support/tools.ts";
 
@@ -15,7 +16,6 @@ const found = (table) => table.match(/\tTP\ttruth\t/g);
 
 async function pinnedExample() {
   const cwd = na12878();
-  await succeed(["regions", "data/confident.bed", "data/callable.bed", "--out", "data/effective.bed"], { cwd });
   await succeed(["pin", "plan.json", ...BUBBLEWRAP], { cwd });
   return cwd;
 }
@@ -88,5 +88,16 @@ jobs:
     expect(log).toMatch(/\| v24\./);
     expect(log).toMatch(/\| second job says VERIFIED sha256:[0-9a-f]{64}/);
     expect(found(service.files("benchlock-na12878")["outcomes/freebayes.alleles.tsv"])).toHaveLength(14);
+  });
+});
+
+describeWith([...NA12878, "bwrap"], "the example as it is published", () => {
+  test("has under 25 lines, and passes by the commands of its README", async () => {
+    const plan = readText(ROOT, "examples/na12878/plan.json");
+    expect(plan.trimEnd().split("\n").length).toBeLessThan(25);
+    const cwd = writeFiles(na12878(), { "plan.json": plan });
+    const commands = example("examples/na12878/README.md", "sh", "benchlock pin").match(/^benchlock .*/gm);
+    await shell(commands.map((line) => line.replace(/(pin|execute) .*/, "$& --isolation bubblewrap")).join("\n"), cwd);
+    expect(readJson(cwd, "report/verdict.json").verdict).toBe("PASS");
   });
 });

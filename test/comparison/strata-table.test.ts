@@ -1,10 +1,14 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { basisOf } from "../../src/comparison/evaluation/policy.ts";
 import { planChanges } from "../../src/gate/review/plan-changes.ts";
 import { call } from "../support/commands.ts";
 import { readJson, writeFiles } from "../support/files.ts";
-import { precomputed, project } from "../support/plans.ts";
+import { mustCall, newKey } from "../support/lockbox.ts";
+import { precomputed, project, vcf } from "../support/plans.ts";
+import { every } from "../support/studies.ts";
 
 const LONG = `lowcmp_${"Human_Full_Genome_TRDB_".repeat(5)}v4.2.1`;
 const TABLE = `${LONG}\tlow/regions.bed.gz\nlate\tother/regions.bed.gz\n`;
@@ -98,4 +102,25 @@ describe("the pins", () => {
     const run = project((plan) => [tabled(plan), Object.assign(plan.inputs, { reads: { path } })], STRATA);
     expect((await pin(run)).codes[0]).toBe(code);
   });
+});
+
+test("a lockbox seals each listed BED, scores with them, and refuses two that are swapped", async () => {
+  const run = await pinned({ "data/truth.vcf": vcf(every(10, 20), "truth") });
+  const { identity, recipient } = await newKey();
+  const at = (path) => join(run.cwd, path);
+  const common = { plan: run.plan, ledger: at("ledger.jsonl") };
+  const { move_away } = await mustCall("seal", { ...common, recipient: [recipient], max_openings: 2, min_stratum: 2 });
+  expect(move_away).toEqual(expect.arrayContaining(Object.keys(STRATA).map(at)));
+  for (const path of move_away) rmSync(path);
+  writeFiles(run.cwd, { key: identity });
+  const evaluate = async (name) => {
+    await mustCall("freeze", { plan: run.plan, out: at(`${name}-frozen`) });
+    return call("evaluate", { ...common, frozen: [at(`${name}-frozen`)], identity: at("key"), out: at(name) });
+  };
+  expect((await evaluate("sound")).codes).toEqual([]);
+  expect(counts(readJson(at("sound/scores.json")), "late")).toMatchObject({ tp: 1, fn: 6 });
+  rewrite(run, ({ inputs: { strata } }) =>
+    Object.assign(strata.beds, { late: strata.beds[LONG], [LONG]: strata.beds.late }),
+  );
+  expect((await evaluate("swapped")).codes).toEqual(["seal_broken"]);
 });

@@ -91,7 +91,6 @@ describeWith([...NA12878, NEEDS.docker], "NA12878 in a pinned image", () => {
     const plan = readJson(cwd, "plan.json");
     for (const { tool } of [...plan.comparators, plan.evaluation]) if (tool) tool.image = "benchlock-test/callers";
     writeFiles(cwd, { "plan.json": plan });
-    await succeed(["regions", "data/confident.bed", "data/callable.bed", "--out", "data/effective.bed"], { cwd });
     await succeed(["images", "lock", "plan.json", "--local"], { cwd });
     await succeed(["pin", "plan.json"], { cwd });
     expect(await succeed(["execute", "plan.json", "--out", "out"], { cwd })).toMatchObject({

@@ -90,10 +90,6 @@ async function twoSamples() {
   const cwd = na12878();
   const truth = readText(cwd, "data/NA12878.chr22.tiny.giab.vcf");
   writeFiles(cwd, { "data/second.vcf": `${truth.trim().split("\n").slice(0, -3).join("\n")}\n` });
-  await mustCall("regions", {
-    beds: ["confident", "callable"].map((name) => join(cwd, `data/${name}.bed`)),
-    out: join(cwd, "data/effective.bed"),
-  });
   const plans = {};
   for (const run_id of ["first", "second"]) {
     const plan = { ...readJson(cwd, "plan.json"), run_id, evaluation: { builtin: "allele-match" } };

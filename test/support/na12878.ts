@@ -62,6 +62,9 @@ export function na12878(changes = {}) {
   const cwd = tempFolder();
   cpSync(join(ROOT, "examples/na12878"), cwd, { recursive: true });
   execaSync({ cwd })`sh stage.sh ${EXAMPLES}`;
-  writeFiles(cwd, { "plan.json": { ...readJson(cwd, "plan.json"), data: "public", ...changes } });
+  const plan = readJson(cwd, "plan.json");
+  // Debian's builds, which the test image has at the same paths.
+  for (const { tool } of plan.comparators) tool.executable.path = `/usr/bin/${tool.executable.path}`;
+  writeFiles(cwd, { "plan.json": { ...plan, data: "public", ...changes } });
   return cwd;
 }
