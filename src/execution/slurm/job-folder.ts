@@ -53,15 +53,16 @@ export class JobFolder {
     fs.rmSync(this.orderFile, { force: true });
   }
 
-  /** An order is carried out once, by the first to claim it. Returns who that is. */
-  claim(claimant: string): string {
+  /** An order is carried out once, by the first to claim it, even if Slurm starts a job twice. Returns who came earlier. */
+  claim(claimant: string): string | undefined {
     const link = join(this.path, "claim");
     try {
       fs.symlinkSync(claimant, link);
+      return undefined;
     } catch (error) {
       if (errorCode(error) !== "EEXIST") throw error;
+      return fs.readlinkSync(link);
     }
-    return fs.readlinkSync(link);
   }
 
   writeReport(report: Report): void {

@@ -18,7 +18,7 @@ export async function carryOut(jobHost: Host, path: string): Promise<boolean> {
   const { SLURM_JOB_ID: id = "", SLURMD_NODENAME: node = "" } = jobHost.env;
   const folder = new JobFolder(path);
   const order = folder.order();
-  if (!order || folder.claim(id) !== id) return false;
+  if (!order || folder.claim(id) !== undefined) return false;
   const withdrawal = new AbortController();
   setInterval(() => existsSync(folder.orderFile) || withdrawal.abort(), WITHDRAWAL_CHECK_MS).unref();
   const host = { ...jobHost, ...order.host, signal: AbortSignal.any([jobHost.signal, withdrawal.signal]) };

@@ -51,12 +51,15 @@ export class Queue {
         end: (outcome) => {
           clearTimeout(giveUp);
           signal.removeEventListener("abort", cancel);
-          this.#watched.delete(id);
+          if (this.#watched.get(id) === watch) this.#watched.delete(id);
           outcome instanceof Failure ? reject(outcome) : resolve(outcome);
         },
       };
       if (signal.aborted) cancel();
       else signal.addEventListener("abort", cancel);
+      // A controller that crashed may forget its newest jobs, and give their IDs out again.
+      const forgotten = this.#watched.get(id);
+      forgotten?.end({ ...forgotten.job, state: "UNKNOWN" });
       this.#watched.set(id, watch);
       this.#changedAt = performance.now();
       if (!this.#following) void this.#follow();

@@ -9,7 +9,6 @@ const QUEUE_FULL = /MaxSubmit|GrpSubmit|temporarily (unable|unavailable)/;
 const CONTROLLER_AWAY =
   /Unable to contact|timed out|Zero Bytes|Connection re|Transport endpoint|standby mode|onnection failure|Unexpected message/;
 const LONGEST_PAUSE_MS = 30_000;
-const NOBODY = "nobody";
 
 export interface Submission {
   label: string;
@@ -30,8 +29,8 @@ export async function submit(client: SlurmClient, submission: Submission): Promi
     const { id, complaint = "" } = await client.submit(options, script, signal);
     if (id) return { id, folder };
     // The controller may have taken the job and failed only to say so. Then it is running already, or never will.
-    const claimant = folder.claim(NOBODY);
-    if (claimant !== NOBODY) return { id: claimant, folder };
+    const claimant = folder.claim("nobody");
+    if (claimant) return { id: claimant, folder };
     signal.throwIfAborted();
     if (QUEUE_FULL.test(complaint)) answeredAt = performance.now();
     else if (!CONTROLLER_AWAY.test(complaint)) fail(rejected(label, complaint));
