@@ -5,7 +5,7 @@ import type { Host } from "../core/host.ts";
 import { processIdentity } from "../core/process-identity.ts";
 import { listFolder, removeTree } from "../core/tree.ts";
 import type { Notes } from "../isolation/driver.ts";
-import { ENGINES } from "../isolation/engine/connect.ts";
+import { ENGINES } from "../isolation/drivers/names.ts";
 import type { Labels } from "../isolation/engine/labels.ts";
 import { type Owner, thisOwner } from "./owner.ts";
 

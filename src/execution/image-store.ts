@@ -1,7 +1,8 @@
 import type { Host } from "../core/host.ts";
 import { apptainerVersion, fetchSif } from "../isolation/apptainer/sifs.ts";
 import { firstAvailable } from "../isolation/drivers/choose.ts";
-import { connectEngine, ENGINES, type Engine, type EngineName } from "../isolation/engine/connect.ts";
+import { ENGINES, type EngineName } from "../isolation/drivers/names.ts";
+import { connectEngine, type Engine } from "../isolation/engine/connect.ts";
 import { fetchImage, saveImage } from "../isolation/engine/registry.ts";
 import { CleanupRecord } from "./cleanup-record.ts";
 

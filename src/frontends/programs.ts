@@ -1,3 +1,6 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { buffer, text } from "node:stream/consumers";
 import type { GitResult, Host } from "../core/host.ts";
 
 /** The job's artifact token and the action's inputs are not for other programs, such as git's hooks or pip. */
@@ -11,19 +14,14 @@ export async function runProgram(
   args: string[],
   { cwd, input, env }: Parameters<Host["git"]>[1] = {},
 ): Promise<GitResult> {
-  const { exec } = await import("@actions/exec");
   const inherited = Object.entries(process.env).filter(([name]) => !PRIVATE_VARIABLE.test(name));
-  const stdout: Buffer[] = [];
-  const stderr: Buffer[] = [];
-  // The library splits its first argument at spaces, unless it is quoted.
-  const exitCode = await exec(JSON.stringify(program), args, {
-    cwd,
-    // Even an empty input is written, and raises EPIPE when the program has already exited.
-    input,
-    env: { ...(Object.fromEntries(inherited) as Record<string, string>), ...env },
-    silent: true,
-    ignoreReturnCode: true,
-    listeners: { stdout: (data) => stdout.push(data), stderr: (data) => stderr.push(data) },
-  });
-  return { exitCode, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString() };
+  const child = spawn(program, args, { cwd, env: { ...Object.fromEntries(inherited), ...env } });
+  // A program may end without reading its input.
+  child.stdin.on("error", () => {}).end(input);
+  const [[exitCode], stdout, stderr] = await Promise.all([
+    once(child, "close"),
+    buffer(child.stdout),
+    text(child.stderr),
+  ]);
+  return { exitCode: exitCode ?? 1, stdout, stderr };
 }

@@ -35,3 +35,6 @@ export const BASE = "/benchlock";
 
 /** A step is stopped when less disk than this is free, while there is still room to write down why. */
 export const DISK_RESERVE = 64 * MiB;
+
+/** In microseconds: a cgroup's CPU quota is a share of this. */
+export const CPU_PERIOD = 100_000;

@@ -1,5 +1,5 @@
 import type { Readable, Writable } from "node:stream";
-import type { DriverName, Isolation } from "./drivers/names.ts";
+import type { DriverName, EngineName, Isolation } from "./drivers/names.ts";
 import type { IsolationRecord, Limits, Mount } from "./spec.ts";
 
 /** What a driver that confines enforces, whatever the kernel offers. */
@@ -97,7 +97,7 @@ export interface Notes {
   /** Private, with a path short enough for a socket. */
   folder: string;
   labels: Record<string, string>;
-  add(facts: { engine?: "docker" | "podman"; socket?: string }): void;
+  add(facts: { engine?: EngineName; socket?: string }): void;
   /** Notes a process that leads a group. */
   addLeader(pid: number): void;
 }

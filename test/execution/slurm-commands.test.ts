@@ -36,7 +36,10 @@ describeWith([SLURM, NEEDS.apptainer, ORDINARY_USER, "miniwdl"], "an ordinary us
       ({ comparators }) => comparators.push({ ...comparators[0], id: "second", outputs: { callset: "second.vcf" } }),
       { "tools/caller": script('date +%s%N; sleep 3; date +%s%N; cat "$1" > "$2"') },
     );
-    expect(await run(["execute", "plan.json", "--out", "out"], cwd)).toMatchObject({ ok: true, os_sandbox_established: true });
+    expect(await run(["execute", "plan.json", "--out", "out"], cwd)).toMatchObject({
+      ok: true,
+      os_sandbox_established: true,
+    });
     const { callsets, isolation } = manifest();
     const steps = callsets.flatMap((callset) => callset.steps);
     expect(steps.map(({ node }) => isolation.nodes[node].controls.confined_files)).toEqual(["enforced", "enforced"]);
@@ -46,7 +49,11 @@ describeWith([SLURM, NEEDS.apptainer, ORDINARY_USER, "miniwdl"], "an ordinary us
   });
 
   test("tests a fixture in its image", async () => {
-    const wdl = { command: "samtools --version", outputs: "File said = stdout()", runtime: `docker: "${IMAGES.samtools}"` };
+    const wdl = {
+      command: "samtools --version",
+      outputs: "File said = stdout()",
+      runtime: `docker: "${IMAGES.samtools}"`,
+    };
     const assertions = [{ kind: "contains", output: "said", text: "htslib" }];
     const { root } = await fixtureSuite({ version: { wdl, assertions } });
     const { problems, cases } = await run(["wdl", "test", "tests", "--yes"], root);
@@ -60,7 +67,10 @@ describeWith([SLURM, NEEDS.apptainer, ORDINARY_USER, "miniwdl"], "an ordinary us
     const { plan_digest } = await run(["wdl", "plan", ...request], cwd);
     const { problems, out } = await run(["wdl", "run", ...request, "--approve", plan_digest], cwd);
     expect(problems).toBeUndefined();
-    const manifest = readJson(out, readdirSync(out).find((name) => name.endsWith("manifest.json")));
+    const manifest = readJson(
+      out,
+      readdirSync(out).find((name) => name.endsWith("manifest.json")),
+    );
     expect(JSON.stringify(manifest)).toMatch(/"node":"n[12]"/);
     expect(await slurm.jobs("COMPLETED", "%a")).toContain(account);
   });
@@ -69,7 +79,10 @@ describeWith([SLURM, NEEDS.apptainer, ORDINARY_USER, "miniwdl"], "an ordinary us
     const [mark, account] = [`600.${randomInt(1e9)}`, `lab${randomInt(1e9)}`];
     const { cwd, out, manifest } = project(
       ({ comparators }) => comparators.push({ ...comparators[0], id: "waiting", outputs: { callset: "waiting.vcf" } }),
-      { "tools/caller": script(`sleep ${mark}`), "benchlock.json": { slurm: { account, options: ["--dependency=singleton"] } } },
+      {
+        "tools/caller": script(`sleep ${mark}`),
+        "benchlock.json": { slurm: { account, options: ["--dependency=singleton"] } },
+      },
     );
     const TMPDIR = tempFolder();
     const user = asOrdinaryUser(cwd, TMPDIR);
@@ -99,7 +112,11 @@ describeWith([SLURM, "bwrap"], "a lockbox evaluation with --executor slurm", () 
     const sbatch = join(tempFolder(), "called");
     const { env } = cluster().host({ sbatch: `touch ${sbatch}; exit 1` });
     const evaluate = (RUNNER_TEMP) =>
-      box.evaluate([frozen], { executor: "slurm", isolation: "bubblewrap" }, { ...box.host(), env: { ...env, RUNNER_TEMP } });
+      box.evaluate(
+        [frozen],
+        { executor: "slurm", isolation: "bubblewrap" },
+        { ...box.host(), env: { ...env, RUNNER_TEMP } },
+      );
     const shared = tempFolder({ ".nfs": "" });
     expect([(await evaluate(shared)).codes, readdirSync(shared)]).toEqual([["plaintext_shared"], [".nfs"]]);
     expect([(await evaluate(tempFolder())).codes, existsSync(sbatch)]).toEqual([[], false]);

@@ -1,5 +1,5 @@
 import { randomInt } from "node:crypto";
-import { existsSync } from "node:fs";
+import { chmodSync, existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
@@ -15,6 +15,7 @@ const until = (check) => vi.waitUntil(check, { timeout: 60_000, interval: 100 })
 /** A step that writes half of its result, waits to be let go, and answers SIGTERM with success. */
 function halting(sandbox, folder, { before = "", ...options } = {}) {
   const gate = tempFolder();
+  chmodSync(gate, 0o755);
   const script = `trap 'exit 0' TERM; ${before} echo half >>result
     until [ -e ../gate/open ]; do sleep 0.1; done; echo whole >>result`;
   const step = stepIn(folder, script, { readOnly: [{ source: gate, target: "gate" }], ...options });
@@ -90,9 +91,16 @@ describeWith([SLURM, NEEDS.apptainer], "a cluster that fails in mid-run", () => 
     await slurm.ask("scontrol", "update", `JobId=${lateId}`, "EndTime=now+1");
     await slurm.ask("scancel", cancelledId);
     const eat = (size) =>
-      run(`dd if=/dev/zero of=/dev/null bs=${size}M count=1 iflag=fullblock; true`, { needs: { memory_bytes: 300 * MiB } });
+      run(`dd if=/dev/zero of=/dev/null bs=${size}M count=1 iflag=fullblock; true`, {
+        needs: { memory_bytes: 300 * MiB },
+      });
     const ends = await Promise.all([late.result, cancelled.result, eat(400), eat(50)]);
-    expect(ends.map(({ problem }) => problem?.code)).toEqual(["job_timeout", "job_cancelled", "out_of_memory", undefined]);
+    expect(ends.map(({ problem }) => problem?.code)).toEqual([
+      "job_timeout",
+      "job_cancelled",
+      "out_of_memory",
+      undefined,
+    ]);
     expect(processesWith(dirname(late.out))).toEqual([]);
   });
 });

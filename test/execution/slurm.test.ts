@@ -77,7 +77,11 @@ describeWith([SLURM, NEEDS.apptainer], "a step as a Slurm job", () => {
     const host = slurm.host({}, { PLANTED_SECRET: "planted", SBATCH_PARTITION: "absent" });
     const { run, folder } = await slurmSandbox(host, { partition: "main", account: "lab", options: ["--comment=hi"] });
     const cancellation = new AbortController();
-    const options = { needs: { cpus: 3, memory_bytes: 2 * GiB }, limits: { wall_seconds: 600 }, signal: cancellation.signal };
+    const options = {
+      needs: { cpus: 3, memory_bytes: 2 * GiB },
+      limits: { wall_seconds: 600 },
+      signal: cancellation.signal,
+    };
     const mark = `600.${randomInt(1e9)}`;
     const step = run(`sleep ${mark}`, options);
     await until(() => processesWith(`^sleep ${mark}`).length > 0);
@@ -94,7 +98,9 @@ describeWith([SLURM, NEEDS.apptainer], "a step as a Slurm job", () => {
   test("is refused when the cluster could never run it", async () => {
     const host = slurm.host();
     const { run, sandbox } = await slurmSandbox(host);
-    const refused = await Promise.all([{ cpus: 64 }, { memory_bytes: 64 * GiB }].map((needs) => run("true", { needs })));
+    const refused = await Promise.all(
+      [{ cpus: 64 }, { memory_bytes: 64 * GiB }].map((needs) => run("true", { needs })),
+    );
     expect(refused.map(({ code }) => code)).toEqual(["job_rejected", "job_rejected"]);
     await sandbox.close();
     expect(await jobsOf(host, "PENDING", "%i")).toEqual([]);

@@ -10,7 +10,7 @@ import { writeNew } from "../../core/files.ts";
 import type { Host } from "../../core/host.ts";
 import { Failure, gather, markPublic, type Place, type Problem } from "../../core/problems.ts";
 import { own } from "../../core/text.ts";
-import { ENGINES } from "../../isolation/engine/connect.ts";
+import { ENGINES } from "../../isolation/drivers/names.ts";
 import { FIXTURE_NAME, FIXTURE_SCHEMA } from "../../wdl/fixtures/schema.ts";
 import { imageMapSchema, SETTINGS_FILE } from "../../wdl/settings.ts";
 import { locationOptions } from "../comparison/options.ts";

@@ -1,9 +1,11 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import * as fs from "node:fs";
 import { Socket } from "node:net";
 import { constants } from "node:os";
 import { join } from "node:path";
 import type { Readable } from "node:stream";
-import { execa } from "execa";
+import { errorCode } from "../../core/errors.ts";
 import { FIXED_ENVIRONMENT } from "../defaults.ts";
 import type { Exit, Launch, Running } from "../driver.ts";
 import { kill } from "../processes.ts";
@@ -25,14 +27,12 @@ interface Command {
 export async function startChild({ argv, env, cwd, report }: Command, launch: Launch): Promise<Child> {
   const [out, err] = await pipes(launch.folder);
   const [program = "", ...args] = argv;
-  const child = execa(program, args, {
+  // Not execa: every job on a cluster starts a Node of its own, and would spend longer on loading it than on its sandbox.
+  const child = spawn(program, args, {
     cwd,
     env,
-    extendEnv: false,
     detached: true,
-    buffer: false,
-    reject: false,
-    stdio: [launch.stdin ? "pipe" : "ignore", out.writer as 1, err.writer as 2, report ? "pipe" : "ignore"],
+    stdio: [launch.stdin ? "pipe" : "ignore", out.writer, err.writer, report ? "pipe" : "ignore"],
   });
   for (const { writer } of [out, err]) fs.closeSync(writer);
   const { pid } = child;
@@ -44,7 +44,7 @@ export async function startChild({ argv, env, cwd, report }: Command, launch: La
       ended = true;
       resolve({ code: code ?? 128 + constants.signals[signal as NodeJS.Signals] });
     });
-    if (pid === undefined) child.then(({ code }) => resolve({ code: 127, notStarted: `The system said ${code}.` }));
+    child.once("error", (error) => resolve({ code: 127, notStarted: `The system said ${errorCode(error)}.` }));
   });
   return {
     pid,
@@ -60,12 +60,11 @@ export async function startChild({ argv, env, cwd, report }: Command, launch: La
 /** Node's own pipes are sockets, through which a tool cannot open `/dev/stdout`. Named pipes are real ones. */
 async function pipes(folder: string) {
   const paths = [join(folder, "stdout"), join(folder, "stderr")] as const;
-  await execa("mkfifo", ["-m", "666", ...paths], {
-    env: FIXED_ENVIRONMENT,
-    extendEnv: false,
-    stdio: "ignore",
-    detached: true,
-  });
+  const [status] = await once(
+    spawn("mkfifo", ["-m", "666", ...paths], { env: FIXED_ENVIRONMENT, stdio: "ignore", detached: true }),
+    "exit",
+  );
+  if (status !== 0) throw new Error("mkfifo could not make a step's pipes in its folder.");
   const open = (path: string) => ({
     reader: new Socket({ fd: fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK), writable: false }),
     writer: fs.openSync(path, fs.constants.O_WRONLY),

@@ -2,14 +2,20 @@ import type { Host } from "../../core/host.ts";
 import { Failure, fail, type Problem } from "../../core/problems.ts";
 import { problem } from "../codes.ts";
 import type { Driver, DriverRequest, Notes } from "../driver.ts";
-import { openEngineDriver } from "../engine/driver.ts";
 import { controlsOf, requireStrict } from "../profile.ts";
-import { candidatesFor, type DriverName, runsImages } from "./names.ts";
+import { candidatesFor, type DriverName, type EngineName, runsImages } from "./names.ts";
 
-/** Some are loaded late: they bring in execa, which a run on Docker never needs. */
-const OPENERS: Record<DriverName, (host: Host, request: DriverRequest, notes: Notes) => Promise<Driver>> = {
-  docker: (host, { images }, notes) => openEngineDriver(host, "docker", images, notes),
-  podman: (host, { images }, notes) => openEngineDriver(host, "podman", images, notes),
+type Opener = (host: Host, request: DriverRequest, notes: Notes) => Promise<Driver>;
+
+const engine =
+  (name: EngineName): Opener =>
+  async (host, { images }, notes) =>
+    (await import("../engine/driver.ts")).openEngineDriver(host, name, images, notes);
+
+/** Only the driver that is tried is loaded. */
+const OPENERS: Record<DriverName, Opener> = {
+  docker: engine("docker"),
+  podman: engine("podman"),
   bubblewrap: async (host) => (await import("./bubblewrap.ts")).openBubblewrap(host),
   apptainer: async (...args) => (await import("../apptainer/driver.ts")).openApptainer(...args),
   none: async (_host, _request, notes) => (await import("./none.ts")).openNone(notes),

@@ -11,6 +11,10 @@ export type DriverName = keyof typeof TRAITS;
 export type Isolation = DriverName | "auto";
 export const DRIVERS = Object.keys(TRAITS) as [DriverName, ...DriverName[]];
 
+/** The drivers that work through a container engine. */
+export const ENGINES = ["docker", "podman"] as const;
+export type EngineName = (typeof ENGINES)[number];
+
 export const confines = (isolation: Isolation): boolean => isolation === "auto" || TRAITS[isolation].confines;
 export const runsImages = (isolation: Isolation): boolean => isolation === "auto" || TRAITS[isolation].runsImages;
 

@@ -5,11 +5,9 @@ import type { Host } from "../../core/host.ts";
 import { fail } from "../../core/problems.ts";
 import { problem } from "../codes.ts";
 import { type Control, isRoot, toolUser, type User } from "../driver.ts";
+import type { EngineName } from "../drivers/names.ts";
 import { kill, settles } from "../processes.ts";
 import { EngineApi } from "./api.ts";
-
-export const ENGINES = ["docker", "podman"] as const;
-export type EngineName = (typeof ENGINES)[number];
 
 /** A container engine that answers. */
 export interface Engine {

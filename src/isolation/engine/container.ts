@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
+import { CPU_PERIOD } from "../defaults.ts";
 import type { Launch, PlacedMount } from "../driver.ts";
 import { type Engine, LIBPOD } from "./connect.ts";
 import type { Image } from "./images.ts";
 
-export const CPU_PERIOD = 100_000;
 export const HOSTNAME = "benchlock";
 
 /** Everything that is asked of an engine for one step. A limit that the engine cannot keep is 0. */

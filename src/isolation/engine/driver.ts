@@ -18,9 +18,10 @@ import {
   type Running,
   toolUser,
 } from "../driver.ts";
+import type { EngineName } from "../drivers/names.ts";
 import { inMountOrder } from "../layout/mounts.ts";
 import { complaintOf, type Reply } from "./api.ts";
-import { connectEngine, type Engine, type EngineName, LIBPOD } from "./connect.ts";
+import { connectEngine, type Engine, LIBPOD } from "./connect.ts";
 import { type Container, createContainer, describeContainer } from "./container.ts";
 import { emptyImage, type Image, requireImage } from "./images.ts";
 import { differences, type Inspection, variables } from "./inspection.ts";

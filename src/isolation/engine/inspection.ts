@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import { type Container, CPU_PERIOD, HOSTNAME } from "./container.ts";
+import { CPU_PERIOD } from "../defaults.ts";
+import { type Container, HOSTNAME } from "./container.ts";
 
 type List<Item = string> = Item[] | null | undefined;
 

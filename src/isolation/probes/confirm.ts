@@ -1,7 +1,6 @@
 import { GiB, MiB } from "../../core/limits.ts";
-import { DEFAULT_LIMITS } from "../defaults.ts";
+import { CPU_PERIOD, DEFAULT_LIMITS } from "../defaults.ts";
 import type { Control } from "../driver.ts";
-import { CPU_PERIOD } from "../engine/container.ts";
 import type { Limits } from "../spec.ts";
 import { type Sight, statusField } from "./judge.ts";
 
