@@ -45,6 +45,12 @@ export class CleanupRecord implements Notes {
     return record;
   }
 
+  /** Gives `work` a private folder that clean-up finds after a kill. */
+  static withFolder<Result>(host: Host, work: (folder: string) => Promise<Result>): Promise<Result> {
+    const record = CleanupRecord.begin(host);
+    return work(record.folder).finally(() => record.remove());
+  }
+
   /** This user's records. Another user's could name any folder for removal, so they are never read. */
   static all(host: Host): CleanupRecord[] {
     const folders = listFolder(parentOf(host)).filter((name) => name.startsWith(PREFIX));

@@ -8,7 +8,7 @@ import { pipeline } from "node:stream";
 import { buffer, text } from "node:stream/consumers";
 import { execaSync } from "execa";
 import { onTestFinished } from "vitest";
-import { withImageStore } from "../../src/execution/image-store.ts";
+import { withImageStore } from "../../src/isolation/image-store.ts";
 import { tempFolder } from "./files.ts";
 import { testHost } from "./host.ts";
 import { which } from "./tools.ts";
@@ -37,7 +37,7 @@ export const NEEDS = {
 };
 
 /** Makes the SIF of a test image, once for all tests. */
-export const pullSif = (image) => withImageStore(testHost(), "apptainer", (fetch) => fetch(image));
+export const pullSif = (image) => withImageStore(testHost(), "", "apptainer", (fetch) => fetch(image));
 
 /** Options for `benchlock()` and `start()` that run the CLI as a user other than root, who owns the given folders. */
 export function asOrdinaryUser(...folders) {

@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { fail } from "../../core/problems.ts";
 import { own, plural } from "../../core/text.ts";
-import { IMAGE_STORES, withImageStore } from "../../execution/image-store.ts";
+import { IMAGE_STORES, withImageStore } from "../../isolation/image-store.ts";
+import { CleanupRecord } from "../../execution/cleanup-record.ts";
 import { entriesNamed } from "../../wdl/bundles/allowlist.ts";
 import { exactNameSchema } from "../../wdl/bundles/manifest.ts";
 import { notAllowlisted } from "../../wdl/runs/authority.ts";
