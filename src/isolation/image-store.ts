@@ -15,7 +15,9 @@ export async function withEngine<Result>(
   choice: EngineName | "auto",
   work: (engine: Engine) => Promise<Result>,
 ): Promise<Result> {
-  const engine = await firstAvailable(choice === "auto" ? ENGINES : [choice], (name) => connectEngine(host, name, folder));
+  const engine = await firstAvailable(choice === "auto" ? ENGINES : [choice], (name) =>
+    connectEngine(host, name, folder),
+  );
   return work(engine).finally(engine.close);
 }
 
@@ -31,7 +33,8 @@ export function withImageStore<Result>(
   const save = (image: string) => (file: string) =>
     inTurn(() => withEngine(host, folder, "auto", (engine) => saveImage(host, engine, image, file)));
   return firstAvailable(choice === "auto" ? IMAGE_STORES : [choice], async (name) => {
-    if (name !== "apptainer") return withEngine(host, folder, name, (engine) => work((image) => fetchImage(host, engine, image)));
+    if (name !== "apptainer")
+      return withEngine(host, folder, name, (engine) => work((image) => fetchImage(host, engine, image)));
     await apptainerVersion(host);
     return work((image) => fetchSif(host, image, save(image)));
   });

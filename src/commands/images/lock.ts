@@ -1,10 +1,10 @@
 import * as z from "zod";
 import { failIfAny } from "../../core/problems.ts";
 import { plural } from "../../core/text.ts";
-import { withEngine } from "../../isolation/image-store.ts";
 import { CleanupRecord } from "../../execution/cleanup-record.ts";
 import { resolveTag } from "../../isolation/engine/registry.ts";
 import { isLocked, tagOf } from "../../isolation/image-names.ts";
+import { withEngine } from "../../isolation/image-store.ts";
 import { defineCommand } from "../define.ts";
 import { forEachImage, type ImageUse, imageSourceSchema, readImageSources } from "./sources.ts";
 
@@ -24,9 +24,11 @@ export default defineCommand({
     const resolved =
       open.length === 0
         ? new Map<string, string>()
-        : await CleanupRecord.withFolder(host, (folder) => withEngine(host, folder, input.isolation, (engine) =>
-            forEachImage(open, "name", (name) => resolveTag(host, engine, name, input.local)),
-          ));
+        : await CleanupRecord.withFolder(host, (folder) =>
+            withEngine(host, folder, input.isolation, (engine) =>
+              forEachImage(open, "name", (name) => resolveTag(host, engine, name, input.local)),
+            ),
+          );
     const pinOf = (use: ImageUse) => (open.includes(use) && resolved.get(use.name)) || use.image;
     // Nothing is written unless every tag resolved.
     for (const source of sources) {

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { fail } from "../../core/problems.ts";
 import { own, plural } from "../../core/text.ts";
-import { IMAGE_STORES, withImageStore } from "../../isolation/image-store.ts";
 import { CleanupRecord } from "../../execution/cleanup-record.ts";
+import { IMAGE_STORES, withImageStore } from "../../isolation/image-store.ts";
 import { entriesNamed } from "../../wdl/bundles/allowlist.ts";
 import { exactNameSchema } from "../../wdl/bundles/manifest.ts";
 import { notAllowlisted } from "../../wdl/runs/authority.ts";
@@ -45,7 +45,9 @@ export default defineCommand({
     // An invalid fixture fails alone, when it is tested.
     const warnings = files.flatMap(({ invalid }) => invalid ?? []);
     if (uses.length === 0) return { images: [], warnings };
-    const fetched = await withImageStore(host, input.isolation, (fetch) => forEachImage(uses, "image", fetch));
+    const fetched = await CleanupRecord.withFolder(host, (folder) =>
+      withImageStore(host, folder, input.isolation, (fetch) => forEachImage(uses, "image", fetch)),
+    );
     return { images: [...fetched].map(([image, pulled]) => ({ image, pulled })), warnings };
   },
   view: ({ images }) => ({

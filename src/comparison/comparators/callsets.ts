@@ -29,10 +29,10 @@ export async function produceCallsets(
   tools: Toolbox,
   comparators: readonly SampleComparator[],
 ): Promise<Callset[]> {
-  if (isCluster(run.sandbox?.executor)) return gather(comparators.map((it) => produceCallset(run, tools, it)));
+  const produce = (it: SampleComparator) => produceCallset({ ...run, sample_id: it.sample_id }, tools, it);
+  if (isCluster(run.sandbox?.executor)) return gather(comparators.map(produce));
   const callsets: Callset[] = [];
-  for (const comparator of comparators)
-    callsets.push(await produceCallset({ ...run, sample_id: comparator.sample_id }, tools, comparator));
+  for (const comparator of comparators) callsets.push(await produce(comparator));
   return callsets;
 }
 
