@@ -1,4 +1,5 @@
 import type { Worker } from "node:worker_threads";
+import { collectGarbageTask } from "./garbage.ts";
 import { KiB, MiB } from "./limits.ts";
 import { Failure, type Problem } from "./problems.ts";
 
@@ -8,6 +9,8 @@ export interface Task<Input, Output> {
   run(input: Input, advance: (bytes: number) => void): Output | Promise<Output>;
   /** Buffers of the output that move between threads without a copy. */
   transfer?(output: Output): ArrayBuffer[];
+  /** Its output holds buffers that threads share. Only `reclaim` is sure to free them. */
+  sharesMemory?: true;
 }
 
 export interface TaskOptions {
@@ -39,6 +42,7 @@ export class Pool {
   readonly #waiting: Call[] = [];
   readonly #workers = new Map<Worker, Call | undefined>();
   #sorted = true;
+  #sharedBytes = 0;
 
   constructor(size: number, signal: AbortSignal, spawn?: () => Worker) {
     this.size = size;
@@ -54,6 +58,7 @@ export class Pool {
 
   async run<Input, Output>(task: Task<Input, Output>, input: Input, options: TaskOptions): Promise<Output> {
     const { bytes, batchBytes = 0 } = options;
+    if (task.sharesMemory) this.#sharedBytes += bytes;
     const inline = !this.#spawn || bytes < (batchBytes > 16 * INLINE_BYTES ? MESSAGE_BYTES : INLINE_BYTES);
     // Yielding first lets a batch start its threads, and a signal arrive, before this thread gets busy.
     if (inline) await new Promise(setImmediate);
@@ -73,6 +78,18 @@ export class Pool {
     if (worker) this.#workers.set(worker, undefined);
   }
 
+  /** Frees the shared buffers that are no longer in use, in this thread and in those that are idle. */
+  async reclaim(): Promise<void> {
+    if (this.#sharedBytes < INLINE_BYTES) return;
+    this.#sharedBytes = 0;
+    const request = { name: collectGarbageTask.name, input: undefined, bytes: 0 };
+    const idle = [...this.#workers].flatMap(([worker, call]) => (call ? [] : [worker]));
+    await Promise.all([
+      ...idle.map((worker) => new Promise((resolve, reject) => this.#send(worker, { ...request, resolve, reject }))),
+      this.run(collectGarbageTask, undefined, request),
+    ]);
+  }
+
   #dispatch(): void {
     if (!this.#sorted) this.#waiting.sort((a, b) => a.bytes - b.bytes);
     this.#sorted = true;
@@ -80,10 +97,14 @@ export class Pool {
       const worker = [...this.#workers].find(([, call]) => !call)?.[0] ?? this.#start();
       const call = worker && this.#waiting.pop();
       if (!worker || !call) return;
-      this.#workers.set(worker, call);
-      worker.ref();
-      worker.postMessage({ name: call.name, input: call.input } satisfies WorkerRequest);
+      this.#send(worker, call);
     }
+  }
+
+  #send(worker: Worker, call: Call): void {
+    this.#workers.set(worker, call);
+    worker.ref();
+    worker.postMessage({ name: call.name, input: call.input } satisfies WorkerRequest);
   }
 
   #start(): Worker | undefined {

@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import type { Sha256 } from "../core/digest.ts";
 import { type FileIdentity, identityOf, sameIdentity } from "../core/files.ts";
+import { groupsOf } from "../core/groups.ts";
 import { hashFiles } from "../core/hash-files.ts";
 import type { Host } from "../core/host.ts";
 import { failIfAny } from "../core/problems.ts";
@@ -44,12 +45,14 @@ export class Checkpoints {
       return !stats || !sameIdentity(identity, identityOf(stats));
     });
     if (changed.length === 0 && method === "sha256") {
+      // Links to one file are read once.
+      const links = groupsOf(files, ({ identity }) => identity);
       const hashes = await hashFiles(
         this.#host,
         "Checking protected files",
-        files.map(({ path }) => ({ path })),
+        links.map(([{ path }]) => ({ path })),
       );
-      changed = files.filter(({ sha256 }, index) => hashes[index]?.sha256 !== sha256);
+      changed = links.flatMap((names, index) => names.filter(({ sha256 }) => hashes[index]?.sha256 !== sha256));
     }
     failIfAny(
       changed.map(({ label, path }) =>

@@ -21,6 +21,8 @@ const CALLSETS_AT_ONCE = 2;
 /** Matches each callset with the truth. The truth is read once, unless callsets pick different samples of it. */
 export async function scoreCallsets(host: Host, given: ScoreRequest): Promise<Scored & { warnings: Problem[] }> {
   if (given.matcher) requireReference(given, given.matcher);
+  // The records of the sample before.
+  await host.pool.reclaim();
   const request = { ...given, scratch: mkdtempSync(join(given.scratch, "benchlock-scoring-")) };
   const files = [...request.truth, ...request.callsets.flatMap(({ files }) => files)];
   try {

@@ -3,6 +3,7 @@ import type { Task } from "../../core/pool.ts";
 /** Every task by its name. A thread loads only those that it is given. */
 export const TASKS: Record<string, () => Promise<Task<never, unknown>>> = {
   hash: async () => (await import("../../core/hashing.ts")).hashTask,
+  "collect-garbage": async () => (await import("../../core/garbage.ts")).collectGarbageTask,
 
   // Formats
   fasta: async () => (await import("../../formats/fasta.ts")).fastaTask,

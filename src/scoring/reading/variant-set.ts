@@ -33,6 +33,7 @@ export interface SetRequest extends Selection {
 
 export const variantSetTask: Task<SetRequest, VariantSet> = {
   name: "variant-set",
+  sharesMemory: true,
   async run(request, advance) {
     const { files, af_field } = request;
     const collector = new Collector(request);
