@@ -192,6 +192,14 @@ describe("a study's plan", () => {
     ],
     ["another sample's must-detect list as a callset", (plan) => (plan.samples[2].must_detect = "a1"), "truth_exposed"],
     ["a copy of another sample's truth", (plan) => (plan.inputs.a1.path = "data/b.truth.vcf"), "truth_alias"],
+    [
+      "a threshold on the agreement of a callset with itself",
+      (plan) => {
+        plan.samples[1].inputs.calls = "a1";
+        plan.gate.thresholds = [{ type: "snv", metric: "agreement", min: 1 }];
+      },
+      "gate_form",
+    ],
     ["a sample with no truth", (plan) => delete plan.samples[1].bindings.truth_vcf, "missing_field"],
     ["a sample that does not say what a name means", (plan) => delete plan.samples[1].inputs, "plan_input_unknown"],
     ["a misspelt name", (plan) => (plan.samples[1].inputs.cals = "a2"), "sample_input_unused"],

@@ -25,28 +25,27 @@ export const STUDY_FILES = {
   "data/b.vcf": vcf(every(202, 2)),
 };
 
-/** Three samples with one precomputed comparator, `given`. */
-export function study(edit = () => {}, files = {}) {
-  return project(
-    (plan, cwd) => {
-      const sample = (id, person, group) => ({
-        ...{ id, group, inputs: { calls: id.toLowerCase() } },
-        bindings: { truth_vcf: `${person}_truth`, confident_bed: `${person}_bed` },
-      });
-      plan.data = "public";
-      plan.inputs = { reference: plan.inputs.reference };
-      for (const path of Object.keys({ ...STUDY_FILES, ...files }).filter((it) => it.startsWith("data/")))
-        plan.inputs[path.replace(/^data\/|\.vcf$/g, "").replace(".", "_")] = { path };
-      plan.bindings = { reference_fasta: "reference" };
-      plan.samples = [sample("A1", "a", "a"), sample("A2", "a", "a"), sample("B", "b")];
-      plan.comparators = [{ id: "given", mode: "precomputed", callset_input: "calls" }];
-      plan.evaluation = { builtin: "allele-match" };
-      plan.gate = { thresholds: [{ ...RECALL, min: 0.5 }] };
-      edit(plan, cwd);
-    },
-    { ...STUDY_FILES, ...files },
-  );
-}
+/** Makes a draft plan one of three samples with a precomputed comparator, `given`. Each data file is an input. */
+export const asStudy =
+  (edit = () => {}, files = {}) =>
+  (plan, cwd) => {
+    const sample = (id, person, group) => ({
+      ...{ id, group, inputs: { calls: id.toLowerCase() } },
+      bindings: { truth_vcf: `${person}_truth`, confident_bed: `${person}_bed` },
+    });
+    plan.data = "public";
+    plan.inputs = { reference: plan.inputs.reference };
+    for (const path of Object.keys({ ...STUDY_FILES, ...files }).filter((it) => it.startsWith("data/")))
+      plan.inputs[path.replace(/^data\/|\.vcf$/g, "").replace(".", "_")] = { path };
+    plan.bindings = { reference_fasta: "reference" };
+    plan.samples = [sample("A1", "a", "a"), sample("A2", "a", "a"), sample("B", "b")];
+    plan.comparators = [{ id: "given", mode: "precomputed", callset_input: "calls" }];
+    plan.evaluation = { builtin: "allele-match" };
+    plan.gate = { thresholds: [{ ...RECALL, min: 0.5 }] };
+    edit(plan, cwd);
+  };
+
+export const study = (edit, files) => project(asStudy(edit, files), { ...STUDY_FILES, ...files });
 
 /** A caller that copies each sample's `calls`. */
 export const copier = (fields) =>

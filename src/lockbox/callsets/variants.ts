@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import type { Callset } from "../../comparison/comparators/callsets.ts";
+import type { Builtin } from "../../comparison/plan/schema.ts";
 import { keyOf } from "../../comparison/run/journal.ts";
 import type { Workspace } from "../../comparison/run/run.ts";
 import { type Digest, digestOf } from "../../core/digest.ts";
@@ -9,12 +10,12 @@ import { textBytes } from "../../formats/chunks.ts";
 import { LF } from "../../formats/line-bytes.ts";
 import { readLines } from "../../formats/lines.ts";
 import { fingerprintTask } from "../../scoring/fingerprint.ts";
-import { matcherOf } from "../../scoring/options.ts";
+import { type MatcherName, matcherOf } from "../../scoring/options.ts";
 import { respeltContigs } from "../../scoring/survey.ts";
 
 const HASH = 0x23;
 
-/** A digest of each callset's variants, by comparator. */
+/** A digest of each callset's variants, by its key. */
 export async function variantDigests({ host: { pool }, plan }: Workspace, callsets: readonly Callset[]) {
   const { builtin } = plan;
   const contigs = Object.keys(plan.value.reference_contigs);
@@ -22,16 +23,26 @@ export async function variantDigests({ host: { pool }, plan }: Workspace, callse
     // Found only after the truth is open, a callset that cannot be scored would cost an opening.
     failIfAny(paths.flatMap((path) => respeltContigs(path, contigs)));
     const bytes = Math.max(...paths.map(textBytes));
-    const request = builtin && {
-      ...{ files: paths, sample: record.sample, contigs },
-      ...{ matcher: matcherOf(builtin), filters: builtin.query_filters, any_alt: builtin.any_alt },
+    const request = {
+      files: paths,
+      sample: record.sample,
+      contigs,
+      filters: builtin?.query_filters,
+      any_alt: builtin?.any_alt,
     };
-    const hashes = request
-      ? [pool.run(fingerprintTask, request, { bytes })]
+    const isReplicate = plan.samples.some(({ id, group }) => group && id === record.sample_id);
+    const hashes = builtin
+      ? matchersOf(builtin, isReplicate).map((matcher) => pool.run(fingerprintTask, { ...request, matcher }, { bytes }))
       : paths.map((path) => pool.run(recordsHashTask, path, { bytes }));
     return [keyOf(record), digestOf(await gather(hashes))];
   });
   return Object.fromEntries(await gather(digests));
+}
+
+/** Replicates are held to each other's genotypes even where the truth is matched by alleles. */
+function matchersOf(builtin: Builtin, isReplicate: boolean): MatcherName[] {
+  const matcher = matcherOf(builtin);
+  return isReplicate && matcher === "allele" && !builtin.any_alt ? [matcher, "haplotype"] : [matcher];
 }
 
 /** Hashes a VCF without what changes on every run: its `##` lines and its compression. Other formats count whole. */

@@ -87,7 +87,7 @@ async function askLedger(
     const unanswered = unansweredOpening(current, request);
     waiting = unanswered !== undefined && !isOverdue(unanswered, Date.now(), waitedMs);
     if (unanswered) return waiting ? undefined : { kind: "resumption", opening: unanswered.opening, nonce: host.token };
-    requireOpeningLeft(budgetOf(current, request.truth), store.file);
+    requireOpeningLeft(current, request.truth, store.file);
     return { kind: "opening", ...request, nonce: host.token };
   });
   if (waiting) return undefined;
@@ -142,9 +142,14 @@ function requireBudgetEntry(entries: readonly Entry[], pinned: Digest, file: str
   fail(problem("budget_missing", message, { file, hint: "Name the ledger, and the branch, that `seal` was given." }));
 }
 
-function requireOpeningLeft({ openings, max_openings }: Budget, file: string): void {
-  if (openings < max_openings) return;
-  const message = `This truth set has been opened ${plural(openings, "time")}, and its budget is ${max_openings}.`;
+/** One entry spends from the budget of every file of the truth, so it is written only when each has an opening left. */
+function requireOpeningLeft(entries: readonly Entry[], truth: readonly Sha256[], file: string): void {
+  const spent = truth
+    .map((hash) => ({ hash, ...budgetOf(entries, [hash]) }))
+    .find((it) => it.openings >= it.max_openings);
+  if (!spent) return;
+  const { hash, openings, max_openings } = spent;
+  const message = `${truth.length > 1 ? `The truth with the hash ${hash}` : "This truth set"} has been opened ${plural(openings, "time")}, and its budget is ${max_openings}.`;
   const hint = "Variants that were scored before still return their result. New ones need a new truth set.";
   fail(problem("budget_spent", message, { file, hint }));
 }

@@ -14,7 +14,7 @@ import { commandFindings, toolPinFindings } from "./commands.ts";
 import type { Finding } from "./finding.ts";
 import { gateFindings, gateWarnings } from "./gate.ts";
 import { outputFindings } from "./outputs.ts";
-import { bindingAt, bindingFindings, unusedNameFindings } from "./samples.ts";
+import { bindingAt, bindingFindings, twinFindings, unusedNameFindings } from "./samples.ts";
 import { specificationFindings } from "./specification.ts";
 import { strataFindings } from "./strata.ts";
 import { truthAccessFindings } from "./truth-access.ts";
@@ -52,7 +52,11 @@ export function planFindings(written: Plan, sound: Sound, unpinned: boolean): Fi
     ...gateFindings(plan),
     ...idFindings("samples", plan.samples ?? []),
     ...(whole
-      ? [...idFindings("comparators", plan.comparators), ...unusedNameFindings(plan, soundComparators(plan))]
+      ? [
+          ...idFindings("comparators", plan.comparators),
+          ...twinFindings(plan),
+          ...unusedNameFindings(plan, soundComparators(plan)),
+        ]
       : []),
     ...(whole && !unpinned ? allCommands(plan).flatMap(toolPinFindings) : []),
   ];

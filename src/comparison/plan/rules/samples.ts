@@ -3,8 +3,9 @@ import { formatPath, type JsonPath } from "../../../core/json.ts";
 import { quote } from "../../../core/text.ts";
 import { problem } from "../../codes.ts";
 import type { Comparator } from "../../comparators/comparator.ts";
+import { comparatorsOf } from "../../comparators/index.ts";
 import { evaluatorCommands } from "../commands.ts";
-import { type SamplePlan, samplePlans } from "../samples.ts";
+import { replicatePairs, type SamplePlan, samplePlans } from "../samples.ts";
 import type { Plan } from "../schema.ts";
 import { namesUsed } from "../tokens.ts";
 import { type Finding, inputFindings } from "./finding.ts";
@@ -64,5 +65,23 @@ export function unusedNameFindings(plan: Plan, written: readonly Comparator[]): 
         const message = `The sample ${quote(id)} says what ${quote(name)} means, and no comparator or evaluator uses that name.`;
         return [["samples", index, "inputs", name], problem("sample_input_unused", message, { hint })];
       }),
+  );
+}
+
+/** Two replicates of the same data agree whatever the caller does, so a threshold on that could not fail. */
+export function twinFindings(plan: Plan): Finding[] {
+  const dataOf = ({ declared, callsetInputs, analysisInputs }: Comparator) =>
+    String([declared.sample, callsetInputs, analysisInputs]);
+  const thresholds = (plan.gate?.thresholds ?? []).filter((it) => it.metric === "agreement");
+  const samples = samplePlans(plan).map((view, index) => ({ ...view.sample, index, comparators: comparatorsOf(view) }));
+  return replicatePairs(samples).flatMap(({ group, first, second }) =>
+    first.comparators.flatMap((ours, index): Finding[] => {
+      const [{ id }, theirs] = [ours.declared, second.comparators[index]];
+      const judged = thresholds.some((it) => (it.group ?? group) === group && (it.callset ?? id) === id);
+      if (!judged || ours.origin === "slot" || !theirs || dataOf(ours) !== dataOf(theirs)) return [];
+      const message = `${quote(id)} has the same inputs for the replicates ${first.id} and ${second.id}, so their agreement measures nothing.`;
+      const hint = "Give each replicate its own reads or callset in its `inputs`.";
+      return [[["samples", second.index], problem("gate_form", message, { hint })]];
+    }),
   );
 }
