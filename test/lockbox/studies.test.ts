@@ -104,7 +104,7 @@ describe("a study in a lockbox", () => {
 
     test("by where each sample's own truth lies", async () => {
       // They are apart where A's truth lies, and share all but two of B's variants.
-      const strata = { left: "chr1\t0\t32\nchr1\t200\t250\n", right: "chr1\t32\t62\nchr1\t205\t255\n" };
+      const strata = { left: "chr1\t0\t37\nchr1\t200\t250\n", right: "chr1\t37\t67\nchr1\t205\t255\n" };
       expect(await shown(strata, every(202, 18))).toEqual([
         "A1 left",
         "A1 right",
