@@ -1,9 +1,10 @@
 import { comparatorsOf, workflowsOf } from "../../comparison/comparators/index.ts";
 import { readPlan } from "../../comparison/plan/read.ts";
+import { type ExecutorName, isCluster } from "../../execution/names.ts";
 
 /** The settings hold a workflow's images and a cluster's options, and nothing else that a plan's run uses. */
-export function needsSettings(input: { plan: string; executor?: string }): boolean {
-  return (input.executor ?? "local") !== "local" || runsWorkflows(input);
+export function needsSettings(input: { plan: string; executor?: ExecutorName }): boolean {
+  return isCluster(input.executor) || runsWorkflows(input);
 }
 
 /** A plan that cannot be read is reported by the action itself. */
