@@ -56,7 +56,7 @@ async function load(reader: Reader, planned: PlanWorkflow, source: WdlSource, is
   failIfAny(sourceProblems(reader, planned, source, description));
   // Choosing an isolation that has no images is choosing the host's tools.
   const { images, problems } = bindImages(description.images, settings, { host: !runsImages(isolation) });
-  const callset = [planned.fields.callset].flat().map((name) => outputNamed(description, name)?.name ?? name);
+  const callset = [...new Set([planned.fields.callset].flat().map((name) => outputName(description, name)))];
   failIfAny([
     ...inputProblems(plan, planned, description),
     ...callsetProblems(plan, planned, description, callset),
@@ -95,8 +95,9 @@ function inputProblems(plan: PlanDocument, workflow: PlanWorkflow, description: 
   ];
 }
 
-function outputNamed({ name: workflow, outputs }: Description, name: string) {
-  return outputs.find((output) => [output.name, `${workflow}.${output.name}`].includes(name));
+/** An output may be written with or without its workflow's name. */
+function outputName({ name: workflow, outputs }: Description, written: string): string {
+  return outputs.find(({ name }) => `${workflow}.${name}` === written)?.name ?? written;
 }
 
 function callsetProblems(plan: PlanDocument, { at }: PlanWorkflow, description: Description, names: string[]) {

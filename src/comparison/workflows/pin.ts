@@ -44,9 +44,15 @@ function listImports({ plan, locations }: Reader, { fields, at }: PlanWorkflow, 
 }
 
 /** A URL's copy becomes an input like any other, so the plan's digest, the truth's rules and the review all cover it. */
-function bindUrl({ plan, locations }: Reader, { at }: PlanWorkflow, { url, path, sha256 }: MappedFile, fill: Fill) {
+function bindUrl(
+  { plan, locations }: Reader,
+  { id: comparator, at }: PlanWorkflow,
+  { url, path, sha256 }: MappedFile,
+  fill: Fill,
+) {
   const { inputs, comparators } = plan.value;
-  const declared = comparators[Number(at[1])];
+  // As written, since a sample's view has other names for the inputs.
+  const declared = comparators.find(({ id }) => id === comparator);
   const bound = declared && "workflow" in declared ? declared.workflow.files : undefined;
   if (own(bound, url)) return;
   const isCopy = ([, input]: [string, (typeof inputs)[string]]) =>
@@ -57,11 +63,7 @@ function bindUrl({ plan, locations }: Reader, { at }: PlanWorkflow, { url, path,
 }
 
 function freeName(file: string, taken: object): string {
-  const stem =
-    file
-      .replace(/[^A-Za-z0-9]+/g, "_")
-      .replace(/^_/, "")
-      .slice(0, 90) || "file";
+  const stem = (file.match(/[A-Za-z0-9]+/g) ?? ["file"]).join("_").slice(0, 90);
   let name = stem;
   for (let count = 2; Object.hasOwn(taken, name); count++) name = `${stem}_${count}`;
   return name;

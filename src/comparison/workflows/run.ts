@@ -111,5 +111,6 @@ function placeIndexes(run: Run, outputs: readonly OutputRecord[], files: readonl
       ];
     }),
   );
-  return keepOutputs(run, copies);
+  // These paths already lie in their sample's folder.
+  return keepOutputs({ ...run, sample_id: undefined }, copies);
 }
