@@ -6,6 +6,8 @@ export const GiB = 1024 * MiB;
 export const MAX_DOCUMENT_BYTES = 4 * MiB;
 /** Manifests and run records, which list every file of a run. */
 export const MAX_RECORD_BYTES = 32 * MiB;
+/** Seven samples with 180 stratifications and 12 callsets have 53,000 rows, which take 25 MiB. */
+export const MAX_SCORES_BYTES = 64 * MiB;
 export const MAX_JSON_DEPTH = 64;
 /** A record may hold a whole document. */
 export const MAX_RECORD_DEPTH = 2 * MAX_JSON_DEPTH;

@@ -6,7 +6,7 @@ import { readBounded } from "../core/files.ts";
 import { hashFiles } from "../core/hash-files.ts";
 import type { Host } from "../core/host.ts";
 import { refuseDeepRecord } from "../core/json-depth.ts";
-import { MAX_RECORD_BYTES } from "../core/limits.ts";
+import { MAX_RECORD_BYTES, MAX_SCORES_BYTES } from "../core/limits.ts";
 import { fail, failIfAny, type Problem } from "../core/problems.ts";
 import { quote } from "../core/text.ts";
 import { takeInventory } from "../files/inventory.ts";
@@ -76,7 +76,7 @@ export function readEvidence(root: string): Evidence {
 }
 
 /** The bytes of a listed file, checked again as they are read. Undefined when it is not listed or was withheld. */
-export function readEvidenceFile(evidence: Evidence, path: string, maxBytes = MAX_RECORD_BYTES): Buffer | undefined {
+export function readEvidenceFile(evidence: Evidence, path: string, maxBytes = MAX_SCORES_BYTES): Buffer | undefined {
   const listed = expectedPayload(evidence).find((file) => file.path === path);
   if (!listed) return undefined;
   const bytes = readBounded(join(evidence.root, path), maxBytes, { noFollow: true });

@@ -6,7 +6,7 @@ import { detectionsPath, inSample, LAYOUT, outcomesPath } from "../comparison/ru
 import { type Digest, sha256 } from "../core/digest.ts";
 import { readBounded } from "../core/files.ts";
 import type { Host } from "../core/host.ts";
-import { MAX_RECORD_BYTES } from "../core/limits.ts";
+import { MAX_SCORES_BYTES } from "../core/limits.ts";
 import { fail, gather } from "../core/problems.ts";
 import { own } from "../core/text.ts";
 import { type Evidence, readEvidenceFile } from "../evidence/verify.ts";
@@ -106,7 +106,7 @@ function pinnedBaseline({ file, value: plan }: PlanDocument, evidence: Evidence)
   if (!input) return undefined;
   const kept = readEvidenceFile(evidence, LAYOUT.baseline);
   const path = hostPath(file, NO_LOCATIONS, input) ?? "";
-  const bytes = kept && sha256(kept) === input.sha256 ? kept : existsSync(path) && readBounded(path, MAX_RECORD_BYTES);
+  const bytes = kept && sha256(kept) === input.sha256 ? kept : existsSync(path) && readBounded(path, MAX_SCORES_BYTES);
   if (bytes && sha256(bytes) === input.sha256) return { sha256: input.sha256, scores: parseScores(bytes, path) };
   const message = "The policy's pinned baseline is neither in the evidence nor beside the policy with its pinned hash.";
   return fail(problem("gate_baseline_missing", message, { file, hint: `Restore ${input.path}.` }));

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { readDocument } from "../../core/document.ts";
 import { readBounded } from "../../core/files.ts";
-import { MAX_RECORD_BYTES, MiB } from "../../core/limits.ts";
+import { MAX_SCORES_BYTES, MiB } from "../../core/limits.ts";
 import { failIfAny } from "../../core/problems.ts";
 import { textBytes } from "../../formats/chunks.ts";
 import { MATCHER_TRAITS } from "../../scoring/matchers/traits.ts";
@@ -60,8 +60,8 @@ export async function rehearseScoring(
 export function pinnedBaseline(plan: ResolvedPlan, pinned: PinnedInputs): Buffer | undefined {
   const id = plan.value.gate?.baseline;
   if (id === undefined) return undefined;
-  readDocument(pinned.input(id).real, scoresSchema, { maxBytes: MAX_RECORD_BYTES });
-  return readBounded(pinned.input(id).real, MAX_RECORD_BYTES);
+  readDocument(pinned.input(id).real, scoresSchema, { maxBytes: MAX_SCORES_BYTES });
+  return readBounded(pinned.input(id).real, MAX_SCORES_BYTES);
 }
 
 /** The part of a request that tells nothing of the truth. */

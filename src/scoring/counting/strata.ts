@@ -2,6 +2,9 @@ import type { Intervals } from "../../formats/regions.ts";
 import { orderByPosition } from "../reading/order.ts";
 import { CELLS } from "./cells.ts";
 
+/** Up to this many records are counted faster one by one. */
+const SHORT_RUN = 6;
+
 /** The records of one side that count, to be counted again in each stratification that they overlap. */
 export class Stratifier {
   #count = 0;
@@ -21,7 +24,7 @@ export class Stratifier {
     this.#cells[this.#count++] = cell;
   }
 
-  /** Takes time for each interval and each record in it, and next to none for the records between intervals. */
+  /** Takes time for each interval, and next to none for the records inside it or between two. */
   countInto(table: Float64Array, strata: readonly Intervals[]): void {
     const count = this.#count;
     const order = orderByPosition(this.#starts, count);
@@ -33,16 +36,43 @@ export class Stratifier {
       cells[at] = this.#cells[order[at]!]!;
       furthest[at] = reach = Math.max(reach, ends[at]!);
     }
+    const totals = new RunningTotals(cells);
     for (const [stratum, intervals] of strata.entries()) {
       const found = new Int32Array(CELLS);
       for (let edge = 0, at = 0; edge < intervals.length && at < count; edge += 2) {
         const from = intervals[edge]!;
         const to = intervals[edge + 1]!;
-        for (at = firstAbove(furthest, at, from); at < count && starts[at]! < to; at++)
+        for (at = firstAbove(furthest, at, from); at < count && starts[at]! <= from; at++)
           if (ends[at]! > from) found[cells[at]!]!++;
+        const past = firstAbove(starts, at, to - 1);
+        if (past - at > SHORT_RUN) totals.addRun(found, at, past);
+        else for (; at < past; at++) found[cells[at]!]!++;
+        at = past;
       }
       for (let cell = 0; cell < CELLS; cell++) table[stratum * CELLS + cell]! += found[cell]!;
     }
+  }
+}
+
+/** How many of the records before each one are in each cell. Only the few cells that occur have a column. */
+class RunningTotals {
+  readonly #used: Uint8Array;
+  readonly #before: Int32Array;
+
+  constructor(cells: Uint8Array) {
+    const used = Uint8Array.from({ length: CELLS }, (_, cell) => cell).filter((cell) => cells.includes(cell));
+    const before = new Int32Array((cells.length + 1) * used.length);
+    for (let record = 0, at = 0; record < cells.length; record++)
+      for (let column = 0; column < used.length; column++, at++)
+        before[at + used.length] = before[at]! + +(used[column] === cells[record]);
+    this.#used = used;
+    this.#before = before;
+  }
+
+  addRun(found: Int32Array, first: number, past: number): void {
+    const width = this.#used.length;
+    for (let column = 0; column < width; column++)
+      found[this.#used[column]!]! += this.#before[past * width + column]! - this.#before[first * width + column]!;
   }
 }
 
