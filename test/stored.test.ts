@@ -155,6 +155,19 @@ describe("in version 1", () => {
 });
 
 describe("in version 2", () => {
+  test("a study's scores are gated, and are the baseline of a new run of its plan", async () => {
+    const [study, cwd] = [join(ROOT, "test/stored/v2/study"), tempFolder()];
+    expect(await succeed(["gate", "evidence"], { cwd: study })).toMatchObject({
+      verdict: "PASS",
+      plan_digest: "sha256:7f99c2743e3a8a5f51364d3cfcbec57dd7ce546979b74154669c037b7a3bcc63",
+      rows: expect.arrayContaining([expect.objectContaining({ sample: "all", type: "snv", tp: 5, fn: 1 })]),
+      agreement: expect.arrayContaining([expect.objectContaining({ type: "snv", shared: 2, only_first: 1 })]),
+    });
+    await succeed(["execute", join(study, "plan.json"), "--out", "out"], { cwd });
+    const { changes } = await succeed(["gate", "out", "--baseline", join(study, "evidence")], { cwd });
+    expect(changes).toMatchObject(["A1", "A2"].map((sample) => ({ sample, lost: { count: 0 } })));
+  });
+
   test("a signature has the manifest and the checksums as its subjects", async () => {
     const cwd = join(ROOT, "test/stored/v2/signed");
     expect(await succeed(["verify", "evidence", "--key", "sign.pub"], { cwd })).toMatchObject({
