@@ -13,7 +13,7 @@ function setUpFinder(finder) {
   const facet = () => filters.find(({ checked }) => checked).value;
   let shown = items.slice(0, pageSize);
 
-  function show(limit = pageSize) {
+  function show(limit) {
     const words = search.value.toLowerCase().split(/\s+/);
     const wanted = facet();
     const matches = items.filter(
@@ -28,25 +28,25 @@ function setUpFinder(finder) {
       matches.length > 0 ? `Showing ${count(shown)} of ${count(matches)}` : `No ${finder.dataset.finder} match`;
   }
 
-  // The address holds the search, so that it can be shared and survives going back.
+  // The address holds the search and how many rows are shown, so that both can be shared and survive going back.
   function readAddress() {
-    if (location.hash === "#content") return show();
     const address = new URLSearchParams(location.hash.slice(1));
     search.value = address.get("q") ?? "";
     (filters.find(({ value }) => value === address.get("show")) ?? filters[0]).checked = true;
-    show();
+    show(Math.max(pageSize, Number(address.get("rows")) || 0));
   }
 
-  function changed() {
-    const address = new URLSearchParams(Object.entries({ q: search.value, show: facet() }).filter(([, it]) => it));
+  function update(limit) {
+    const state = { q: search.value, show: facet(), rows: limit > pageSize && limit };
+    const address = new URLSearchParams(Object.entries(state).filter(([, it]) => it));
     history.replaceState(null, "", address.size > 0 ? `#${address}` : location.pathname);
-    show();
+    show(limit);
   }
 
-  finder.addEventListener("input", changed);
+  finder.addEventListener("input", () => update(pageSize));
   more.addEventListener("click", () => {
     const before = shown.length;
-    show(before + pageSize);
+    update(before + pageSize);
     shown[before].element.querySelector("a").focus();
   });
   search.addEventListener("keydown", ({ key }) => key === "Enter" && shown[0]?.element.querySelector("a").focus());
@@ -93,6 +93,11 @@ for (const graph of document.querySelectorAll(".graph")) {
   const fits = () => graph.firstElementChild.width.baseVal.value <= graph.clientWidth;
   new ResizeObserver(() => graph.clientWidth > 0 && toggle.classList.toggle("needless", fits())).observe(graph);
 }
+// Following the link would put its anchor in place of the search that the address holds.
+document.querySelector(".skip").addEventListener("click", (event) => {
+  event.preventDefault();
+  document.querySelector("main").focus();
+});
 addEventListener("click", (event) => {
   if (event.target.matches("[data-copy]")) copy(event.target);
   const href = event.target.closest('a[href^="#f"]')?.getAttribute("href");

@@ -3,28 +3,34 @@ import { join } from "node:path";
 import type { Host } from "../core/host.ts";
 import { Failure, type Problem } from "../core/problems.ts";
 import { removeTree } from "../core/tree.ts";
-import type { DriverName } from "../isolation/drivers/names.ts";
+import type { Isolation } from "../isolation/drivers/names.ts";
 import { PROBE_LIMITS } from "../isolation/probes/confirm.ts";
 import type { IsolationRecord, Step } from "../isolation/spec.ts";
 import type { SandboxRequest } from "./executor.ts";
 import { isCluster, workParentFor } from "./names.ts";
 import { openSandbox } from "./sandbox.ts";
 
-type TrialRequest = Pick<SandboxRequest, "profile" | "executor" | "slurmSettings"> & { isolation: DriverName };
+type TrialRequest<Name> = Pick<SandboxRequest, "profile" | "executor" | "slurmSettings"> & {
+  isolation: Name;
+  images?: string[];
+};
 
-export interface Trial {
-  driver: DriverName;
+export interface Trial<Name> {
+  driver: Name;
   /** Present when its probes passed. */
   isolation?: IsolationRecord;
   problems: readonly Problem[];
 }
 
 /** Opens a sandbox as a run would, and runs its probes. On a cluster, one small job runs them on a node too. */
-export async function trySandbox(host: Host, request: TrialRequest): Promise<Trial> {
+export async function trySandbox<Name extends Isolation>(
+  host: Host,
+  request: TrialRequest<Name>,
+): Promise<Trial<Name>> {
   const driver = request.isolation;
   const workFolder = realpathSync(mkdtempSync(join(workParentFor(request.executor), "benchlock-doctor-")));
   try {
-    const sandbox = await openSandbox(host, { ...request, workFolder, planDigest: "", images: [] });
+    const sandbox = await openSandbox(host, { images: [], ...request, workFolder, planDigest: "" });
     try {
       const isolation = await sandbox.proof();
       const { problem } = isCluster(request.executor) ? await sandbox.run(idleStep(workFolder)) : {};

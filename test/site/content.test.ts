@@ -25,8 +25,9 @@ describe("building the Workflow Center", () => {
     expect(json).toMatchObject({ ok: true, bundles: 4, drafts: 0, runs: 0, warnings: [{ code: "miniwdl_missing" }] });
     expect(badges(pages["setup.html"])).toEqual([
       "neutral Off",
-      "pass On",
       "neutral Off",
+      "neutral Off",
+      "pass On",
       "neutral Off",
       "neutral Off",
     ]);
@@ -106,7 +107,7 @@ describeWith(["miniwdl", "bwrap"], "the Workflow Center's verdicts", () => {
     expect(await state({ skip_verify: true })).toEqual(["warn Ready for a test", "neutral Passed", "warn Not checked"]);
 
     appendFileSync(join(out, "plan.json"), "\n");
-    expect(await state()).toEqual(["warn Ready for a test", "fail Does not verify", "neutral Unknown"]);
+    expect(await state()).toEqual(["warn A test does not verify", "fail Does not verify", "neutral Unknown"]);
     rmSync(out, { recursive: true });
     await mustCall("draft update", { config, ...basedOn(draft), files: { "main.wdl": `${VALID}\n` } });
     expect(await state({ evidence: [copy] })).toEqual(["neutral Not checked", "pass Passed", "pass Verified"]);

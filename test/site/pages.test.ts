@@ -19,7 +19,7 @@ describeWith(["miniwdl", "bwrap", "chromium"], "the Workflow Center in Chromium"
   beforeAll(async () => {
     cwd = realpathSync(mkdtempSync(join(tmpdir(), "benchlock-test-")));
     [browser, shop] = await Promise.all([launch(), busyWorkshop(cwd)]);
-    site = await buildSite(shop);
+    site = await buildSite(shop, { store: shop.store, owner: "tests" });
   });
   afterAll(async () => {
     await browser?.close();
@@ -123,6 +123,39 @@ describeWith(["miniwdl", "bwrap", "chromium"], "the Workflow Center in Chromium"
     expect([await rows(plain.page).count(), await plain.page.getByRole("searchbox").count()]).toEqual([120, 0]);
   });
 
+  it("keeps the search and the rows shown over the skip link and going back", async () => {
+    const { page } = await visit("runs.html");
+    const kept = async () => [await page.getByRole("searchbox").inputValue(), await rows(page).count()];
+    await page.getByRole("searchbox").fill("idle");
+    await page.getByRole("button", { name: "Show more" }).click();
+    await page.getByRole("link", { name: "Skip to the content" }).press("Enter");
+    expect([await page.evaluate(() => document.activeElement.id), await kept()]).toEqual(["content", ["idle", 120]]);
+    await rows(page).last().getByRole("link").click();
+    await page.waitForURL("**/runs/*");
+    await page.goBack();
+    expect(await kept()).toEqual(["idle", 120]);
+    await page.reload();
+    expect(await kept()).toEqual(["idle", 120]);
+  });
+
+  it("finds a draft by a task", async () => {
+    const { page } = await visit("drafts.html#q=unused_task");
+    expect(await rows(page).getByRole("link").allTextContents()).toEqual([MARKUP]);
+  });
+
+  it("prints a source whole", async () => {
+    const { page } = await visit("bundles/bam-qc@1.0.0.html", { viewport: { width: 718, height: 1000 } });
+    const clipped = () =>
+      page
+        .locator(".source[open] pre, .graph:visible")
+        .evaluateAll((all) =>
+          all.some((it) => it.scrollHeight > it.clientHeight + 1 || it.scrollWidth > it.clientWidth + 1),
+        );
+    expect(await clipped()).toBe(true);
+    await page.emulateMedia({ media: "print" });
+    expect(await clipped()).toBe(false);
+  });
+
   it("opens a large graph on its calls", async () => {
     const { page } = await visit(`drafts/${shop.made.broken.draft_id}.html`);
     expect(await page.locator(".graph a:visible").count()).toBe(1);
@@ -136,11 +169,11 @@ describeWith(["miniwdl", "bwrap", "chromium"], "the Workflow Center in Chromium"
     expect(await page.locator(".heading .badge").textContent()).toBe("Passed a test");
     await page.getByRole("button", { name: "Copy" }).click();
     expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(
-      `benchlock draft export ${draft_id} --revision 3 --out BUNDLE`,
+      `benchlock draft export ${draft_id} --revision 3 --out BUNDLE --config CONFIG --store STORE --owner OWNER`,
     );
   });
 
-  it("gives only commands that the CLI takes", async () => {
+  it("gives only commands that the CLI takes, each with those of the site's flags that it knows", async () => {
     const shown = Object.values(site.pages).flatMap((text) => text.match(/(?<=<code>benchlock )[^<]*/g) ?? []);
     expect(new Set(shown).size).toBeGreaterThan(10);
     for (const line of new Set(shown.filter((it) => !/ \d{8}-\d{6}-0000/.test(it)))) {
@@ -149,6 +182,8 @@ describeWith(["miniwdl", "bwrap", "chromium"], "the Workflow Center in Chromium"
       const { default: command } = await COMMANDS[argv.slice(0, words).join(" ")]();
       const given = await readArguments(command, argv.slice(words));
       expect(command.input.safeParse(given).error, line).toBeUndefined();
+      for (const flag of ["config", "store", "owner"])
+        expect(flag in given && given[flag] !== undefined, line).toBe(flag in command.input.shape);
     }
   });
 

@@ -1,14 +1,18 @@
 import { appendFileSync, cpSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { afterAll, beforeAll } from "vitest";
 import { makeBundle } from "../../src/wdl/bundles/bundle.ts";
 import { writeBundle } from "../../src/wdl/bundles/folder.ts";
 import { BROKEN, MENDER, testingWorkshop, VALID } from "./authoring.ts";
+import { DESKTOP, launch, openPage } from "./browser.ts";
 import { call } from "./commands.ts";
 import { readJson, readText, writeFiles } from "./files.ts";
 
 export const MARKUP = `<img src=x onerror=alert(1)>"'</a></title><script>alert(2)</script>`;
 
 const IDLE = "version 1.0\nworkflow idle {\n  input { File reads }\n  output { Int bytes = round(size(reads)) }\n}\n";
+const SPARE = "version 1.0\ntask unused_task { command {} }\n";
 
 /** Copies a finished run under other IDs, evidence and all. */
 export function copyRun({ folder, id }, count) {
@@ -66,7 +70,10 @@ export async function busyWorkshop(cwd) {
     ["draft test", { plan: true }],
     ["draft test", { fixtures, mission: mission.mission_id, isolation }],
   );
-  const broken = await must("draft create", { name: MARKUP, files: { "main.wdl": wide, "<i>lib<i>.wdl": BROKEN } });
+  const broken = await must("draft create", {
+    name: MARKUP,
+    files: { "main.wdl": wide, "<i>lib<i>.wdl": BROKEN, "spare.wdl": SPARE },
+  });
   await must("draft create", { name: "someone else's", from, owner: "other" });
   return { ...shop, made: { run, mission, test, broken, tampered: readJson(tampered, "run.json").id } };
 }
@@ -77,4 +84,18 @@ export async function buildSite({ config, cwd }, input = {}, host = undefined) {
   const result = await call("center", { config, out, ...input }, host);
   const paths = result.ok ? readdirSync(out, { recursive: true }).filter((path) => path.endsWith(".html")) : [];
   return { ...result, out, pages: Object.fromEntries(paths.map((path) => [path, readText(out, path)])) };
+}
+
+/** Keeps one Chromium for a suite, and gives a function that opens a page of a built site in it. */
+export function browseSites() {
+  let browser: Awaited<ReturnType<typeof launch>>;
+  beforeAll(async () => {
+    browser = await launch();
+  });
+  afterAll(() => browser?.close());
+  return async ({ out }, path, options = DESKTOP) => {
+    const opened = await openPage(browser, options);
+    await opened.page.goto(`${pathToFileURL(out)}/${path}`);
+    return opened;
+  };
 }

@@ -8,6 +8,7 @@ import { facts } from "../../report/model.ts";
 import { collectCenter } from "../../site/content/collect.ts";
 import { requireSiteFolder, writeSite } from "../../site/content/publish.ts";
 import { renderSite } from "../../site/pages/site.ts";
+import { scopeOf } from "../../site/pages/steps.ts";
 import { loadSettings } from "../../wdl/settings.ts";
 import { defineCommand, described } from "../define.ts";
 import { storeOptions } from "../draft/options.ts";
@@ -43,15 +44,19 @@ export default defineCommand({
     unverified: countSchema.describe("How many runs and tests have evidence that does not verify."),
   }),
   async run({ out, config, store, owner, ...input }, host) {
-    const loaded = loadSettings(config);
-    const settings = { ...loaded, store_root: store ?? loaded.store_root };
+    const settings = loadSettings(config);
     const evidence = findEvidence(input.evidence);
-    const folders = [settings.store_root ?? [], settings.runs_root ?? [], evidence].flat();
+    const folders = [store ?? [], settings.store_root ?? [], settings.runs_root ?? [], evidence].flat();
     requireSiteFolder(out, folders);
     const key = input.key === undefined ? undefined : readVerifyingKey(input.key);
     const options = { key, skipVerify: input.skip_verify, runDetails: input.run_details };
-    const center = await collectCenter({ ...host, owner: owner ?? host.owner }, settings, evidence, options);
-    const files = renderSite(center, host, [out, ...input.evidence]);
+    const center = await collectCenter({ ...host, owner: owner ?? host.owner }, { settings, store, evidence }, options);
+    const files = renderSite(
+      center,
+      host,
+      [out, ...input.evidence, ...(store && settings.store_root ? [settings.store_root] : [])],
+      scopeOf({ config, store, owner }),
+    );
     writeSite(out, files);
     const runs = center.entries.filter(({ kind }) => kind === "wdl-run").length;
     return {

@@ -6,13 +6,14 @@ import type { Host } from "../../core/host.ts";
 import { digestSchema } from "../../core/schemas.ts";
 import { some } from "../../core/text.ts";
 import type { Manifest } from "../../evidence/manifest.ts";
-import { type Evidence, evidenceProblems, readEvidence, readEvidenceFile } from "../../evidence/verify.ts";
+import { type Evidence, evidenceProblems, readEvidence } from "../../evidence/verify.ts";
 import { type IsolationRecord, isolationSchema } from "../../isolation/spec.ts";
 import { type TaskRecord, taskRecordSchema } from "../../wdl/engine/records.ts";
-import { type Suite, suiteSchema, type TestPlan, testPlanSchema } from "../../wdl/fixtures/testing/schema.ts";
+import { type Suite, suiteSchema, type TestPlan, titleOf } from "../../wdl/fixtures/testing/schema.ts";
 import type { Run } from "../../wdl/runs/history.ts";
 import { EVIDENCE } from "../../wdl/runs/record.ts";
 import { type Result, readResult } from "../../wdl/runs/result.ts";
+import { claimedDraft, stderrTails, testedDraft } from "./test-details.ts";
 
 /** A run, a test or other evidence, cut down to what may be published. No page is ever given a manifest. */
 export interface Entry {
@@ -39,7 +40,9 @@ export interface Entry {
     outputs?: { files: number; bytes: number };
     result?: Result;
   };
-  test?: { suite: Suite; draft: TestPlan["draft"] };
+  /** `stderr` holds the end of some logs, by their paths. */
+  test?: { suite: Suite; stderr: Record<string, string> };
+  draft?: TestPlan["draft"];
 }
 
 export interface EntryOptions {
@@ -115,10 +118,10 @@ export async function evidenceEntry(
   };
   try {
     const evidence = readEvidence(folder);
-    const { kind, status, succeeded, problems, plan_digest } = evidence.manifest;
+    const { kind, status, succeeded, problems, plan_digest, provenance } = evidence.manifest;
     Object.assign(unsound, { kind, subject: SUBJECTS[kind], manifest_digest: evidence.digest });
     const faults = await faultsOf(host, evidence, options, expected);
-    if (faults.length > 0) return { ...unsound, faults };
+    if (faults.length > 0) return { ...unsound, faults, draft: claimedDraft(folder) };
     const verification = options.skipVerify ? "unchecked" : evidence.whole ? "verified" : "partial";
     // Even the reason why a lockbox failed can tell of its truth.
     const causes = kind === "lockbox" ? [] : codesOf(problems);
@@ -129,11 +132,13 @@ export async function evidenceEntry(
       verification,
       causes,
       plan_digest,
+      ...(provenance && { started_at: provenance.started_at, finished_at: provenance.finished_at }),
       ...detailsOf(evidence, options),
     };
   } catch (error) {
     host.signal.throwIfAborted();
-    return { ...unsound, faults: error instanceof z.ZodError ? ["manifest_invalid"] : codesOf(problemsOf(error)) };
+    const faults = error instanceof z.ZodError ? ["manifest_invalid"] : codesOf(problemsOf(error));
+    return { ...unsound, faults, draft: claimedDraft(folder) };
   }
 }
 
@@ -151,15 +156,17 @@ function detailsOf(evidence: Evidence, { runDetails }: EntryOptions): Partial<En
   const { manifest } = evidence;
   if (manifest.kind === "wdl-test") {
     const suite = suiteSchema.parse(manifest);
-    const { draft } = testPlanSchema.parse(JSON.parse(String(readEvidenceFile(evidence, "plan.json"))));
     const bundles = suite.cases.flatMap(({ bundle }) => bundle?.digest ?? []);
     const succeeded = manifest.succeeded && suite.status === "PASSED" && suite.cases.length > 0;
     const subject =
-      some(
-        suite.cases.map(({ name }) => name),
-        3,
-      ) || "No case";
-    return { subject, succeeded, bundles, test: { suite, draft } };
+      some([...suite.cases.map(titleOf), ...(suite.invalid ?? []).map(({ name }) => name)], 3) || "No case";
+    return {
+      subject,
+      succeeded,
+      bundles,
+      draft: testedDraft(evidence),
+      test: { suite, stderr: stderrTails(evidence, suite) },
+    };
   }
   if (manifest.kind !== "wdl-run") return {};
   const { bundle, started_at, isolation, tasks } = runFieldsSchema.parse(manifest);

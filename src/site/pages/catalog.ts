@@ -3,8 +3,10 @@ import { html } from "../../report/markup.ts";
 import { facts } from "../../report/model.ts";
 import type { ShownBundle } from "../content/collect.ts";
 import type { Entry } from "../content/entries.ts";
+import { namesIn } from "../content/workflow.ts";
 import { recentEntries } from "./entry-list.ts";
-import { badge, findable, finder, heading, type Page, type State, type Suggestion, section, suggest } from "./parts.ts";
+import { badge, findable, finder, heading, type Page, type State, section } from "./parts.ts";
+import { type Scope, type Suggestion, suggest } from "./steps.ts";
 import { interfaceOf, workflowSection } from "./workflow.ts";
 
 export function bundlePath({ name, origin }: ShownBundle): string {
@@ -18,12 +20,11 @@ function statesOf({ allowlisted, origin }: ShownBundle): [State, State] {
   ];
 }
 
-export function catalogPage(bundles: readonly ShownBundle[]): Page {
+export function catalogPage(bundles: readonly ShownBundle[], scope: Scope): Page {
   const facetsOf = (bundle: ShownBundle) => statesOf(bundle).map(({ label }) => label);
   const cards = bundles.map((bundle, index) => {
     const { id, version, name, description, tags, digest, workflow } = bundle;
-    const calls = workflow.graph?.nodes.flatMap(({ callee }) => callee ?? []) ?? [];
-    return html`<li${findable(index, [name, description, digest, ...tags, ...calls], facetsOf(bundle))}>
+    return html`<li${findable(index, [name, description, digest, ...tags, ...namesIn(workflow)], facetsOf(bundle))}>
 <h2><a href="${bundlePath(bundle)}">${id} <small>${version}</small></a></h2><p class="about">${description}</p>
 <p class="tags">${tags.map((tag) => html`<span>${tag}</span> `)}</p><p class="badges">${statesOf(bundle).map(badge)}</p></li>\n`;
   });
@@ -32,7 +33,7 @@ export function catalogPage(bundles: readonly ShownBundle[]): Page {
       lead: "Every bundle here matched its digest. Only an allowlisted one may run on real inputs.",
     }),
     finder("bundles", bundles.map(facetsOf), html`<ul class="cards">${cards}</ul>`),
-    suggest([
+    suggest(scope, [
       ["Make a bundle from your own workflow.", ["bundle", "init", "MAIN.wdl", "--out", "BUNDLE"]],
       ["Add it to the catalog.", ["bundle", "install", "BUNDLE"]],
     ]),
@@ -40,12 +41,12 @@ export function catalogPage(bundles: readonly ShownBundle[]): Page {
   return { path: "catalog.html", section: "catalog", title: "Catalog", body };
 }
 
-export function bundlePage(bundle: ShownBundle, entries: readonly Entry[]): Page {
+export function bundlePage(bundle: ShownBundle, entries: readonly Entry[], scope: Scope): Page {
   const { name, description, digest, tags, license, workflow } = bundle;
   const body = [
     heading(name, { states: statesOf(bundle), lead: description }),
     workflowSection(workflow),
-    suggest(suggestionsFor(bundle)),
+    suggest(scope, suggestionsFor(bundle)),
     interfaceOf(workflow),
     recentEntries("Runs and tests", entries, "../"),
     section(

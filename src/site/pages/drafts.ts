@@ -4,8 +4,9 @@ import { blockHtml } from "../../report/html.ts";
 import { html } from "../../report/markup.ts";
 import { missionView } from "../../report/mission.ts";
 import { pageBlocks } from "../../report/model.ts";
-import type { ShownDraft } from "../content/collect.ts";
+import type { Revision, ShownDraft } from "../content/drafts.ts";
 import type { Entry } from "../content/entries.ts";
+import { namesIn } from "../content/workflow.ts";
 import { outcomeOf, recentEntries } from "./entry-list.ts";
 import {
   badge,
@@ -16,13 +17,12 @@ import {
   heading,
   type Page,
   type State,
-  type Suggestion,
   section,
   shortDigest,
-  suggest,
   table,
   time,
 } from "./parts.ts";
+import { type Scope, type Suggestion, suggest } from "./steps.ts";
 import { diagnosticsOf, interfaceOf, workflowSection } from "./workflow.ts";
 
 export function draftPath({ draft_id }: ShownDraft): string {
@@ -37,30 +37,33 @@ function readyMission({ missions, revision }: ShownDraft): MissionReport | undef
 export function draftState(draft: ShownDraft, tests: readonly Entry[]): State {
   const { diagnostics } = draft.workflow;
   if (diagnostics?.length) return { label: "Not valid", tone: "fail" };
-  const own = tests.filter(({ test }) => test?.draft?.content_digest === draft.content_digest);
+  const own = tests.filter((it) => it.draft?.content_digest === draft.content_digest);
   // Each set of cases is judged by its last test, so that a pass of some does not hide the failure of others.
   const last = [...new Map(own.toReversed().map((it) => [it.plan_digest, outcomeOf(it).tone])).values()];
   if (last.includes("fail")) return { label: "Failed a test", tone: "fail" };
+  if (own.some(({ verification }) => verification === "failed"))
+    return { label: "A test does not verify", tone: "warn" };
   if (last.includes("pass")) return { label: "Passed a test", tone: "pass" };
   if (readyMission(draft)) return { label: "Ready for a test", tone: "warn" };
   return { label: diagnostics ? "Valid, not run" : "Not checked", tone: "neutral" };
 }
 
-export function draftsPage(drafts: readonly ShownDraft[], stateOf: (draft: ShownDraft) => State): Page {
+export function draftsPage(drafts: readonly ShownDraft[], stateOf: (draft: ShownDraft) => State, scope: Scope): Page {
   const rows = drafts.map((draft, index) => {
     const { name, draft_id, content_digest, revision, saved_at } = draft;
     const state = stateOf(draft);
     const title = html`<a href="${draftPath(draft)}">${name}</a><small>${draft_id}</small>`;
-    return html`<tr${findable(index, [name, draft_id, content_digest, state.label], [state.label])}>${cells([title, badge(state), plural(revision, "revision"), time(saved_at)])}</tr>\n`;
+    return html`<tr${findable(index, [name, draft_id, content_digest, state.label, ...namesIn(draft.workflow)], [state.label])}>${cells([title, badge(state), plural(revision, "revision"), time(saved_at)])}</tr>\n`;
   });
   const list = finder(
     "drafts",
     drafts.map((it) => [stateOf(it).label]),
     table("Drafts", ["Draft", "State", "History", "Saved"], rows),
   );
-  const none = empty("There is no draft yet.", [
-    ["Start one from a folder of WDL.", ["draft", "create", "--from", "FOLDER"]],
-  ]);
+  const none = [
+    empty("There is no draft yet."),
+    suggest(scope, [["Start one from a folder of WDL.", ["draft", "create", "--from", "FOLDER"]]]),
+  ];
   const body = [
     heading("Drafts", { lead: "WDL that is being written. No draft can run on real inputs." }),
     drafts.length > 0 ? list : none,
@@ -68,24 +71,31 @@ export function draftsPage(drafts: readonly ShownDraft[], stateOf: (draft: Shown
   return { path: "drafts.html", section: "drafts", title: "Drafts", body };
 }
 
-export function draftPage(draft: ShownDraft, tests: readonly Entry[]): Page {
+export function draftPage(draft: ShownDraft, tests: readonly Entry[], scope: Scope): Page {
   const { name, draft_id, revision, workflow, missions, revisions } = draft;
   const state = draftState(draft, tests);
-  const history = revisions.map(
-    (it) =>
-      html`<tr>${cells([`Revision ${it.revision}`, html`<code>${shortDigest(it.content_digest)}</code>`, it.mission_id ? "in a mission" : "directly", time(it.saved_at)])}</tr>`,
-  );
   const body = [
     heading(name, { states: [state], lead: `Revision ${revision} of ${draft_id}.` }),
     diagnosticsOf(workflow),
     workflowSection(workflow),
-    suggest(suggestionsFor(draft, state)),
+    suggest(scope, suggestionsFor(draft, state)),
     interfaceOf(workflow),
     recentEntries("Tests", tests, "../"),
     missions.length > 0 && section("Missions", missions.map(missionDetails)),
-    section("Revisions", table("Revisions", ["Revision", "Content digest", "Made", "Saved"], history)),
+    section("Revisions", table("Revisions", ["Revision", "State", "Made", "Saved"], revisions.map(revisionRow))),
   ];
   return { path: draftPath(draft), section: "drafts", title: name, body };
+}
+
+function revisionRow({ revision, saved, valid }: Revision) {
+  const name = html`Revision ${revision}<small>${saved && shortDigest(saved.content_digest)}</small>`;
+  const made = saved && (saved.mission_id ? "in a mission" : "directly");
+  const state: State = !saved
+    ? { label: "Damaged", tone: "fail" }
+    : valid === false
+      ? { label: "Not valid", tone: "fail" }
+      : { label: valid ? "Valid" : "Not checked", tone: "neutral" };
+  return html`<tr>${cells([name, badge(state), made, time(saved?.saved_at)])}</tr>`;
 }
 
 /** The view has no repair command, whose arguments are host paths. */

@@ -1,5 +1,6 @@
 import { plural } from "../../core/text.ts";
 import { type Content, type Html, html } from "../../report/markup.ts";
+import { titleOf } from "../../wdl/fixtures/testing/schema.ts";
 import type { Entry } from "../content/entries.ts";
 import {
   badge,
@@ -14,6 +15,7 @@ import {
   table,
   time,
 } from "./parts.ts";
+import { firstTest, type Scope, suggest } from "./steps.ts";
 
 export const VERIFICATION: Record<Entry["verification"], State> = {
   verified: { label: "Verified", tone: "pass" },
@@ -72,21 +74,33 @@ const LISTS = {
   runs: {
     title: "Runs",
     lead: "Approved runs of allowlisted bundles on real inputs.",
-    none: empty("There has been no run yet.", [
-      ["Plan a run, and get the digest to approve.", ["wdl", "plan", "BUNDLE", "--inputs", "INPUTS.json"]],
-    ]),
+    none: (scope: Scope) => [
+      empty("There has been no run yet."),
+      suggest(scope, [
+        ["Plan a run, and get the digest to approve.", ["wdl", "plan", "BUNDLE", "--inputs", "INPUTS.json"]],
+      ]),
+    ],
   },
   tests: {
     title: "Tests",
     lead: "Fixture tests, and any comparisons whose evidence was given.",
-    none: empty("No test has been kept yet.", [
-      ["Run fixtures, and keep the evidence.", ["wdl", "test", "FIXTURES", "--yes", "--out", "EVIDENCE"]],
-      ["Build this site with that evidence.", ["center", "--out", "SITE", "--evidence", "EVIDENCE"]],
-    ]),
+    none: (scope: Scope) => [empty("No test has been kept yet."), firstTest(scope)],
   },
 };
 
-export function entryListPage(name: keyof typeof LISTS, entries: readonly Entry[]): Page {
+/** Every case, task and bundle. The shards of a scatter go by their call's name. */
+function namesOf({ test, run, draft }: Entry): Set<string | undefined> {
+  const { cases = [], invalid = [] } = test?.suite ?? {};
+  const tasks = run?.tasks ?? cases.flatMap((it) => it.tasks);
+  return new Set([
+    ...cases.flatMap((it) => [titleOf(it), it.target.name, it.bundle?.name]),
+    ...invalid.map(({ name }) => name),
+    ...tasks.flatMap(({ task, call }) => [task, ...call.split("/").map((it) => it.replace(/-.*/, ""))]),
+    draft?.draft_id,
+  ]);
+}
+
+export function entryListPage(name: keyof typeof LISTS, entries: readonly Entry[], scope: Scope): Page {
   const { title, lead, none } = LISTS[name];
   const rows = entries.map((it, index) => {
     const words = [
@@ -96,11 +110,12 @@ export function entryListPage(name: keyof typeof LISTS, entries: readonly Entry[
       it.started_at?.slice(0, 10),
       it.plan_digest,
       it.manifest_digest,
+      ...namesOf(it),
       ...it.causes,
       ...facetsOf(it),
     ];
     return row(it, "", findable(index, words, facetsOf(it)));
   });
-  const list = entries.length > 0 ? finder(name, entries.map(facetsOf), table(title, COLUMNS, rows)) : none;
+  const list = entries.length > 0 ? finder(name, entries.map(facetsOf), table(title, COLUMNS, rows)) : none(scope);
   return { path: `${name}.html`, section: name, title, body: [heading(title, { lead }), list] };
 }

@@ -4,11 +4,15 @@ import { blockHtml } from "../../report/html.ts";
 import { html } from "../../report/markup.ts";
 import { type Block, facts, pageBlocks } from "../../report/model.ts";
 import { resultBlocks } from "../../report/run.ts";
-import { suiteReport } from "../../report/wdl-tests.ts";
+import type { TaskRecord } from "../../wdl/engine/records.ts";
+import { EVIDENCE } from "../../wdl/runs/record.ts";
 import type { Entry } from "../content/entries.ts";
+import { hasFailed, stderrPath } from "../content/test-details.ts";
 import { causesOf } from "./causes.ts";
 import { entryPath, isRun, outcomeOf, VERIFICATION } from "./entry-list.ts";
-import { heading, type Page, type Suggestion, section, suggest } from "./parts.ts";
+import { heading, type Page, section } from "./parts.ts";
+import { type Scope, type Suggestion, suggest } from "./steps.ts";
+import { testDetails } from "./test-details.ts";
 
 /** The pages that an entry can lead to, by a bundle's digest or a draft's ID. */
 export type Subjects = ReadonlyMap<string, { name: string; path: string; allowlisted?: boolean }>;
@@ -21,39 +25,69 @@ const MEANINGS: Record<Entry["verification"], string> = {
   absent: "There is no finished evidence.",
 };
 
-export function entryPage(entry: Entry, subjects: Subjects): Page {
+export function entryPage(entry: Entry, subjects: Subjects, scope: Scope): Page {
   const { subject, verification, causes, faults, test, run, kind } = entry;
-  const related = [...new Set([...entry.bundles, test?.draft?.draft_id ?? ""])].flatMap(
+  const related = [...new Set([...entry.bundles, entry.draft?.draft_id ?? ""])].flatMap(
     (key) => subjects.get(key) ?? [],
   );
   const title = `${{ "wdl-run": "Run of ", "wdl-test": test ? "Test of " : "" }[kind as string] ?? ""}${subject}`;
-  const blocks = [...(test ? testBlocks(test) : []), ...(run ? runBlocks(run) : [])];
+  const blocks = run ? [failedTasks(entry, run), ...runBlocks(run)] : [];
+  const told = new Set(
+    test && [...test.suite.cases, ...(test.suite.invalid ?? [])].flatMap((it) => it.problems.map(({ code }) => code)),
+  );
   const body = [
     heading(title, { states: [outcomeOf(entry), VERIFICATION[verification]], lead: MEANINGS[verification] }),
     related.length > 0 &&
       html`<p class="related">${related.map(({ name, path }) => html`<a href="../${path}">${name}</a>`)}</p>`,
     !kind.startsWith("wdl-") && html`<p class="empty">Scores and callsets are never shown here.</p>`,
     causesOf("Why it does not verify", faults),
-    causesOf("Why it did not succeed", causes),
+    test && testDetails(test),
+    causesOf(
+      "Why it did not succeed",
+      causes.filter((code) => !told.has(code)),
+    ),
     pageBlocks({ outcome: "neutral", title, blocks }).map(blockHtml),
     section("Record", blockHtml(recordOf(entry))),
-    suggest(suggestionsFor(entry, subjects)),
+    suggest(scope, suggestionsFor(entry, subjects)),
   ];
   return { path: entryPath(entry), section: isRun(entry) ? "runs" : "tests", title, body };
 }
 
-function recordOf({ id, inHistory, started_at, finished_at, plan_digest, manifest_digest, run, test }: Entry): Block {
+function recordOf({
+  id,
+  inHistory,
+  started_at,
+  finished_at,
+  plan_digest,
+  manifest_digest,
+  run,
+  test,
+  draft,
+}: Entry): Block {
   const isolation = run?.isolation ?? test?.suite.isolation;
   return facts({
     Run: inHistory ? id : undefined,
     Started: started_at?.slice(0, 19).replace("T", " "),
     Took: started_at && finished_at && `${((Date.parse(finished_at) - Date.parse(started_at)) / 1000).toFixed(1)} s`,
     Outputs: run?.outputs && `${plural(run.outputs.files, "file")}, ${formatBytes(run.outputs.bytes)}`,
-    "Draft revision": test?.draft && `${test.draft.revision}, ${test.draft.content_digest}`,
+    "Draft revision": test && draft && `${draft.revision}, ${draft.content_digest}`,
     Sandbox: isolation && (isolation.established ? describeIsolation(isolation) : "none"),
     "Plan digest": plan_digest,
     "Manifest digest": manifest_digest,
   });
+}
+
+function endOf({ exit_code, problem }: TaskRecord): string {
+  return [exit_code !== null && `exit code ${exit_code}`, problem].filter(Boolean).join(", ");
+}
+
+/** A run's log may hold patient data, so the page only says where it is. */
+function failedTasks({ id, inHistory }: Entry, { tasks }: NonNullable<Entry["run"]>): Block {
+  const folder = inHistory ? `RUNS_ROOT/${id}/${EVIDENCE}` : "EVIDENCE";
+  const items = tasks
+    .filter(hasFailed)
+    .map((it) => `${it.call} ended with ${endOf(it)}. Its log is ${folder}/${stderrPath(it)}`);
+  return { kind: "list", title: "What failed", items };
 }
 
 function runBlocks({ tasks, result }: NonNullable<Entry["run"]>): Block[] {
@@ -70,7 +104,7 @@ function runBlocks({ tasks, result }: NonNullable<Entry["run"]>): Block[] {
       ],
       rows: tasks.map((it) => [
         it.call,
-        it.problem ?? `exit code ${it.exit_code}`,
+        endOf(it),
         it.seconds.toFixed(1),
         String(it.cpus),
         formatBytes(it.memory_bytes),
@@ -81,43 +115,8 @@ function runBlocks({ tasks, result }: NonNullable<Entry["run"]>): Block[] {
   ];
 }
 
-/** Fixtures are public, so a test's own messages may be shown. */
-function testBlocks({ suite }: NonNullable<Entry["test"]>): Block[] {
-  const [cases, ...notes] = suiteReport(suite, { plan_digest: "" }).blocks.filter(({ kind }) => kind !== "facts");
-  const failures = suite.cases.flatMap(({ problems }) => problems.filter(({ code }) => code !== "assertion_failed"));
-  const verdicts = suite.cases.flatMap(({ name, assertions }) => assertions.map((it) => ({ name, ...it })));
-  return [
-    { ...cases, title: "Cases" } as Block,
-    ...failures.map(({ message }): Block => ({ kind: "code", text: message })),
-    ...notes,
-    {
-      kind: "table",
-      title: "Assertions",
-      columns: ["Result", "Case", "Check", "Expected", "Observed"].map((label) => ({ label })),
-      rows: verdicts.map(({ passed, name, assertion, observed }) => {
-        const { kind, output = "", ...expected } = assertion as typeof assertion & { output?: string };
-        return [
-          passed ? "passed" : "failed",
-          name,
-          `${kind} ${output}`,
-          brief(expected),
-          passed ? "" : brief(observed),
-        ];
-      }),
-      outcomes: verdicts.map(({ passed }) => (passed ? "pass" : "fail")),
-    },
-  ];
-}
-
-/** An assertion's fields, or its one field's value alone. */
-function brief(fields: unknown): string {
-  const values = typeof fields === "object" && fields ? Object.values(fields) : [];
-  const text = JSON.stringify(values.length === 1 ? values[0] : fields) ?? "";
-  return text.length > 120 ? `${text.slice(0, 120)}…` : text;
-}
-
 function suggestionsFor(entry: Entry, subjects: Subjects): Suggestion[] {
-  const { id, inHistory, status, manifest_digest, succeeded, test, verification } = entry;
+  const { id, inHistory, status, manifest_digest, succeeded, test, draft, verification } = entry;
   const list: Suggestion[] = [];
   if (inHistory) list.push(["See its outputs and where its evidence lies.", ["runs", "show", id]]);
   if (status === "running") list.push(["Stop it.", ["runs", "cancel", id]]);
@@ -129,10 +128,10 @@ function suggestionsFor(entry: Entry, subjects: Subjects): Suggestion[] {
   for (const bundle of [...new Set(entry.bundles)].flatMap((digest) => subjects.get(digest) ?? []))
     if (!bundle.allowlisted)
       list.push([`Allow ${bundle.name} to run.`, ["bundle", "promote", bundle.name, "--evidence", "EVIDENCE"]]);
-  if (test.draft)
+  if (draft)
     list.push([
       "Export the revision as a bundle.",
-      ["draft", "export", test.draft.draft_id, "--revision", String(test.draft.revision), "--out", "BUNDLE"],
+      ["draft", "export", draft.draft_id, "--revision", String(draft.revision), "--out", "BUNDLE"],
     ]);
   return list;
 }

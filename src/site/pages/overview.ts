@@ -1,12 +1,14 @@
 import { formatCount, plural } from "../../core/text.ts";
 import { html } from "../../report/markup.ts";
-import type { Center, ShownDraft } from "../content/collect.ts";
+import type { Center } from "../content/collect.ts";
+import type { ShownDraft } from "../content/drafts.ts";
 import type { Entry } from "../content/entries.ts";
 import { isRun, outcomeOf, recentEntries, VERIFICATION } from "./entry-list.ts";
-import { badge, heading, type Page, type State, section, suggest } from "./parts.ts";
+import { badge, heading, type Page, type State, section } from "./parts.ts";
 import { featuresOf } from "./setup.ts";
+import { firstTest, type Scope } from "./steps.ts";
 
-export function overviewPage(center: Center, stateOf: (draft: ShownDraft) => State): Page {
+export function overviewPage(center: Center, stateOf: (draft: ShownDraft) => State, scope: Scope): Page {
   const { bundles, drafts, entries } = center;
   const runs = entries.filter(isRun);
   const tests = entries.filter((it) => !isRun(it));
@@ -22,7 +24,7 @@ export function overviewPage(center: Center, stateOf: (draft: ShownDraft) => Sta
     ["runs", "Runs", runs.length, `${formatCount(passing(runs))} shown to have succeeded`],
     ["tests", "Tests", tests.length, `${formatCount(passing(tests))} shown to have passed`],
   ];
-  const features = featuresOf(center);
+  const features = featuresOf(center, scope);
   const notices = [
     ...concerns("runs", "run", runs.map(concernOf)),
     ...concerns("tests", "test", tests.map(concernOf)),
@@ -38,15 +40,10 @@ export function overviewPage(center: Center, stateOf: (draft: ShownDraft) => Sta
     html`<ul class="tiles">${tiles.map(([page, label, count, part]) => html`<li><a href="${page}.html"><span>${label}</span> <b>${formatCount(count)}</b> <small>${count > 0 ? part : "none yet"}</small></a></li>`)}</ul>`,
     notices.length > 0 && section("Worth a look", html`<ul class="notices">${notices}</ul>`),
     recentEntries("Latest runs and tests", entries, ""),
-    entries.length + drafts.length === 0 &&
-      suggest([
-        ["Check the WDL in your repository.", ["wdl", "check", "."]],
-        ["Test it on small, pinned data.", ["wdl", "test", "FIXTURES", "--yes", "--out", "EVIDENCE"]],
-        ["Show the result here.", ["center", "--out", "SITE", "--evidence", "EVIDENCE"]],
-      ]),
+    entries.length + drafts.length === 0 && firstTest(scope),
     section(
       "Set-up",
-      html`<p><a href="setup.html">${features.filter(({ on }) => on).length} of ${features.length} features are on.</a></p>`,
+      html`<p><a href="setup.html">${features.filter(({ fix }) => !fix).length} of ${features.length} features are on.</a></p>`,
     ),
   ];
   return { path: "index.html", section: "index", title: "Overview", body };

@@ -1,4 +1,4 @@
-import { formatCount, shellLine } from "../../core/text.ts";
+import { formatCount } from "../../core/text.ts";
 import { type Content, type Html, html } from "../../report/markup.ts";
 
 export type Tone = "pass" | "fail" | "warn" | "neutral";
@@ -38,20 +38,6 @@ export function shortDigest(digest: string): string {
   return digest.slice("sha256:".length, 19);
 }
 
-/** What to do next: why, and the arguments of `benchlock`. Words in capitals are the reader's to fill in. */
-export type Suggestion = [why: string, args: string[]];
-
-export function copyable(text: string): Html {
-  return html`<div class="command"><code>${text}</code><button type="button" class="scripted" data-copy aria-label="Copy ${text}">Copy</button></div>`;
-}
-
-export function suggest(list: readonly Suggestion[]): Content {
-  const items = list.map(([why, args]) => html`<li><p>${why}</p>${copyable(shellLine(["benchlock", ...args]))}</li>`);
-  return (
-    list.length > 0 && section(list.length > 1 ? "Next steps" : "Next step", html`<ol class="steps">${items}</ol>`)
-  );
-}
-
 export function table(label: string, columns: readonly string[], rows: readonly Html[]): Html {
   const head = columns.map((name) => html`<th scope="col">${name}</th>`);
   return html`<div class="scroll rows"><table aria-label="${label}"><thead><tr>${head}</tr></thead><tbody>${rows}</tbody></table></div>`;
@@ -84,6 +70,6 @@ ${content}
 <p class="found scripted"><span role="status"></span><button type="button" data-more hidden>Show more</button></p></div>`;
 }
 
-export function empty(text: string, next: readonly Suggestion[]): Html {
-  return html`<p class="empty">${text}</p>${suggest(next)}`;
+export function empty(text: string): Html {
+  return html`<p class="empty">${text}</p>`;
 }

@@ -2,82 +2,91 @@ import { plural } from "../../core/text.ts";
 import { html } from "../../report/markup.ts";
 import type { Center } from "../content/collect.ts";
 import { causesOf } from "./causes.ts";
-import { badge, copyable, heading, type Page, suggest } from "./parts.ts";
+import { badge, heading, type Page } from "./parts.ts";
+import { commandLine, copyable, firstTest, type Scope, suggest } from "./steps.ts";
+
+/** Something that a feature needs: what to say when it is lacking, and a command or a line of settings that gives it. */
+type Need = [met: unknown, lack: string, fix: string];
 
 export interface Feature {
   name: string;
-  on: boolean;
   /** What holds now. It names no folder. */
   state: string;
-  /** A command or a line of settings that turns it on. */
-  fix: string;
+  /** For the first thing that it lacks. Absent when the feature works. */
+  fix?: string;
 }
 
-export function featuresOf({ settings, miniwdl, bundles }: Center): Feature[] {
+export function featuresOf({ settings, miniwdl, bundles, readiness }: Center, scope: Scope): Feature[] {
   const { store_root, runs_root, input_roots, draft_testing, images } = settings;
-  const feature = (name: string, on: unknown, when: string, otherwise: string, fix: string) => ({
-    name,
-    on: Boolean(on),
-    state: on ? when : otherwise,
-    fix,
-  });
+  const command = (...args: string[]) => commandLine(scope, args);
   const mapped = Object.keys(images).length;
   const allowed = bundles.filter(({ allowlisted }) => allowlisted).length;
+  const checking: Need[] = [[miniwdl, "This needs miniwdl 1.13 or later.", "pipx install miniwdl"]];
+  const running: Need[] = [...checking, [readiness.sandbox, "No sandbox works on this machine.", command("doctor")]];
+  const root = (name: string, folder: string | undefined, usable: boolean, fix: string): Need[] => [
+    [folder, `Name a private folder as the ${name} in benchlock.json.`, fix],
+    [usable, `The ${name} must be a folder that you, and no other user, may change. Name another.`, fix],
+  ];
+  const store = root("store root", store_root, readiness.store, '"store_root": "STORE"');
   return [
-    feature(
-      "Checks and graphs",
-      miniwdl,
-      `miniwdl ${miniwdl} was at hand.`,
-      "They need miniwdl 1.13 or later.",
-      "pipx install miniwdl",
-    ),
-    feature(
-      "Drafts and installs",
-      store_root,
-      "A store root is set.",
-      "Name a private folder in benchlock.json.",
-      '"store_root": "STORE"',
-    ),
-    feature(
-      "Testing drafts",
-      store_root && draft_testing,
-      "Each test still takes an approval of its own.",
-      "A test runs a draft's commands in a sandbox. With a store, allow that in benchlock.json.",
-      '"draft_testing": true',
-    ),
-    feature(
-      "Pinned images",
-      mapped,
-      `The settings pin ${plural(mapped, "image")}.`,
-      "A task that names its image by a tag needs a pin.",
-      "benchlock images lock FIXTURES",
-    ),
+    feature("Checks and graphs", `miniwdl ${miniwdl} was at hand.`, checking),
+    feature("Fixture tests", `The probes passed under ${readiness.sandbox}.`, running),
+    feature("Pinned images", `The settings pin ${plural(mapped, "image")}, and this machine has them all.`, [
+      ...running,
+      [mapped, "A task that names its image by a tag needs a pin.", command("images", "lock", "FIXTURES")],
+      [readiness.images, "This machine cannot run every pinned image.", command("images", "pull", "FIXTURES")],
+    ]),
+    feature("Drafts and installs", "The store root can be used.", store),
+    feature("Testing drafts", "Each test still takes an approval of its own.", [
+      ...running,
+      ...store,
+      [
+        draft_testing,
+        "A test runs a draft's commands in a sandbox. Allow that in benchlock.json.",
+        '"draft_testing": true',
+      ],
+    ]),
     feature(
       "Approved runs",
-      runs_root && input_roots.length,
       `${plural(allowed, "bundle")} may run, on files from ${plural(input_roots.length, "input root")}.`,
-      "Name the folders to read from, and a private one for the runs, in benchlock.json.",
-      '"input_roots": ["DATA"], "runs_root": "RUNS"',
+      [
+        ...running,
+        ...root("runs root", runs_root, readiness.runs, '"runs_root": "RUNS"'),
+        [readiness.inputs, "Name folders to read from in benchlock.json. Each must exist.", '"input_roots": ["DATA"]'],
+      ],
     ),
   ];
 }
 
-export function setupPage(center: Center): Page {
-  const items = featuresOf(center).map(
-    ({ name, on, state, fix }) =>
-      html`<li>${badge(on ? { label: "On", tone: "pass" } : { label: "Off", tone: "neutral" })}<div><h2>${name}</h2><p>${state}</p>${!on && copyable(fix)}</div></li>`,
+function feature(name: string, working: string, needs: readonly Need[]): Feature {
+  const [, state = working, fix] = needs.find(([met]) => !met) ?? [];
+  return { name, state, fix };
+}
+
+export function setupPage(center: Center, scope: Scope): Page {
+  const items = featuresOf(center, scope).map(
+    ({ name, state, fix }) =>
+      html`<li>${badge(fix ? { label: "Off", tone: "neutral" } : { label: "On", tone: "pass" })}<div><h2>${name}</h2><p>${state}</p>${fix && copyable(fix)}</div></li>`,
   );
   const unread = [...new Set(center.problems.map(({ code }) => code))];
   const body = [
     heading("Set-up", {
-      lead: "What the settings allowed where this site was built. Whatever stores or runs something is off until you turn it on.",
+      lead: "What worked on the machine that built this site. Whatever stores something, or runs on real data, is off until you turn it on.",
     }),
     html`<ul class="features">${items}</ul>`,
     causesOf("What was left out of this site", unread),
-    suggest([
-      ["See which sandboxes a machine can enforce, and how to mend the others.", ["doctor"]],
-      ["Give an agent these commands: have its MCP client start this.", ["mcp", "--config", "benchlock.json"]],
-    ]),
+    firstTest(scope),
+    suggest(
+      scope,
+      [
+        ["See which sandboxes a machine can enforce, and how to mend the others.", ["doctor"]],
+        [
+          "Give an agent these commands: have its MCP client start this.",
+          ["mcp", ...(scope.config ? [] : ["--config", "benchlock.json"])],
+        ],
+      ],
+      "Going further",
+    ),
   ];
   return { path: "setup.html", section: "setup", title: "Set-up", body };
 }

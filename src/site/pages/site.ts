@@ -4,7 +4,8 @@ import { dirname, join, resolve } from "node:path";
 import type { Host } from "../../core/host.ts";
 import { canonicalPath } from "../../core/paths.ts";
 import { STYLE } from "../../report/html-style.ts";
-import type { Center, ShownDraft } from "../content/collect.ts";
+import type { Center } from "../content/collect.ts";
+import type { ShownDraft } from "../content/drafts.ts";
 import type { Entry } from "../content/entries.ts";
 import { bundlePage, bundlePath, catalogPage } from "./catalog.ts";
 import { draftPage, draftPath, draftState, draftsPage } from "./drafts.ts";
@@ -13,11 +14,17 @@ import { entryListPage, isRun } from "./entry-list.ts";
 import { renderFrame } from "./frame.ts";
 import { overviewPage } from "./overview.ts";
 import { setupPage } from "./setup.ts";
+import type { Scope } from "./steps.ts";
 
-const SHEETS = ["frame.css", "cards.css", "finder.css", "workflow.css", "narrow.css"];
+const SHEETS = ["frame.css", "cards.css", "finder.css", "workflow.css", "narrow.css", "print.css"];
 
 /** Every file of the site, by its path. `folders` are further host paths that no page may show. */
-export function renderSite(collected: Center, host: Host, folders: readonly string[]): Map<string, string> {
+export function renderSite(
+  collected: Center,
+  host: Host,
+  folders: readonly string[],
+  scope: Scope,
+): Map<string, string> {
   const center = masked(collected, hostPaths(collected, host, folders));
   const { bundles, drafts, entries } = center;
   const about = bySubject(entries);
@@ -27,18 +34,19 @@ export function renderSite(collected: Center, host: Host, folders: readonly stri
     ...drafts.map((it) => [it.draft_id, { name: it.name, path: draftPath(it), allowlisted: false }] as const),
   ]);
   const pages = [
-    overviewPage(center, stateOf),
-    catalogPage(bundles),
-    draftsPage(drafts, stateOf),
-    entryListPage("runs", entries.filter(isRun)),
+    overviewPage(center, stateOf, scope),
+    catalogPage(bundles, scope),
+    draftsPage(drafts, stateOf, scope),
+    entryListPage("runs", entries.filter(isRun), scope),
     entryListPage(
       "tests",
       entries.filter((it) => !isRun(it)),
+      scope,
     ),
-    setupPage(center),
-    ...bundles.map((it) => bundlePage(it, about(it.digest))),
-    ...drafts.map((it) => draftPage(it, about(it.draft_id))),
-    ...entries.map((it) => entryPage(it, subjects)),
+    setupPage(center, scope),
+    ...bundles.map((it) => bundlePage(it, about(it.digest), scope)),
+    ...drafts.map((it) => draftPage(it, about(it.draft_id), scope)),
+    ...entries.map((it) => entryPage(it, subjects, scope)),
   ];
   const asset = (name: string) => readFileSync(join(host.installRoot, "runtime", "center", name), "utf8");
   return new Map([
@@ -58,7 +66,7 @@ function masked({ settings, ...shown }: Center, paths: RegExp): Center {
 function bySubject(entries: readonly Entry[]): (key: string) => Entry[] {
   const groups = new Map<string, Entry[]>();
   for (const entry of entries)
-    for (const key of new Set([...entry.bundles, entry.test?.draft?.draft_id ?? ""]))
+    for (const key of new Set([...entry.bundles, entry.draft?.draft_id ?? ""]))
       groups.get(key)?.push(entry) ?? groups.set(key, [entry]);
   return (key) => groups.get(key) ?? [];
 }

@@ -4,7 +4,7 @@ import { renderSvg } from "../../report/graph-svg.ts";
 import { blockHtml } from "../../report/html.ts";
 import { type Content, Html, html } from "../../report/markup.ts";
 import type { Graph, GraphNode } from "../../wdl/source/graph/schema.ts";
-import type { Workflow } from "../content/collect.ts";
+import type { Workflow } from "../content/workflow.ts";
 import { highlight } from "./highlight.ts";
 import { section } from "./parts.ts";
 

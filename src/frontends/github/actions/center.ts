@@ -23,6 +23,7 @@ export default defineAction({
     pages: "How many pages it has.",
     unverified: "How many runs and tests have evidence that does not verify.",
   },
+  startsTools: true,
   async run({ upload, artifact_name: name, retention_days: retentionDays, ...input }, job) {
     const out = input.out ?? job.tempPath("center");
     const { ok } = await job.call(center, { ...input, out });

@@ -7,7 +7,7 @@ import { type Host, withProgress } from "../../core/host.ts";
 import type { Problem } from "../../core/problems.ts";
 import { compareText, plural } from "../../core/text.ts";
 import { listFolder } from "../../core/tree.ts";
-import { MANIFEST } from "../../evidence/names.ts";
+import { MANIFEST, WORK } from "../../evidence/names.ts";
 import { listRuns, openRunsRoot } from "../../wdl/runs/history.ts";
 import { RUN_ID } from "../../wdl/runs/record.ts";
 import type { Settings } from "../../wdl/settings.ts";
@@ -19,7 +19,7 @@ const AT_ONCE = 16;
 type Reader = [folder: string, read: () => Promise<Entry>];
 
 /** The owner's runs and kept tests, then the given evidence: newest first, and each once. */
-export async function readHistory(
+export async function readEntries(
   host: Host,
   settings: Settings,
   given: readonly string[],
@@ -51,23 +51,34 @@ export async function readHistory(
     });
   });
   return {
-    entries: withoutCopies(entries).sort((a, b) => compareText(b.started_at ?? "", a.started_at ?? "")),
+    entries: withoutCopies(entries).sort(newestFirst),
     problems,
     warnings,
   };
 }
 
-/** A test that is still going, or was killed, has no manifest and so no result. */
+/** Where the evidence does not tell which came last, a failure is taken to have, so that no pass hides it. */
+function newestFirst(a: Entry, b: Entry): number {
+  return compareText(b.started_at ?? "", a.started_at ?? "") || Number(a.succeeded) - Number(b.succeeded);
+}
+
+/** A test that is still going, or was killed, still has its private folder, and no result. */
 function keptTests(folder: string): string[] {
   return listFolder(folder)
-    .filter((name) => RUN_ID.test(name) && existsSync(join(folder, name, MANIFEST)))
+    .filter((name) => RUN_ID.test(name) && !isUnfinished(join(folder, name)))
     .map((name) => join(folder, name));
+}
+
+function isUnfinished(folder: string): boolean {
+  const names = listFolder(folder);
+  return names.includes(WORK) && !names.includes(MANIFEST);
 }
 
 async function keptEntry(host: Host, folder: string, options: EntryOptions): Promise<Entry> {
   const id = basename(folder);
   const started_at = id.replace(/^(....)(..)(..)-(..)(..)(..).*/, "$1-$2-$3T$4:$5:$6.000Z");
-  return { ...(await evidenceEntry(host, folder, id, options)), started_at };
+  const entry = await evidenceEntry(host, folder, id, options);
+  return { ...entry, started_at: entry.started_at ?? started_at };
 }
 
 /** It goes by its digest, so that its address outlasts a rebuild and tells nothing of its folder. */
