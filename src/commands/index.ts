@@ -17,6 +17,7 @@ export const COMMANDS: Record<string, () => Promise<{ default: Command }>> = {
   // Scores
   score: () => import("./comparison/score.ts"),
   gate: () => import("./comparison/gate.ts"),
+  history: () => import("./comparison/history.ts"),
 
   // The lockbox
   seal: () => import("./lockbox/seal.ts"),

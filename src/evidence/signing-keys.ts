@@ -3,18 +3,22 @@ import { fail } from "../core/problems.ts";
 import { readKeyText } from "../core/secrets.ts";
 import { problem } from "./codes.ts";
 
+const MARKER = "-----BEGIN";
 const HINT = "Make a pair: openssl genpkey -algorithm ed25519 -out sign.pem; openssl pkey -in sign.pem -pubout";
 
 export function readSigningKey(given: string): KeyObject {
-  return readKey(given, "signing key", createPrivateKey);
+  return parseKey(readKeyText(given, MARKER, "signing key"), "signing key", createPrivateKey);
 }
 
 export function readVerifyingKey(given: string): KeyObject {
-  return readKey(given, "public key", createPublicKey);
+  return parseVerifyingKey(readKeyText(given, MARKER, "public key"));
 }
 
-function readKey(given: string, what: string, parse: (pem: { key: string; passphrase: string }) => KeyObject) {
-  const key = readKeyText(given, "-----BEGIN", what);
+export function parseVerifyingKey(pem: string): KeyObject {
+  return parseKey(pem, "public key", createPublicKey);
+}
+
+function parseKey(key: string, what: string, parse: (pem: { key: string; passphrase: string }) => KeyObject) {
   const refusal = problem("key_invalid", `The ${what} is not an unencrypted Ed25519 or P-256 key in PEM form.`, {
     hint: HINT,
   });

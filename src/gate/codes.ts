@@ -17,6 +17,11 @@ export const problem = defineProblems({
   gate_plan_differs: ["check", "The run's plan differs from the policy in how its callsets are scored or judged."],
   gate_not_detected: ["check", "A callset lacks a variant that must be detected."],
   gate_must_detect_unchecked: ["check", "The run did not check the list of variants that must be detected."],
+  history_empty: ["check", "No run with verified scores was found."],
+  history_invalid: ["check", "A line of a history's branch is not a run as benchlock records one."],
+  history_branch_empty: ["check", "Warning: a branch does not exist, or holds no history."],
+  history_unscored: ["check", "Warning: a run failed or computed no scores, and is left out of the history."],
+  history_undated: ["check", "Warning: some evidence records no date, so its scores are in no plot."],
   plan_changed: ["check", "A pull request changes more of a plan than how its comparators run."],
   plan_deleted: ["check", "A pull request deletes, breaks or renames a plan."],
 });

@@ -23,7 +23,7 @@ export async function readScoredRun(host: Host, dir: string, digest?: Digest): P
 }
 
 /** Of evidence that has been verified. */
-export function scoredRunOf(evidence: Evidence): ScoredRun {
+export function scoredRunOf(evidence: Evidence, parse = parsePlan): ScoredRun {
   const dir = evidence.root;
   const [planBytes, scoreBytes] = [LAYOUT.plan, LAYOUT.scores].map((path) => readEvidenceFile(evidence, path));
   if (!planBytes || !scoreBytes) {
@@ -31,7 +31,7 @@ export function scoredRunOf(evidence: Evidence): ScoredRun {
     fail(problem("scores_missing", `The evidence (${evidence.manifest.status}) holds no scores.`, { file: dir, hint }));
   }
   const file = join(dir, LAYOUT.plan);
-  const plan = parsePlan(decodeText(planBytes, file), file);
+  const plan = parse(decodeText(planBytes, file), file);
   if (plan.digest !== evidence.manifest.plan_digest)
     fail(
       evidenceProblem("manifest_invalid", "The plan in the evidence is not the one that the manifest names.", { file }),

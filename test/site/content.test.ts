@@ -40,7 +40,7 @@ describe("building the Workflow Center", () => {
     const build = (input) => buildSite(shop, input, withoutMiniwdl());
     const { draft_id } = (await shop.run("draft create", { from: shop.from })).json;
     const { out, pages } = await build();
-    expect(badges(pages[`drafts/${draft_id}.html`])).toEqual(["neutral Not checked"]);
+    expect(badges(pages[`drafts/${draft_id}.html`])).toEqual(Array(2).fill("neutral Not checked"));
     writeFiles(out, { CNAME: "kept" });
     expect(Object.keys((await build({ owner: "other" })).pages)).not.toContain(`drafts/${draft_id}.html`);
     expect(readText(out, "CNAME")).toBe("kept");

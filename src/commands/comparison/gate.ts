@@ -5,10 +5,8 @@ import { problem } from "../../core/codes.ts";
 import { formatDocument } from "../../core/document.ts";
 import { writeNew } from "../../core/files.ts";
 import type { Host } from "../../core/host.ts";
-import { canonicalPath, isWithin } from "../../core/paths.ts";
 import { fail, type Problem } from "../../core/problems.ts";
 import { digestSchema } from "../../core/schemas.ts";
-import { requireEmptyFolder } from "../../core/tree.ts";
 import { problemsOfChecks } from "../../gate/checks.ts";
 import { type GateOptions, gate } from "../../gate/gate.ts";
 import { type Verdict, verdictSchema } from "../../gate/verdict.ts";
@@ -19,13 +17,7 @@ import { renderMarkdown } from "../../report/markdown.ts";
 import type { Report } from "../../report/model.ts";
 import { defineCommand, described } from "../define.ts";
 import { pathSchema } from "../options.ts";
-
-/** A report inside an evidence folder would make it fail verification, and an old one could pass for this run's. */
-function requireReportFolder(out: string, evidence: readonly (string | undefined)[]): void {
-  if (evidence.some((folder) => folder !== undefined && isWithin(canonicalPath(folder), canonicalPath(out))))
-    fail(problem("usage", "Reports go outside the evidence folder.", { file: out, hint: "Name a folder beside it." }));
-  requireEmptyFolder(out);
-}
+import { requireReportFolder } from "./report-folder.ts";
 
 export function writePages(out: string, report: Report, problems: readonly Problem[]): void {
   writeNew(join(out, "report.html"), renderHtml(report, problems));

@@ -31,6 +31,12 @@ export default defineCommand({
         .boolean()
         .default(false)
         .describe("Show the runs' file names and QC summaries, which can name samples."),
+      accuracy: z.boolean().default(false).describe("Add a page of the comparisons' aggregate scores over time."),
+      history_branch: described(
+        z.array(z.string().min(1)).default([]),
+        "BRANCH",
+        "Add that page, with the history on this branch of `origin`. It can be repeated.",
+      ),
       ...storeOptions,
     })
     .refine(({ key, skip_verify }) => !(key && skip_verify), "A key cannot be checked when verification is skipped."),
@@ -50,7 +56,13 @@ export default defineCommand({
     requireSiteFolder(out, folders);
     const key = input.key === undefined ? undefined : readVerifyingKey(input.key);
     const options = { key, skipVerify: input.skip_verify, runDetails: input.run_details };
-    const center = await collectCenter({ ...host, owner: owner ?? host.owner }, { settings, store, evidence }, options);
+    const branches = input.history_branch;
+    const accuracy = input.accuracy || branches.length > 0 ? { branches } : undefined;
+    const center = await collectCenter(
+      { ...host, owner: owner ?? host.owner },
+      { settings, store, evidence, accuracy },
+      options,
+    );
     const files = renderSite(
       center,
       host,
@@ -66,7 +78,7 @@ export default defineCommand({
       drafts: center.drafts.length,
       runs,
       tests: center.entries.length - runs,
-      unverified: center.warnings.length,
+      unverified: center.entries.filter(({ verification }) => verification === "failed").length,
       warnings: [...center.problems, ...center.warnings],
     };
   },

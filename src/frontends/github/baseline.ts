@@ -1,60 +1,90 @@
 import { join } from "node:path";
 import { type PlanDocument, readPlan } from "../../comparison/plan/read.ts";
 import { LAYOUT } from "../../comparison/run/layout.ts";
+import type { Digest } from "../../core/digest.ts";
 import { problemsOf } from "../../core/errors.ts";
-import { basesOf, basisDifferences } from "../../gate/basis.ts";
+import { basesOf, basisDifferences, type SampleBasis } from "../../gate/basis.ts";
+import type { RunRecord } from "../../gate/history/record.ts";
+import { samplesOf } from "../../scoring/scores.ts";
 import { downloadArtifact } from "./artifacts.ts";
 import type { Job } from "./define.ts";
 import { eventPayload, pullRequestOf } from "./event.ts";
+import { HISTORY_KEY_FILE, type RecordQuery, recordedRuns } from "./recorded-baseline.ts";
 import { WorkflowRuns } from "./workflow-runs.ts";
 
-export interface BaselineQuery {
+export interface BaselineQuery extends RecordQuery {
   commit: string;
-  /** The base commit's plan, and the pull request's. */
-  base: PlanDocument;
+  /** The pull request's plan. `base` is the base commit's. */
   plan: PlanDocument;
-  artifact: string;
-  token?: string;
   /** How long to wait for a run that has not ended. */
   minutes: number;
 }
 
-/** The evidence's folder, if there is any, and a sentence for the report. */
-interface Baseline {
+/** The evidence's folder or the history's record, if there is either, and a sentence for the report. */
+export interface Baseline {
   dir?: string;
+  recorded?: RunRecord;
   note: string;
 }
 
 const absent = (why: string): Baseline => ({ note: `No run of the base commit is compared: ${why}.` });
 const basisChanges = (a: PlanDocument, b: PlanDocument) => basisDifferences(basesOf(a.value), basesOf(b.value));
 
-/** The evidence that this workflow uploaded in a successful run of the base commit. */
+/** The evidence that this workflow uploaded in a successful run of the base commit, or else its scores in the history. */
 export async function findBaseline(job: Job, query: BaselineQuery): Promise<Baseline> {
-  const { base, plan, token } = query;
-  const changed = basisChanges(base, plan);
+  const changed = basisChanges(query.base, query.plan);
   if (changed.length > 0) return absent(`the base commit has another ${changed.join(" and ")}`);
-  if (!token) return absent("the action has no token");
+  const { commit, uploaded } = await findUploaded(job, query);
+  if (uploaded.dir) return uploaded;
+  const lacking = (why: string) => ({ note: `${uploaded.note} ${why}` });
   try {
-    return await search(job, await WorkflowRuns.open(job.host, token), query);
+    const runs = await recordedRuns(job.host, query, commit);
+    if (!runs) return uploaded;
+    const recorded = runs.find((it) => isOfBase(query, commit, it.plan_digest, samplesOf(it.scores)));
+    if (!recorded) return lacking(`The history has no run of its plan there that ${HISTORY_KEY_FILE} vouches for.`);
+    const note = `The baseline is the history's signed record, at ${placeOf(query, commit)}. It has scores alone, so no lost variant is named.`;
+    return { recorded, note };
   } catch (error) {
     job.host.signal.throwIfAborted();
-    return absent(`it could not be fetched, which needs \`actions: read\` (${reasonOf(error)})`);
+    return lacking(`The history could not be read (${reasonOf(error)}).`);
   }
 }
 
-async function search(job: Job, workflow: WorkflowRuns, query: BaselineQuery): Promise<Baseline> {
-  const { base, artifact, minutes } = query;
-  const commit = await baselineCommit(job, workflow, query.commit);
-  const atBase = commit === query.commit;
-  const place = atBase ? "the base commit" : `${commit.slice(0, 12)}, where the base branch left the default branch`;
+async function findUploaded(job: Job, query: BaselineQuery): Promise<{ commit: string; uploaded: Baseline }> {
+  let { commit } = query;
+  if (!query.token) return { commit, uploaded: absent("the action has no token") };
+  try {
+    const workflow = await WorkflowRuns.open(job.host, query.token);
+    commit = await baselineCommit(job, workflow, commit);
+    return { commit, uploaded: await search(job, workflow, query, commit) };
+  } catch (error) {
+    job.host.signal.throwIfAborted();
+    return { commit, uploaded: absent(`it could not be fetched, which needs \`actions: read\` (${reasonOf(error)})`) };
+  }
+}
+
+function placeOf(query: BaselineQuery, commit: string): string {
+  return commit === query.commit
+    ? "the base commit"
+    : `${commit.slice(0, 12)}, where the base branch left the default branch`;
+}
+
+/** Between an older commit and the base, the branches may have changed how a comparator runs. */
+function isOfBase(query: BaselineQuery, commit: string, digest: Digest, bases: readonly SampleBasis[]): boolean {
+  const { base } = query;
+  return commit === query.commit ? digest === base.digest : basisDifferences(bases, basesOf(base.value)).length === 0;
+}
+
+async function search(job: Job, workflow: WorkflowRuns, query: BaselineQuery, commit: string): Promise<Baseline> {
+  const { artifact, minutes } = query;
+  const place = placeOf(query, commit);
   const reasons = [];
   for await (const run of workflow.successesAt(commit, minutes)) {
     const dir = job.tempPath("baseline");
     try {
       await downloadArtifact(artifact, dir, workflow.artifactsOf(run));
       const ran = readPlan(join(dir, LAYOUT.plan));
-      // The branches between may have changed how a comparator runs.
-      if (atBase ? ran.digest === base.digest : basisChanges(ran, base).length === 0)
+      if (isOfBase(query, commit, ran.digest, basesOf(ran.value)))
         return { dir, note: `The baseline is the artifact of run ${run}, at ${place}.` };
       reasons.push(`run ${run} did not execute the base commit's plan`);
     } catch (error) {

@@ -4,6 +4,8 @@ import { defineCommand } from "../../commands/define.ts";
 import type { PlanDocument } from "../../comparison/plan/read.ts";
 import type { Digest } from "../../core/digest.ts";
 import { listFolder } from "../../core/tree.ts";
+import { HISTORY_BRANCH } from "../../gate/history/branch.ts";
+import type { RunRecord } from "../../gate/history/record.ts";
 import type { Review } from "../../gate/review/pull-request.ts";
 import { uploadFiles } from "./artifacts.ts";
 import { findBaseline } from "./baseline.ts";
@@ -23,6 +25,11 @@ export const gateInputs = {
     .min(0)
     .default(30)
     .describe("How many minutes a `max_drop` waits for a run of the base commit that has not ended."),
+  history_branch: z
+    .string()
+    .min(1)
+    .default(HISTORY_BRANCH)
+    .describe("Gives the baseline when its artifact is gone, if the base commit has `.github/benchlock-history.pub`."),
   report: z
     .string()
     .optional()
@@ -51,12 +58,12 @@ export async function runGate(job: Job, gating: Gating): Promise<void> {
   const { dir, review, expect, plan, policy = review?.policy } = gating;
   const artifact = gating.artifact ?? runArtifactName(plan.value.run_id);
   const out = gating.report ?? job.tempPath("report");
-  const { baseline, notes } = await chooseBaseline(job, gating, artifact);
+  const { baseline, recorded, notes } = await chooseBaseline(job, gating, artifact);
   const command = defineCommand({
     ...gateCommand,
     run: (_, host) =>
       gateAndReport(host, dir, out, {
-        ...{ baseline, policy, expect, notes },
+        ...{ baseline, recorded, policy, expect, notes },
         samePlan: gating.policy !== undefined,
         review: review?.checks,
         isBaseline: !review && isTrustedEvent(host.env.GITHUB_EVENT_NAME),
@@ -72,21 +79,22 @@ export async function runGate(job: Job, gating: Gating): Promise<void> {
 
 async function chooseBaseline(
   job: Job,
-  { baseline, baseline_wait, review, plan, policy = review?.policy, token }: Gating,
+  { baseline, baseline_wait, history_branch, review, plan, policy = review?.policy, token }: Gating,
   artifact: string,
-): Promise<{ baseline?: string; notes: string[] }> {
+): Promise<{ baseline?: string; recorded?: RunRecord; notes: string[] }> {
   if (review && !review.base)
     return { baseline, notes: ["This plan is new in the pull request, so it is judged by its own thresholds."] };
   if (baseline || !review?.base) return { baseline, notes: [] };
   // Without a max_drop, a baseline only lists the variants that were lost, and that is worth no wait.
   const minutes = policy?.value.gate?.thresholds?.some((it) => "max_drop" in it) ? baseline_wait : 0;
-  const { dir, note } = await findBaseline(job, {
+  const { dir, recorded, note } = await findBaseline(job, {
     commit: review.commit,
     base: review.base,
     plan,
     artifact,
     token,
     minutes,
+    historyBranch: history_branch,
   });
-  return { baseline: dir, notes: [note] };
+  return { baseline: dir, recorded, notes: [note] };
 }

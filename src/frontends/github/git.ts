@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import type { Command } from "../../commands/define.ts";
 import type { Host } from "../../core/host.ts";
 import { canonicalPath, isWithin } from "../../core/paths.ts";
 
@@ -36,4 +37,9 @@ export function withToken(host: Host, token?: string): Host {
     ...{ GIT_CONFIG_KEY_1: key, GIT_CONFIG_VALUE_1: `Authorization: Basic ${btoa(`x-access-token:${token}`)}` },
   };
   return { ...host, git: (args, options) => host.git(args, { ...options, env: { ...env, ...options?.env } }) };
+}
+
+/** A command whose calls of git carry the token. */
+export function withGitToken(command: Command, token?: string): Command {
+  return { ...command, run: (input, host) => command.run(input, withToken(host, token)) };
 }

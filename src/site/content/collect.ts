@@ -3,6 +3,7 @@ import { validateContent } from "../../authoring/drafts/validate.ts";
 import { problemsOf } from "../../core/errors.ts";
 import type { Host } from "../../core/host.ts";
 import { gather, type Problem } from "../../core/problems.ts";
+import { type History, readHistory } from "../../gate/history/history.ts";
 import { holdsWdl } from "../../wdl/bundles/bundle.ts";
 import { type CatalogEntry, catalogEntry, readCatalog } from "../../wdl/bundles/catalog.ts";
 import type { Settings } from "../../wdl/settings.ts";
@@ -25,12 +26,14 @@ export interface Center {
   bundles: ShownBundle[];
   drafts: ShownDraft[];
   entries: Entry[];
+  /** Only when it was asked for. */
+  accuracy?: History;
   settings: Settings;
   miniwdl?: string;
   readiness: Readiness;
   /** What could not be read. The site is built without it, and says so. */
   problems: Problem[];
-  /** Which folders do not verify, for whoever builds the site. */
+  /** Which folders do not verify or have no scores, for whoever builds the site. */
   warnings: Problem[];
 }
 
@@ -39,6 +42,8 @@ export interface Sources {
   /** Holds the drafts, in place of the settings' store. The commands that take bundles know only the latter. */
   store?: string;
   evidence: readonly string[];
+  /** Show the scores of the evidence, and of the history on these branches. */
+  accuracy?: { branches: readonly string[] };
 }
 
 export async function collectCenter(host: Host, sources: Sources, options: EntryOptions): Promise<Center> {
@@ -63,17 +68,28 @@ export async function collectCenter(host: Host, sources: Sources, options: Entry
     host.signal.throwIfAborted();
     return { version: undefined, machine: { images: false }, problems: problemsOf(error) };
   });
-  const [examined, found] = await gather([examining, readEntries(host, settings, sources.evidence, options)]);
+  const [examined, found, history] = await gather([
+    examining,
+    readEntries(host, settings, sources.evidence, options),
+    sources.accuracy && readHistory(host, { ...sources.accuracy, folders: sources.evidence, key: options.key }),
+  ]);
   return {
     built_at: new Date().toISOString(),
     bundles: bundles.map(({ shown }) => shown),
     drafts: stored.drafts.map(({ shown }) => shown),
     entries: found.entries,
+    accuracy: history && { runs: history.runs, unverified: history.unverified },
     settings,
     miniwdl: examined.version,
     readiness: { ...examined.machine, ...tryFolders(settings) },
-    warnings: found.warnings,
-    problems: [...catalog.problems, ...stored.problems, ...found.problems, ...examined.problems],
+    warnings: [...found.warnings, ...(history?.warnings ?? [])],
+    problems: [
+      ...catalog.problems,
+      ...stored.problems,
+      ...found.problems,
+      ...examined.problems,
+      ...(history?.problems ?? []),
+    ],
   };
 }
 

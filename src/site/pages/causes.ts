@@ -2,6 +2,7 @@ import { problem as core } from "../../core/codes.ts";
 import type { Catalog } from "../../core/problems.ts";
 import { own } from "../../core/text.ts";
 import { problem as evidence } from "../../evidence/codes.ts";
+import { problem as gate } from "../../gate/codes.ts";
 import { problem as sandbox } from "../../isolation/codes.ts";
 import { type Content, html } from "../../report/markup.ts";
 import { problem as bundles } from "../../wdl/bundles/codes.ts";
@@ -11,7 +12,7 @@ import { section } from "./parts.ts";
 
 const MEANINGS: Catalog = Object.assign(
   {},
-  ...[core, evidence, sandbox, bundles, wdl, runs].map(({ catalog }) => catalog),
+  ...[core, evidence, gate, sandbox, bundles, wdl, runs].map(({ catalog }) => catalog),
 );
 
 /** Problems by what their codes mean in general, which names no file. */

@@ -39,7 +39,7 @@ export function entryPage(entry: Entry, subjects: Subjects, scope: Scope): Page 
     heading(title, { states: [outcomeOf(entry), VERIFICATION[verification]], lead: MEANINGS[verification] }),
     related.length > 0 &&
       html`<p class="related">${related.map(({ name, path }) => html`<a href="../${path}">${name}</a>`)}</p>`,
-    !kind.startsWith("wdl-") && html`<p class="empty">Scores and callsets are never shown here.</p>`,
+    !kind.startsWith("wdl-") && html`<p class="empty">This page shows no score and no callset.</p>`,
     causesOf("Why it does not verify", faults),
     test && testDetails(test),
     causesOf(

@@ -12,18 +12,21 @@ const SECTIONS = {
   drafts: "Drafts",
   runs: "Runs",
   tests: "Tests",
+  accuracy: "Accuracy",
   setup: "Set-up",
 };
 
 const LOCK = html`<svg viewBox="0 0 24 24" width="24" height="24" aria-hidden="true"><rect x="3" y="10" width="18" height="12" rx="3" fill="currentColor"/><path d="M7.5 10V7a4.5 4.5 0 0 1 9 0v3" fill="none" stroke="currentColor" stroke-width="2.2"/><path class="tick" d="m8.5 16 2.5 2.5 4.5-5" fill="none" stroke-width="2"/></svg>`;
 
 /** Links are relative, so the site works from a disk, an artifact or any folder of a server. */
-export function renderFrame({ path, section, title, body }: Page, builtAt: string): string {
+export function renderFrame({ path, section, title, body }: Page, builtAt: string, paths: ReadonlySet<string>): string {
   const root = path.includes("/") ? "../" : "";
-  const links = Object.entries(SECTIONS).map(([name, label]) => {
-    const current = name === section && html` aria-current="${root ? "true" : "page"}"`;
-    return html`<a href="${root}${name}.html"${current}>${label}</a>`;
-  });
+  const links = Object.entries(SECTIONS)
+    .filter(([name]) => paths.has(`${name}.html`))
+    .map(([name, label]) => {
+      const current = name === section && html` aria-current="${root ? "true" : "page"}"`;
+      return html`<a href="${root}${name}.html"${current}>${label}</a>`;
+    });
   return html`<!doctype html>
 <html lang="en">
 <head>

@@ -3,10 +3,12 @@ import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import type { Host } from "../../core/host.ts";
 import { canonicalPath } from "../../core/paths.ts";
+import { HISTORY_STYLE } from "../../report/history-plot.ts";
 import { STYLE } from "../../report/html-style.ts";
 import type { Center } from "../content/collect.ts";
 import type { ShownDraft } from "../content/drafts.ts";
 import type { Entry } from "../content/entries.ts";
+import { accuracyPage } from "./accuracy.ts";
 import { bundlePage, bundlePath, catalogPage } from "./catalog.ts";
 import { draftPage, draftPath, draftState, draftsPage } from "./drafts.ts";
 import { entryPage, type Subjects } from "./entry.ts";
@@ -43,15 +45,17 @@ export function renderSite(
       entries.filter((it) => !isRun(it)),
       scope,
     ),
+    ...(center.accuracy ? [accuracyPage(center.accuracy, scope)] : []),
     setupPage(center, scope),
     ...bundles.map((it) => bundlePage(it, about(it.digest), scope)),
     ...drafts.map((it) => draftPage(it, about(it.draft_id), scope)),
     ...entries.map((it) => entryPage(it, subjects, scope)),
   ];
+  const paths = new Set(pages.map(({ path }) => path));
   const asset = (name: string) => readFileSync(join(host.installRoot, "runtime", "center", name), "utf8");
   return new Map([
-    ...pages.map((page) => [page.path, renderFrame(page, center.built_at)] as const),
-    ["site.css", STYLE + SHEETS.map(asset).join("")],
+    ...pages.map((page) => [page.path, renderFrame(page, center.built_at, paths)] as const),
+    ["site.css", STYLE + HISTORY_STYLE + SHEETS.map(asset).join("")],
     ["site.js", asset("site.js")],
   ]);
 }

@@ -12,7 +12,7 @@ export type Scope = Partial<Record<"config" | "store" | "owner", string>>;
 
 /** The suggested commands that take each flag. */
 const TAKEN_BY: [keyof Scope, RegExp][] = [
-  ["config", /^(?:draft|mission|mcp|center|runs|wdl|bundle|images|pin|doctor) /],
+  ["config", /^(?:draft|mission|mcp|center|runs|wdl|bundle|images|pin|doctor|execute) /],
   ["store", /^(?:draft|mission|mcp|center) /],
   ["owner", /^(?:draft|mission|mcp|center|runs|wdl run) /],
 ];

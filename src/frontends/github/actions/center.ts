@@ -5,6 +5,8 @@ import { siteFiles } from "../../../site/content/publish.ts";
 import { uploadFiles } from "../artifacts.ts";
 import { defineAction } from "../define.ts";
 import { evidenceInputs } from "../evidence.ts";
+import { withGitToken } from "../git.ts";
+import { reviewInputs } from "../review-inputs.ts";
 
 export default defineAction({
   description: center.summary,
@@ -17,6 +19,7 @@ export default defineAction({
       .default("benchlock-center")
       .describe("The artifact's name, which must be unique in the run."),
     retention_days: evidenceInputs.retention_days,
+    token: reviewInputs.token,
   }),
   outputs: {
     out: "The site's folder.",
@@ -26,7 +29,7 @@ export default defineAction({
   startsTools: true,
   async run({ upload, artifact_name: name, retention_days: retentionDays, ...input }, job) {
     const out = input.out ?? job.tempPath("center");
-    const { ok } = await job.call(center, { ...input, out });
+    const { ok } = await job.call(withGitToken(center, input.token), { ...input, out });
     if (!ok || !upload) return;
     await uploadFiles(job, {
       name,

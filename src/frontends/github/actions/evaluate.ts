@@ -9,7 +9,7 @@ import { defineAction } from "../define.ts";
 import { eventPayload, isPullRequestEvent } from "../event.ts";
 import { callAndUpload, evidenceInputs, evidenceOutputs, runArtifactName } from "../evidence.ts";
 import { downloadParts, expectedDigests, partNamesOf } from "../frozen-parts.ts";
-import { withToken } from "../git.ts";
+import { withGitToken } from "../git.ts";
 
 const { shape } = evaluate.input;
 
@@ -45,7 +45,7 @@ export default defineAction({
       expect: input.expect === undefined ? undefined : expectedDigests(input.expect, artifacts ?? partNamesOf(plan)),
       ...(ledger_file && { ledger: ledger_file, ledger_branch: undefined }),
     };
-    const command = { ...evaluate, run: (parsed: never, host: Host) => evaluate.run(parsed, withToken(host, token)) };
+    const command = withGitToken(evaluate, token);
     const { output } = await callAndUpload(job, command, given, ({ run_id }) => runArtifactName(run_id));
     const { ledger, gate } = evaluate.output.partial().parse(output ?? {});
     job.output("verdict", gate?.verdict);

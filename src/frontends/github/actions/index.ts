@@ -15,6 +15,7 @@ export const ACTIONS: Record<string, () => Promise<{ default: Action }>> = {
   verify: () => import("./verify.ts"),
   gate: () => import("./gate.ts"),
   "pr-gate": () => import("./pr-gate.ts"),
+  history: () => import("./history.ts"),
 
   // The lockbox
   freeze: () => import("./freeze.ts"),

@@ -40,6 +40,7 @@ const inputSchema = z.strictObject({
   ...sandboxOptions,
   ...reviewInputs,
   baseline_wait: gateInputs.baseline_wait,
+  history_branch: gateInputs.history_branch,
   upload: evidenceInputs.upload,
   retention_days: evidenceInputs.retention_days,
   artifact_suffix: z.string().default("").describe("Ends each artifact's name. Each job of a matrix needs its own."),

@@ -1,0 +1,104 @@
+import { plural } from "../core/text.ts";
+import type { History, PastRun } from "../gate/history/history.ts";
+import { byPlan, type CallsetHistory, type PlanHistory } from "../gate/history/series.ts";
+import { describeCallset, POOL } from "../scoring/rows.ts";
+import { changesOf, commitOf, dateOf, formatFigure, historyTitle, METRICS } from "./history.ts";
+import { HISTORY_STYLE, seriesPlot } from "./history-plot.ts";
+import { blockHtml, renderPage, reportHtml } from "./html.ts";
+import { type Content, type Html, html } from "./markup.ts";
+
+/** The figures of older runs are in the plots and in the JSON. */
+const TABULATED_RUNS = 30;
+
+/** One self-contained page. */
+export function renderHistory(history: History, strata: readonly string[]): string {
+  const title = historyTitle(history);
+  const header = reportHtml({ outcome: history.unverified > 0 ? "fail" : "neutral", title, blocks: [] });
+  return renderPage(title, [header, historyHtml(history, strata)], HISTORY_STYLE);
+}
+
+/** It holds only aggregates, and no path: what does not verify is counted, and not named. */
+export function historyHtml({ runs, unverified }: History, strata: readonly string[] = []): Html {
+  const leftOut = `Left out because they do not verify: ${plural(unverified, "folder or line", "folders or lines")}.`;
+  return html`<div class="history">${unverified > 0 && html`<p><strong>${leftOut}</strong></p>`}
+<p>Runs are evenly spaced, oldest first, and the figure above a plot is the newest. A band is the 95% interval, which F1 lacks. A dashed line marks a change of the truth, the regions or the method: figures on its two sides cannot be compared.</p>
+${byPlan(runs, strata).map(planHtml)}</div>`;
+}
+
+function planHtml({ name, runs, callsets }: PlanHistory): Html {
+  return html`<section><h2>${name}</h2>${callsets.map(callsetHtml)}
+<details open><summary>${plural(runs.length, "run")}, newest first</summary>${runsTable(runs)}</details>
+${undatedFigures(runs)}</section>\n`;
+}
+
+function callsetHtml(history: CallsetHistory): Html {
+  const { sample = POOL, series } = history;
+  const plots = series.map((it) => METRICS.map((metric) => seriesPlot(it, metric)));
+  return html`<details${sample === POOL && html` open`}><summary>${describeCallset(history)}</summary>
+<div class="trends">${plots}</div>${figuresOf(history)}</details>\n`;
+}
+
+function figuresOf({ series }: CallsetHistory): Html {
+  const rows = series.flatMap((it) =>
+    it.points
+      .slice(-TABULATED_RUNS)
+      .toReversed()
+      .map(({ run, row }) => [
+        `${it.type}, ${it.stratum}`,
+        dateOf(run),
+        commitOf(run),
+        ...METRICS.map((metric) => formatFigure(row, metric)),
+      ]),
+  );
+  const cut = series.some(({ points }) => points.length > TABULATED_RUNS);
+  const title = cut ? `The figures of the newest ${TABULATED_RUNS} runs` : "The figures";
+  return figuresTable(title, ["Type and stratum", "Started (UTC)", "Commit"], rows);
+}
+
+function undatedFigures(runs: readonly PastRun[]): Content {
+  const rows = runs
+    .filter(({ started_at }) => started_at === null)
+    .flatMap((run) =>
+      run.rows
+        .filter(({ stratum }) => stratum === "all")
+        .map((row) => [
+          shortDigest(run),
+          describeCallset(row),
+          row.type,
+          ...METRICS.map((it) => formatFigure(row, it)),
+        ]),
+    );
+  const title = "The figures of runs with no date, which are in no plot";
+  return rows.length > 0 && figuresTable(title, ["Manifest", "Callset", "Type"], rows);
+}
+
+function figuresTable(title: string, labels: readonly string[], rows: string[][]): Html {
+  const figures = ["Recall (95%)", "Precision (95%)", "F1"].map((label) => ({ label, numeric: true }));
+  const columns = [...labels.map((label) => ({ label })), ...figures];
+  return blockHtml({ kind: "table", title, columns, rows, appendix: true });
+}
+
+function runsTable(runs: readonly PastRun[]): Html {
+  const labels = ["Started (UTC)", "Commit", "Changed since the run before", "Evaluator", "Read from", "Manifest"];
+  const rows = runs.toReversed().map((run) => {
+    const { repository, commit, ci_run, evaluator, source, breaks } = run;
+    const cells = [
+      link(ci_run, dateOf(run)),
+      link(repository && commit && `${repository}/commit/${commit}`, commitOf(run)),
+      changesOf(run),
+      evaluator,
+      source,
+      html`<code>${shortDigest(run)}</code>`,
+    ];
+    return html`<tr${breaks.length > 0 && html` class="changed"`}>${cells.map((it, at) => html`<td data-label="${labels[at]}">${it}</td>`)}</tr>\n`;
+  });
+  const head = labels.map((label) => html`<th scope="col">${label}</th>`);
+  return html`<div class="scroll wide" tabindex="0"><table><thead><tr>${head}</tr></thead><tbody>${rows}</tbody></table></div>`;
+}
+
+/** The schema of a run's provenance admits only web addresses. */
+function link(address: string | undefined, text: string): Content {
+  return address ? html`<a href="${address}">${text}</a>` : text;
+}
+
+const shortDigest = ({ manifest_digest }: PastRun) => manifest_digest.slice("sha256:".length, 19);
