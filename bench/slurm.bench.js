@@ -62,7 +62,7 @@ function measure(cwd, image, user, inside) {
   for (const n of [100, 1000]) write(`${n}.json`, { "spread.n": n });
   const { name, digest } = json([...BENCHLOCK, "bundle", "init", "spread.wdl", "--out", "spread"]);
   write("benchlock.json", {
-    input_roots: ["."],
+    input_roots: ["spread"],
     runs_root: "runs",
     allowlist: [{ bundle: name, digest, images: [image] }],
   });
