@@ -2,42 +2,10 @@ import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { BENCHLOCK, compare, run } from "./support/measure.js";
 import { withSwarm } from "./support/swarm.js";
+import { library, numbers, task } from "./support/wdl.js";
 
 /** One of the images of scripts/test-engines.sh. */
 const IMAGE = "benchlock-test/samtools:latest";
-
-const task = (name) => `task ${name} {
-  input {
-    File text
-    Int n
-    String prefix = "part"
-    Boolean sorted = false
-    Int threads = 1
-    String? note
-    String image = "${IMAGE}"
-  }
-  String name = "~{prefix}.~{n}.txt"
-  command <<<
-    set -euo pipefail
-    head -n ~{n + 1} '~{text}' ~{true="| sort" false="" sorted} > '~{name}'
-    echo '~{default="" note}' >&2
-    wc -l < '~{name}'
-  >>>
-  output {
-    File part = name
-    Int lines = read_int(stdout())
-  }
-  runtime {
-    docker: image
-    cpu: threads
-    memory: "~{256 * threads} MiB"
-  }
-  parameter_meta {
-    text: {description: "The file to cut.", category: "required"}
-    n: {description: "The last line to keep.", category: "required"}
-  }
-}
-`;
 
 const SCATTER = `version 1.0
 import "task.wdl" as lib
@@ -47,8 +15,6 @@ workflow parts {
   output { Array[Int] lines = cut.lines }
 }
 `;
-
-const numbers = (count) => Array.from({ length: count }, (_, index) => index);
 
 export default async function bench(cwd) {
   const write = (path, content) => {
@@ -66,13 +32,7 @@ export default async function bench(cwd) {
   };
 
   // A file of a public task library has about 200 lines.
-  for (const n of numbers(60))
-    write(
-      `library/${n}.wdl`,
-      `version 1.0\n${numbers(1 + (n % 11))
-        .map((it) => task(`t${it}`))
-        .join("")}`,
-    );
+  for (const n of numbers(60)) write(`library/${n}.wdl`, library(1 + (n % 11), IMAGE));
   compare(
     "Checking 60 WDL files",
     [
@@ -83,7 +43,7 @@ export default async function bench(cwd) {
     { cwd, rounds: 3, target: "8x faster than a call for each" },
   );
 
-  write("task.wdl", `version 1.0\n${task("cut")}`);
+  write("task.wdl", `version 1.0\n${task("cut", IMAGE)}`);
   write("scatter.wdl", SCATTER);
   write("benchlock.json", { images: { [IMAGE]: run(`docker image inspect --format '{{.Id}}' ${IMAGE}`).trim() } });
   fixture(

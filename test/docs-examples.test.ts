@@ -15,7 +15,7 @@ import { FILES, precomputed, project, script, vcf } from "./support/plans.ts";
 import { github } from "./support/pull-requests.ts";
 import { STARTER_IMAGES } from "./support/runs.ts";
 import { describeWith } from "./support/tools.ts";
-import { fixtureSuite } from "./support/wdl.ts";
+import { fixtureSuite, wdlRepository } from "./support/wdl.ts";
 
 /** Makes a plan score a callset that finds two of the truth's three variants. */
 function scored(plan) {
@@ -170,6 +170,24 @@ describeWith(["miniwdl"], "WDL that is not run", () => {
     await shell(example("docs/bundles.md", "sh", "bundle init"), cwd);
     expect(readJson(cwd, "bundles/align/1.0.0/bundle.json")).toMatchObject({ id: "align", version: "1.0.0" });
     expect(existsSync(join(cwd, "align.svg"))).toBe(true);
+  });
+});
+
+describeWith(["miniwdl", "bwrap", "samtools"], "docs/wdl-tests.md", () => {
+  test("the suite has five cases, which pass once they are recorded", async () => {
+    const bam = readFileSync(join(ROOT, "fixtures/bam-qc/pairs.bam"));
+    const { test } = await wdlRepository({
+      "samtools.wdl": `version 1.0
+task count {
+  input { File bam  Int min_quality = 0 }
+  command <<< samtools view -c -q ~{min_quality} '~{bam}' >>>
+  output { Int reads = read_int(stdout()) }
+}`,
+      "tests/samtools.fixture.json": example("docs/wdl-tests.md", "json", "not-a-bam"),
+      ...{ "data/a.bam": bam, "data/b.bam": bam, "data/notes.txt": "text" },
+    });
+    await test({ update: true });
+    expect((await test()).json).toMatchObject({ ok: true, passed: 5 });
   });
 });
 

@@ -6,6 +6,7 @@ import { runPlanSchema } from "../src/wdl/runs/plan-schema.ts";
 import { benchlock, succeed } from "./support/cli.ts";
 import { ROOT, readJson, readText, tempFolder, writeFiles } from "./support/files.ts";
 import { newKey } from "./support/lockbox.ts";
+import { describeWith } from "./support/tools.ts";
 
 /** A copy of the samples. Git keeps no modes, so the private folders get theirs here. */
 function stored() {
@@ -151,6 +152,22 @@ describe("in version 1", () => {
       draft: DRAFT,
       used: { actions: 6, failures: 2 },
     });
+  });
+});
+
+describeWith(["miniwdl", "bwrap"], "stored tests", () => {
+  const tested = (folder) => {
+    const cwd = join(ROOT, "test/stored");
+    return succeed(["wdl", "test", folder, "--yes", "--isolation", "bubblewrap"], { cwd });
+  };
+
+  test("a fixture passes, and keeps its digest", async () => {
+    const fixture_digest = "sha256:12059fb03ccbc27b8211ac95bd75eefe3344cda7bdee851a60dac738d1344354";
+    expect((await tested("v1/fixture")).cases).toMatchObject([{ name: "lines", status: "passed", fixture_digest }]);
+  });
+
+  test("a suite passes with its lock file", async () => {
+    expect(await tested("v2/suite")).toMatchObject({ passed: 2 });
   });
 });
 

@@ -44,6 +44,11 @@ export function removeTree(root: string): void {
   }
 }
 
+/** The same, while other work goes on. On some disks each removal waits for the device. */
+export function removeTreeAsync(root: string): Promise<void> {
+  return fs.promises.rm(root, { recursive: true, force: true }).catch(() => removeTree(root));
+}
+
 /** An output folder must be absent or empty, so that nothing stale is mistaken for this run's. */
 export function requireEmptyFolder(path: string): void {
   const stats = fs.statSync(path, { throwIfNoEntry: false });

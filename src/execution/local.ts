@@ -4,7 +4,7 @@ import { availableParallelism, hostname, totalmem } from "node:os";
 import { join } from "node:path";
 import type { Host } from "../core/host.ts";
 import { canonicalPath } from "../core/paths.ts";
-import { removeTree } from "../core/tree.ts";
+import { removeTree, removeTreeAsync } from "../core/tree.ts";
 import { BASE } from "../isolation/defaults.ts";
 import { type Driver, toolUser } from "../isolation/driver.ts";
 import { confines } from "../isolation/drivers/names.ts";
@@ -56,7 +56,7 @@ export function sandboxOn(driver: Driver, outer: Host, request: SandboxRequest, 
       return { ...result, node: hostname() };
     } finally {
       layout.release();
-      removeTree(stepFolder);
+      await removeTreeAsync(stepFolder);
     }
   };
   const proof = new Proof(host, driver, request, folder, (step) => tracked(execute(step)));

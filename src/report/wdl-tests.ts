@@ -59,8 +59,8 @@ export function testPlanReport({ cases, runner }: TestPlan, selected: Selected):
       {
         kind: "table",
         columns: [{ label: "Case" }, { label: "Runs" }, { label: "Images" }],
-        rows: cases.map(({ bundle, target, images, ...it }) => [
-          titleOf(it),
+        rows: cases.map(({ name, bundle, target, images }) => [
+          name,
           `${target.kind} ${target.name}${bundle ? ` of ${bundle.name}` : ""}`,
           [...new Set(Object.values(images))].join(", ") || "none",
         ]),
@@ -91,8 +91,8 @@ export function suiteReport(suite: Suite, evidence: Selected & { manifest_digest
           ...["Tasks", "Assertions", "Seconds"].map((label) => ({ label, numeric: true })),
         ],
         rows: [
-          ...suite.cases.map(({ status, tasks, assertions, seconds, problems, ...it }) => [
-            titleOf(it),
+          ...suite.cases.map(({ name, status, tasks, assertions, seconds, problems }) => [
+            name,
             status === "failed" ? `failed: ${problems[0]?.code}` : status,
             String(tasks.length),
             `${assertions.filter(({ passed }) => passed).length}/${assertions.length}`,

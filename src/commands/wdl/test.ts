@@ -82,11 +82,9 @@ export default defineCommand({
   }),
   async run(input, host) {
     requireOneMode(input, host);
-    const {
-      init,
-      fixtures: [place = "tests"],
-    } = input;
+    const { init } = input;
     if (init) {
+      const place = input.fixtures[0] ?? "tests";
       const suite = await withMiniwdl(host, (miniwdl) => startSuite(miniwdl, init, place, loadingSettings(input)));
       return { status: "WRITTEN" as const, suite };
     }

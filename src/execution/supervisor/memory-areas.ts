@@ -2,7 +2,7 @@ import * as fs from "node:fs";
 import { join, relative } from "node:path";
 import { isWithin } from "../../core/paths.ts";
 import { fail } from "../../core/problems.ts";
-import { listFolder, removeTree } from "../../core/tree.ts";
+import { listFolder, removeTreeAsync } from "../../core/tree.ts";
 import { problem } from "../../isolation/codes.ts";
 import type { User } from "../../isolation/driver.ts";
 import type { Layout } from "../../isolation/layout/layout.ts";
@@ -39,11 +39,11 @@ export class MemoryAreas {
   }
 
   /** Replaces what each source holds with what the tool left. */
-  copyOut(): void {
+  async copyOut(): Promise<void> {
     for (const area of this.#held.keys()) {
       if (area.temporary) continue;
       reopen(this.pathOf(area));
-      for (const name of listFolder(area.source)) removeTree(join(area.source, name));
+      for (const name of listFolder(area.source)) await removeTreeAsync(join(area.source, name));
       copyTree(this.pathOf(area), area.source);
     }
   }

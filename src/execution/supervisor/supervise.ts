@@ -126,7 +126,7 @@ class Supervision {
     if (exit.notStarted) this.#log.write(Buffer.from(`${exit.notStarted}\n`));
     for (const area of areas) reopen(this.#memory.pathOf(area));
     const overfull = this.#overfull();
-    if (!overfull) this.#memory.copyOut();
+    if (!overfull) await this.#memory.copyOut();
     return {
       exitCode: exit.code,
       problem: overfull ?? exitProblem(label, launch, exit, this.#log.tail(), limited),

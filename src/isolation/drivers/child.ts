@@ -1,9 +1,10 @@
 import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import * as fs from "node:fs";
 import { Socket } from "node:net";
 import { constants } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { Readable } from "node:stream";
 import { errorCode } from "../../core/errors.ts";
 import { FIXED_ENVIRONMENT } from "../defaults.ts";
@@ -57,17 +58,31 @@ export async function startChild({ argv, env, cwd, report }: Command, launch: La
   };
 }
 
+const MOST_SPARE_PIPES = 32;
+/** Unused pipes beside the steps' folders, which go with their sandbox's. */
+let spare = { parent: "", paths: [] as string[], made: 0 };
+
+/** Starting `mkfifo` costs as much as starting a sandbox, so the more steps there have been, the more it makes at once. */
+async function newPipes(folder: string): Promise<string[]> {
+  if (spare.parent !== dirname(folder)) spare = { parent: dirname(folder), paths: [], made: 0 };
+  const pool = spare;
+  if (pool.paths.length > 0) return pool.paths.splice(0, 2);
+  const more = Array.from({ length: Math.min(pool.made, MOST_SPARE_PIPES) }, () => join(pool.parent, randomUUID()));
+  const own = [join(folder, "stdout"), join(folder, "stderr")];
+  const options = { env: FIXED_ENVIRONMENT, stdio: "ignore", detached: true } as const;
+  const [status] = await once(spawn("mkfifo", ["-m", "666", ...own, ...more], options), "exit");
+  if (status !== 0) throw new Error("mkfifo could not make a step's pipes in its folder.");
+  pool.made += own.length + more.length;
+  pool.paths.push(...more);
+  return own;
+}
+
 /** Node's own pipes are sockets, through which a tool cannot open `/dev/stdout`. Named pipes are real ones. */
 async function pipes(folder: string) {
-  const paths = [join(folder, "stdout"), join(folder, "stderr")] as const;
-  const [status] = await once(
-    spawn("mkfifo", ["-m", "666", ...paths], { env: FIXED_ENVIRONMENT, stdio: "ignore", detached: true }),
-    "exit",
-  );
-  if (status !== 0) throw new Error("mkfifo could not make a step's pipes in its folder.");
+  const [out = "", err = ""] = await newPipes(folder);
   const open = (path: string) => ({
     reader: new Socket({ fd: fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK), writable: false }),
     writer: fs.openSync(path, fs.constants.O_WRONLY),
   });
-  return [open(paths[0]), open(paths[1])] as const;
+  return [open(out), open(err)] as const;
 }

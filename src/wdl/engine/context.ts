@@ -56,6 +56,8 @@ export interface Context {
   hidden?: readonly string[];
   /** The inodes that outputs have taken. Evidence holds no two names of one file, so a second use needs a copy. */
   linked: Set<bigint>;
+  /** Removes a folder while the next workflow runs. */
+  discard(folder: string): void;
 }
 
 /** One workflow while it runs. */

@@ -1,6 +1,9 @@
+import { randomUUID } from "node:crypto";
+import { existsSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { problemsOf } from "../../core/errors.ts";
 import type { Host } from "../../core/host.ts";
+import { removeTreeAsync } from "../../core/tree.ts";
 import type { EvidenceFolder } from "../../evidence/folder.ts";
 import type { Recorder } from "../../evidence/recorder.ts";
 import type { Sandbox, SandboxRequest } from "../../execution/executor.ts";
@@ -41,7 +44,25 @@ export function orchestratorOn(host: Host, evidence: EvidenceFolder, sandbox: Sa
   for (const name of [INPUTS, TASKS]) openFolder(join(evidence.work, name));
   const controllers = new Controllers(sandbox, runner, evidence.work, hidden);
   controllers.warmUp(wdlVersion);
-  const context = { host, evidence, sandbox, controllers, backing, disclosure, hidden, linked: new Set<bigint>() };
+  const removals: Promise<unknown>[] = [];
+  function discard(folder: string): void {
+    if (!existsSync(folder)) return;
+    // Out of every sandbox's sight first. What cannot be removed now goes with the private folder.
+    const away = join(evidence.work, `discarded-${randomUUID()}`);
+    renameSync(folder, away);
+    removals.push(removeTreeAsync(away).catch(() => {}));
+  }
+  const context = {
+    host,
+    evidence,
+    sandbox,
+    controllers,
+    backing,
+    disclosure,
+    hidden,
+    discard,
+    linked: new Set<bigint>(),
+  };
   return {
     proof: () => sandbox.proof(),
     async run(request) {
@@ -54,6 +75,8 @@ export function orchestratorOn(host: Host, evidence: EvidenceFolder, sandbox: Sa
         return { problems: [...problemsOf(error)], outputs: {}, artifacts: [], tasks: [], seconds: 0 };
       }
     },
-    close: () => sandbox.close(),
+    async close() {
+      await Promise.all([sandbox.close(), ...removals]);
+    },
   };
 }

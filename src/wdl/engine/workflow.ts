@@ -5,7 +5,6 @@ import { problemsOf } from "../../core/errors.ts";
 import { isWithin } from "../../core/paths.ts";
 import { Failure, fail, failIfAny, type Problem } from "../../core/problems.ts";
 import { compareText, formatCount, plural } from "../../core/text.ts";
-import { removeTree } from "../../core/tree.ts";
 import { problem as sandboxProblem } from "../../isolation/codes.ts";
 import { problem } from "../codes.ts";
 import { type Finding, Loading } from "../source/loading.ts";
@@ -73,7 +72,7 @@ export class Workflow {
     }
     await Promise.all(this.#tasks);
     if (!this.#controller.channel.usable) await this.#controller.stop(undefined);
-    for (const folder of Object.values(this.#context.folders)) removeTree(folder);
+    for (const folder of Object.values(this.#context.folders)) this.#context.discard(folder);
     return {
       ...produced,
       problems: [...this.#problems],

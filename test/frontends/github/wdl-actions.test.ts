@@ -6,12 +6,14 @@ import { expect, onTestFinished, test } from "vitest";
 import { ACT, act, commit, USES } from "../../support/act.ts";
 import { runAction } from "../../support/actions.ts";
 import { artifactService } from "../../support/artifact-service.ts";
+import { call } from "../../support/commands.ts";
 import { NEEDS } from "../../support/engines.ts";
-import { ROOT, tempFolder } from "../../support/files.ts";
+import { ROOT, readJson, readText, tempFolder } from "../../support/files.ts";
 import { project } from "../../support/plans.ts";
+import { gatedRepository, github, INPUTS } from "../../support/pull-requests.ts";
 import { STARTER_IMAGES } from "../../support/runs.ts";
 import { describeWith } from "../../support/tools.ts";
-import { fixtureSuite } from "../../support/wdl.ts";
+import { fixtureSuite, taskWdl } from "../../support/wdl.ts";
 
 describeWith(["miniwdl", "bwrap"], "the WDL actions", () => {
   test("wdl-check annotates the line at fault", async () => {
@@ -29,6 +31,35 @@ describeWith(["miniwdl", "bwrap"], "the WDL actions", () => {
     expect(outputs).toMatchObject({ status: "FAILED", passed: "0", failed: "1" });
     expect(log).toContain("add-mask");
     expect(log).not.toMatch(/^\s*::add-mask|##\[error/m);
+  });
+
+  test("pr-gate keeps and uploads each part's evidence and reports, and can run only what a pull request changes", async () => {
+    const { cwd, propose } = await gatedRepository();
+    await fixtureSuite({ one: { wdl: {} }, two: { wdl: {} } }, cwd);
+    const base = await commit(cwd);
+    await propose({ "tests/two/main.wdl": taskWdl({ command: ":" }) });
+    const inputs = { plans: "plan.json", slot: INPUTS.slot, fixtures: "tests", isolation: "bubblewrap" };
+    async function gated(more) {
+      const hub = await github();
+      const { codes, outputs } = await runAction(
+        "pr-gate",
+        { ...inputs, ...more },
+        { cwd, env: hub.pullRequest(base) },
+      );
+      expect(codes).toEqual([]);
+      const cases = readJson(outputs.out, "fixtures/manifest.json").cases.map(({ name }) => name);
+      return { ...outputs, cases, uploaded: hub.service.artifacts.map(({ name }) => name.replace(/-\w{12}/, "")) };
+    }
+    const { out, report, cases, uploaded } = await gated({ "artifact-suffix": "-a" });
+    expect(cases).toEqual(["one", "two"]);
+    expect(uploaded).toEqual(
+      ["fixtures-a", "fixtures-a-report", "test-run-a", "test-run-a-report"].map((it) => `benchlock-${it}`),
+    );
+    for (const part of ["fixtures", "plans/test-run"])
+      expect((await call("verify", { dir: join(out, part) })).ok).toBe(true);
+    expect(readJson(report, "plans/test-run/verdict.json").verdict).toBe("PASS");
+    expect(readText(report, "fixtures/junit.xml")).toContain('tests="2" failures="0"');
+    expect(await gated({ "only-changed": true, upload: false })).toMatchObject({ cases: ["two"], uploaded: [] });
   });
 });
 
@@ -60,7 +91,7 @@ describeWith(["miniwdl", NEEDS.docker], "an action that needs no setup", () => {
     const digest = `sha256:${"a".repeat(64)}`;
     const [inputs, cwd] = await SOURCES[kind](`127.0.0.1:${registry.address().port}/tool@${digest}`);
     const { codes, outputs } = await runAction(action, { ...inputs, isolation: "docker" }, { cwd });
-    expect({ codes, outputs }).toEqual({ codes: ["image_pull_failed"], outputs: expected });
+    expect({ codes, outputs }).toMatchObject({ codes: ["image_pull_failed"], outputs: expected });
     expect(asked).toContain(`/v2/tool/manifests/${digest}`);
   });
 });
