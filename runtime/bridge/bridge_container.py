@@ -6,6 +6,7 @@ import channel
 import WDL.runtime
 from bridge_documents import place
 from bridge_files import copies, local, origin, paths, urls
+from bridge_reuse import digest_declarations
 from WDL import Error, Expr, Type, Value
 from WDL.runtime import task_container
 
@@ -34,6 +35,8 @@ class AskingContainer(task_container.TaskContainer):
         reply = channel.ask("reserve")
         self.number, self.container_dir = reply["number"], reply["seen_as"]
         self.origins = {}
+        # The files of its own that its outputs have named or read.
+        self.used = set()
 
     def add_paths(self, host_paths):
         """Two inputs share a folder exactly when they came from one. miniwdl would mix all whose names differ."""
@@ -44,6 +47,12 @@ class AskingContainer(task_container.TaskContainer):
             self.input_path_map[path], self.input_path_map_rev[target] = target, path
 
     def host_path(self, container_path, inputs_only=False):
+        path = self._locate(container_path, inputs_only)
+        if path and self.folder and os.path.normpath(path).startswith(self.folder + "/"):
+            self.used.add(os.path.normpath(path))
+        return path
+
+    def _locate(self, container_path, inputs_only):
         """An input that the task hands on stays with what the task wrote beside it, such as its index."""
         if container_path in copies:
             return copies[container_path]
@@ -51,7 +60,10 @@ class AskingContainer(task_container.TaskContainer):
             relative = os.path.relpath(container_path, os.path.join(self.container_dir, "work"))
             folder = os.path.dirname(os.path.join(self.host_work_dir(), relative))
             beside = os.listdir(folder) if os.path.isdir(folder) else []
-            if any(os.path.join(os.path.dirname(container_path), it) not in self.input_path_map_rev for it in beside):
+            seen_in = os.path.dirname(container_path)
+            own = [os.path.join(folder, it) for it in beside if f"{seen_in}/{it}" not in self.input_path_map_rev]
+            if own:
+                self.used.update(filter(os.path.isfile, own))
                 return super().host_path(relative)
         return super().host_path(container_path, inputs_only)
 
@@ -80,6 +92,7 @@ class AskingContainer(task_container.TaskContainer):
             reads_stdout=any(_calls(it.expr, "stdout") for it in self.task.outputs),
             inputs=[{"source": os.path.realpath(it), "target": at} for it, at in self.input_path_map.items()],
             unsupplied=self.unsupplied,
+            declarations=self.declarations,
             runtime=self.runtime,
             image=values.get("docker"),
             cpus=values.get("cpu"),
@@ -154,6 +167,7 @@ def _evaluate_inputs(logger, task, inputs, container, *more, **options):
     named = [path.value for it in task.available_inputs if it.name in declared for path in paths(declared[it.name])]
     supplied = {it.rstrip("/") for it in container.input_path_map_rev}
     container.unsupplied = sorted(it for it in set(named) if it.rstrip("/") not in supplied)
+    container.declarations = digest_declarations(task, declared, container.container_dir)
     return declared
 
 

@@ -1,14 +1,17 @@
-"""Works out which images and URLs a run will give its tasks, evaluating only what they depend on and touching no file.
+"""Works out which images, resources and URLs a run will give its tasks, evaluating only what they depend on and touching no file.
 
 A scope maps each name to a function that gives its value. Whatever only a run can know is absent, or raises.
 """
 
+import math
+from contextlib import suppress
 from functools import lru_cache, partial
 
 from bridge_documents import place
 from bridge_files import urls
 from bridge_outline import references
 from WDL import Env, Expr, StdLib, Tree, Type, Value
+from WDL._util import parse_byte_size
 
 
 class _WithoutFiles(StdLib.Base):
@@ -27,22 +30,31 @@ class _Unevaluated(Exception):
 
 _library = lru_cache(maxsize=None)(_WithoutFiles)
 
+# The keys of a runtime section that ask for each thing, and how to read their text.
+_REQUESTS = {
+    "cpus": (["cpu"], lambda text: math.ceil(float(text))),
+    "memory_bytes": (["memory"], parse_byte_size),
+    "retries": (["maxRetries", "max_retries"], int),
+}
+
 
 def forecast(target, inputs, files):
     """`files` are the URLs that have a local copy."""
-    images, remote, texts = {}, {}, set()
+    images, requests, remote, texts = {}, {}, {}, set()
     for owner, scope, body in _visit(target, {it.name: partial(lambda value: value, it.value) for it in inputs}):
         if files:
             texts.update(_texts_of_body(body, scope, _library(owner.effective_wdl_version)))
         if not isinstance(owner, Tree.Task):
             continue
         images[_image(owner, scope)] = None
+        _note_requests(requests.setdefault(owner.name, {}), owner, scope)
         for it in (owner.inputs or []) + owner.postinputs:
             for url in _urls(it.type, scope[it.name]):
                 found = {"task": owner.name, "name": it.name, "url": url, "at": place(it.pos)}
                 remote.setdefault((owner.name, url), found)
     return {
         "images": [{"task": task, "known": known, "image": image} for task, known, image in images],
+        "requests": [{"task": task, **asked} for task, asked in requests.items()],
         "urls": [it for it in remote.values() if it["url"] not in files],
         "mapped": sorted(files & texts),
     }
@@ -134,6 +146,15 @@ def _image(task, scope):
         return task.name, True, None if isinstance(value, Value.Null) else value.coerce(Type.String()).value
     except Exception:
         return task.name, False, None
+
+
+def _note_requests(most, task, scope):
+    """Raises each figure in `most` to what this call of the task asks for, where that can be told."""
+    for name, (keys, read) in _REQUESTS.items():
+        for expr in (task.runtime[key] for key in keys if key in task.runtime):
+            with suppress(Exception):
+                value = _evaluate(expr, scope, _library(task.effective_wdl_version))
+                most[name] = max(most.get(name, 0), read(value.coerce(Type.String()).value))
 
 
 def _urls(of, value_of):

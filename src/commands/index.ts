@@ -40,6 +40,7 @@ export const COMMANDS: Record<string, () => Promise<{ default: Command }>> = {
   "bundle promote": () => import("./bundle/promote.ts"),
   "runs list": () => import("./runs/list.ts"),
   "runs show": () => import("./runs/show.ts"),
+  "runs logs": () => import("./runs/logs.ts"),
   "runs cancel": () => import("./runs/cancel.ts"),
   "runs prune": () => import("./runs/prune.ts"),
 

@@ -1,4 +1,5 @@
 import type { Host } from "../core/host.ts";
+import { canonicalPath } from "../core/paths.ts";
 import { produceCallsets } from "./comparators/callsets.ts";
 import { evaluateCallsets } from "./evaluation/evaluate.ts";
 import { rehearseScoring } from "./evaluation/scores.ts";
@@ -26,11 +27,13 @@ export function execute(
 ): Promise<RunResult> {
   const plan = resolvePlan(document);
   const selection = selectAll(plan);
-  return recordComparison(host, plan, { ...options, mode: "execute", selection }, async (run) => {
+  const { reuse = [] } = options;
+  return recordComparison(host, plan, { ...options, mode: "execute", selection, reuse }, async (run) => {
     // The files are the pinned ones, and the effective regions are the intersection of the others.
     const pinned = await pinAndProtect(run, selection.files, justRead);
     // The sandbox passes its probes and hides the truth, and each tool prints its pinned version.
-    const tools = await checkTools(run, pinned, selection.commands, { system: true });
+    const search = { system: true, secrets: reuse.map(canonicalPath) };
+    const tools = await checkTools(run, pinned, selection.commands, search);
     if (run.sandbox) await rehearseScoring(run, pinned, { quick: false });
     await checkpoint(run, "the version commands");
     const callsets = await produceCallsets(run, tools, plan.comparators);

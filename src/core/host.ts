@@ -19,14 +19,16 @@ export interface Host {
   /** Random for each invocation. Labels whatever the invocation starts, so that clean-up finds only its own. */
   token: string;
   ci: boolean;
+  /** A CI job that runs what a pull request proposes. */
+  pullRequest?: boolean;
   /** The folder that holds benchlock's own `bundles/`, `fixtures/` and `runtime/`. */
   installRoot: string;
   /** The file that starts this copy of benchlock in another process. */
   entry: string;
   signal: AbortSignal;
   pool: Pool;
-  /** Shows that something is under way: a bar when the total is known, else the time taken. */
-  progress(label: string, totalBytes?: number): Meter;
+  /** Shows that something is under way: a bar when the total is known, else its `status` and the time taken. */
+  progress(label: string, totalBytes?: number, status?: () => string): Meter;
   /** Relays a tool's output. Call it only for public data. */
   toolOutput(text: string): void;
   /** Set for an agent's call, which comes through a server that outlives it. */

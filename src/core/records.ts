@@ -33,6 +33,17 @@ export function readStored<Value>(file: string, schema: z.ZodType<Value>): Value
   }
 }
 
+/** The whole records in text that was written a line at a time, by a process that may have been killed. */
+export function parseLines<Value>(text: string, schema: z.ZodType<Value>): Value[] {
+  return text.split("\n").flatMap((line) => {
+    try {
+      return [schema.parse(JSON.parse(line))];
+    } catch {
+      return [];
+    }
+  });
+}
+
 export function writeStored(file: string, value: object, options?: { exclusive: boolean }): void {
   const text = `${JSON.stringify(value, null, 2)}\n`;
   if (Buffer.byteLength(text) > MAX_RECORD_BYTES) fail(problem("file_too_large", "The record is too large to store."));

@@ -15,5 +15,10 @@ export const problem = defineProblems({
   ledger_unreachable: ["machine", "The git branch of a ledger or a history cannot be fetched or pushed."],
   ledger_busy: ["machine", "Other writers kept changing the ledger or the history."],
   run_failed: ["check", "The evidence is intact, and records a run that failed."],
+  reuse_missing: ["usage", "The folder that a run was to reuse does not exist."],
+  reuse_refused: [
+    "check",
+    "A warning: earlier evidence cannot be trusted or lists no step, so all its work is redone.",
+  ],
   protected_file_changed: ["check", "An input, tool or earlier output changed during the run."],
 });

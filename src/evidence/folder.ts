@@ -1,15 +1,18 @@
 import type { KeyObject } from "node:crypto";
-import { existsSync, mkdirSync, realpathSync, rmdirSync } from "node:fs";
+import { existsSync, mkdirSync, realpathSync, rmdirSync, unlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { canonicalJson, type Digest, type Sha256, sha256 } from "../core/digest.ts";
+import { errorCode } from "../core/errors.ts";
 import { writeAtomic, writeNew } from "../core/files.ts";
 import { hashFiles } from "../core/hash-files.ts";
 import type { Host } from "../core/host.ts";
+import { parentsOf } from "../core/paths.ts";
 import { Pool } from "../core/pool.ts";
 import type { Problem } from "../core/problems.ts";
 import { compareText } from "../core/text.ts";
 import { removeTree, requireEmptyFolder } from "../core/tree.ts";
 import { VERSION } from "../core/version.ts";
+import type { FinishedSteps } from "../execution/reuse/finished-steps.ts";
 import { outputProblems } from "../files/inventory.ts";
 import { checksumsOf, type Disclosure, type EvidenceFile, type Manifest, manifestName } from "./manifest.ts";
 import { CHECKSUMS, WORK } from "./names.ts";
@@ -32,6 +35,8 @@ export class EvidenceFolder {
   readonly root: string;
   /** Private room on the same disk, for staging and scratch. */
   readonly work: string;
+  /** Present in a run whose steps may be reused, and which may reuse others'. */
+  finished?: FinishedSteps;
   readonly #host: Host;
   readonly #files = new Map<string, EvidenceFile>();
   readonly #key?: KeyObject;
@@ -72,6 +77,24 @@ export class EvidenceFolder {
     const file = { path, size, sha256, disclosure };
     this.#files.set(path, file);
     return file;
+  }
+
+  listed(path: string): EvidenceFile | undefined {
+    return this.#files.get(path);
+  }
+
+  /** Takes a file out again, with the folders that held nothing else. */
+  remove(path: string): void {
+    unlinkSync(join(this.root, path));
+    this.#files.delete(path);
+    for (const folder of parentsOf(path).reverse()) {
+      try {
+        rmdirSync(join(this.root, folder));
+      } catch (error) {
+        if (errorCode(error) === "ENOTEMPTY") return;
+        throw error;
+      }
+    }
   }
 
   /** Hashes and lists files that are in place. It works after a cancellation too, so that logs are kept. */

@@ -6,4 +6,6 @@ export const SIGNATURE = "manifest.dsse.json";
 export const WITHHELD = "WITHHELD";
 /** The run's private folder. It is gone before the manifest is written. */
 export const WORK = ".work";
-export const RESERVED_NAMES = [COMPARISON_MANIFEST, MANIFEST, CHECKSUMS, SIGNATURE, WITHHELD, WORK];
+/** Lists each step as it finishes, for a later run to reuse. */
+export const FINISHED_STEPS = "finished-steps.jsonl";
+export const RESERVED_NAMES = [COMPARISON_MANIFEST, MANIFEST, CHECKSUMS, SIGNATURE, WITHHELD, WORK, FINISHED_STEPS];

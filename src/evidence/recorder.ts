@@ -1,9 +1,14 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Digest } from "../core/digest.ts";
 import { problemsOf } from "../core/errors.ts";
 import type { Host } from "../core/host.ts";
 import type { Problem } from "../core/problems.ts";
 import type { Sandbox, SandboxRequest } from "../execution/executor.ts";
 import type { IsolationRecord } from "../isolation/spec.ts";
 import { EvidenceFolder, type ManifestFields } from "./folder.ts";
+import type { Disclosure } from "./manifest.ts";
+import { FINISHED_STEPS } from "./names.ts";
 import { type Origin, originOf } from "./provenance.ts";
 import type { Evidence } from "./verify.ts";
 
@@ -37,6 +42,7 @@ export class Recorder {
   #isolation: IsolationRecord | null = null;
   #toolStarted = false;
   #innerClaims?: SandboxClaims;
+  #reuse?: { disclosure: Disclosure; sources: (Digest | null)[] };
 
   constructor(host: Host, { out, sign_key }: Destination) {
     this.#host = host;
@@ -47,9 +53,9 @@ export class Recorder {
   /** A sandbox is established when its probes passed and a tool was started in it. A WDL controller is no tool. */
   get claims(): SandboxClaims {
     const isolation = this.#isolation;
-    return (
-      this.#innerClaims ?? { isolation, os_sandbox_established: this.#toolStarted && isolation?.established === true }
-    );
+    // A reused step ran under every control that this run claims.
+    const toolRan = this.#toolStarted || this.folder.finished?.reused === true;
+    return this.#innerClaims ?? { isolation, os_sandbox_established: toolRan && isolation?.established === true };
   }
 
   /** For a run that only publishes what another, private one did. */
@@ -76,6 +82,19 @@ export class Recorder {
     };
   }
 
+  /** Has the run list its steps as they finish, and skip those that finished in `folders`. Returns warnings. */
+  async reuse(folders: readonly string[], disclosure: Disclosure): Promise<Problem[]> {
+    const [{ readSources }, { FinishedSteps }] = await Promise.all([
+      import("./reuse-source.ts"),
+      import("../execution/reuse/finished-steps.ts"),
+    ]);
+    const { sources, warnings } = await readSources(this.#host, folders);
+    const journal = join(this.folder.root, FINISHED_STEPS);
+    this.folder.finished = new FinishedSteps(this.#host, journal, sources, () => this.#isolation);
+    this.#reuse = { disclosure, sources: sources.map(({ manifest_digest }) => manifest_digest) };
+    return warnings;
+  }
+
   /** Whatever stops `work` refuses the run: it is thrown, and the folder is left as it was found. */
   async prepare<Prepared>(work: () => Promise<Prepared>): Promise<Prepared> {
     try {
@@ -94,8 +113,11 @@ export class Recorder {
   ): Promise<Recorded> {
     const problems = await work().catch(problemsOf);
     await this.#closeSandbox();
+    const reuse = this.#reuse;
+    if (reuse && existsSync(join(this.folder.root, FINISHED_STEPS)))
+      await this.folder.adopt([FINISHED_STEPS], reuse.disclosure);
     const provenance = { ...(await this.#origin), started_at: this.#startedAt, finished_at: new Date().toISOString() };
-    const fields = { ...this.claims, provenance };
+    const fields = { ...this.claims, provenance, reuse_sources: reuse?.sources.length ? reuse.sources : undefined };
     return this.folder.finish([...problems, ...this.#closingProblems], (all) => ({ ...describe(all), ...fields }));
   }
 

@@ -49,6 +49,7 @@ export function sandboxOn(driver: Driver, outer: Host, request: SandboxRequest, 
     return result;
   };
   const execute = async (step: Step, onController?: (pid: number) => void): Promise<StepResult> => {
+    step.onStart?.();
     const stepFolder = mkdtempSync(join(folder, "step-"));
     const layout = confined ? await confinedLayout(step, shared, stepFolder) : openLayout(step, stepFolder);
     try {

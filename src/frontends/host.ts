@@ -31,6 +31,7 @@ export function createHost(
     env,
     owner: env.GITHUB_REPOSITORY || `uid-${process.getuid?.() ?? env.USERNAME}`,
     ci: [env.CI, env.GITHUB_ACTIONS].some((value) => value && value !== "false" && value !== "0"),
+    pullRequest: env.GITHUB_ACTIONS === "true" && env.GITHUB_EVENT_NAME?.startsWith("pull_request"),
     installRoot: installation.root,
     entry: installation.entry,
     git: runGit,

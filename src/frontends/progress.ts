@@ -17,14 +17,15 @@ interface Display {
 
 /** Work that ends before the first tick shows nothing. */
 function ticking(milliseconds: number, display: () => Display): Host["progress"] {
-  return (label, total) => {
+  return (label, total, status) => {
     const started = Date.now();
     const view = display();
     let done = 0;
     const timer = setInterval(() => {
       const seconds = `${Math.round((Date.now() - started) / 1000)} s`;
       const fraction = total ? Math.min(1, done / total) : undefined;
-      const detail = total ? `${formatBytes(done)} of ${formatBytes(total)}, ${seconds}` : seconds;
+      const amount = total ? `${formatBytes(done)} of ${formatBytes(total)}` : status?.();
+      const detail = amount ? `${amount}, ${seconds}` : seconds;
       view.show({ label: inert(label), fraction, detail });
     }, milliseconds).unref();
     return {

@@ -67,6 +67,8 @@ export interface Step {
    * while the other probes run, so its caller must wait for `proof` before sending it anything of a user's.
    */
   controller?: boolean;
+  /** Hears that the step has stopped waiting, for its probes or in a cluster's queue. */
+  onStart?(): void;
   /** Cancels this step alone. */
   signal?: AbortSignal;
 }

@@ -1,13 +1,18 @@
 import { formatBytes, formatCount } from "../core/text.ts";
 import type { RunPlan } from "../wdl/runs/plan-schema.ts";
+import type { Shortfall } from "../wdl/runs/shortfalls.ts";
 import type { Graph } from "../wdl/source/graph/schema.ts";
 import { renderMermaid } from "./graph-mermaid.ts";
 import { type Block, facts } from "./model.ts";
 
+const LIMITS = { budget: "the budget", machine: "this machine", benchlock: "benchlock" };
+
+const amount = (name: string, value: number) => (name.endsWith("_bytes") ? formatBytes(value) : formatCount(value));
+
 /** Everything that an approver signs for. */
 export function planBlocks(plan: RunPlan, graph?: Graph): Block[] {
   const { bundle, runner, files, disclose } = plan;
-  const staged = new Set<unknown>(files.map((file) => file.staged));
+  const staged = new Set<unknown>([...files.map((file) => file.staged), ...(plan.folders ?? [])]);
   const values = Object.entries(plan.inputs).filter(([, value]) => [value].flat(9).some((it) => !staged.has(it)));
   const severalRoots = files.some(({ root }) => root > 0);
   return [
@@ -53,10 +58,28 @@ export function planBlocks(plan: RunPlan, graph?: Graph): Block[] {
       kind: "table",
       title: "Budgets",
       columns: [{ label: "Budget" }, { label: "Limit", numeric: true }],
-      rows: Object.entries(plan.budgets).map(([name, limit]) => [
-        name,
-        name.endsWith("_bytes") ? formatBytes(limit) : formatCount(limit),
-      ]),
+      rows: Object.entries(plan.budgets).map(([name, limit]) => [name, amount(name, limit)]),
     },
   ];
+}
+
+export function shortfallTable(shortfalls: readonly Shortfall[]): Block {
+  return {
+    kind: "table",
+    title: "Tasks that would get less than they ask for",
+    columns: [
+      { label: "Task" },
+      { label: "Of" },
+      { label: "Asks", numeric: true },
+      { label: "Gets", numeric: true },
+      { label: "Limited by" },
+    ],
+    rows: shortfalls.map(({ task, resource, asked, given, limit }) => [
+      task,
+      resource,
+      amount(resource, asked),
+      amount(resource, given),
+      LIMITS[limit],
+    ]),
+  };
 }

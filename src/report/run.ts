@@ -1,4 +1,5 @@
 import { formatBytes, formatCount } from "../core/text.ts";
+import { tally } from "../execution/tally.ts";
 import type { RunDetail } from "../wdl/runs/detail.ts";
 import type { Summary } from "../wdl/runs/summaries.ts";
 import { type Block, facts, type Report } from "./model.ts";
@@ -19,14 +20,40 @@ export function runReport({ result, ...run }: RunDetail): Report {
     blocks: [
       facts({
         Run: run.id,
+        Resumes: run.resumes,
         Started: run.started_at,
         Ended: run.finished_at,
         "Plan digest": run.plan_digest,
         "Manifest digest": run.manifest_digest,
         Evidence: run.out,
       }),
+      taskTable(run.tasks),
       ...resultBlocks(result),
     ],
+  };
+}
+
+/** Those that need a look come first, since a long table is cut. */
+function taskTable(tasks: RunDetail["tasks"]): Block {
+  const order = ["failed", "running", "stopped", "queued", "done"];
+  const reused = tasks.filter((task) => task.reused).length;
+  return {
+    kind: "table",
+    title: `Tasks: ${tally(tasks.map(({ state }) => state))}${reused > 0 ? `, ${formatCount(reused)} reused` : ""}`,
+    columns: [
+      { label: "Task" },
+      { label: "State" },
+      { label: "Attempts", numeric: true },
+      { label: "Seconds", numeric: true },
+    ],
+    rows: tasks
+      .toSorted((a, b) => order.indexOf(a.state) - order.indexOf(b.state))
+      .map(({ call, state, problem, reused, attempt, seconds }) => [
+        call,
+        reused ? "reused" : state === "failed" ? `failed: ${problem}` : state,
+        String(attempt),
+        seconds?.toFixed(1) ?? "",
+      ]),
   };
 }
 

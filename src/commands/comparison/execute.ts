@@ -5,6 +5,7 @@ import { requireApproved } from "../../core/approval.ts";
 import { digestSchema } from "../../core/schemas.ts";
 import { runReport } from "../../report/comparison.ts";
 import { defineCommand, described } from "../define.ts";
+import { pathSchema } from "../options.ts";
 import { runInput, runOutput, runOutputSchema } from "./options.ts";
 
 export default defineCommand({
@@ -13,6 +14,11 @@ export default defineCommand({
   input: z.strictObject({
     ...runInput,
     approve: described(digestSchema.optional(), "DIGEST", "Run only if the plan has this digest."),
+    reuse: described(
+      z.array(pathSchema).default([]),
+      "DIR",
+      "An earlier run's evidence. Steps that finished there, and have not changed, are not run again. It can be repeated.",
+    ),
   }),
   output: runOutputSchema,
   async run({ plan: file, approve, ...options }, host) {

@@ -8,7 +8,7 @@ import { defineCommand } from "../define.ts";
 import { asOwner, historyOptions, runArgument } from "./options.ts";
 
 export default defineCommand({
-  summary: "Show a run's state, outputs and summaries",
+  summary: "Show a run's state, tasks, outputs and summaries",
   positional: ["run"],
   input: z.strictObject({ run: runArgument, ...historyOptions }),
   output: runDetailSchema,

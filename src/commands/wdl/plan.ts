@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { formatBytes } from "../../core/text.ts";
 import { facts } from "../../report/model.ts";
-import { planBlocks } from "../../report/run-plan.ts";
+import { planBlocks, shortfallTable } from "../../report/run-plan.ts";
 import { proposalSchema, propose } from "../../wdl/runs/propose.ts";
 import { loadSettings } from "../../wdl/settings.ts";
 import { defineCommand } from "../define.ts";
@@ -13,12 +13,17 @@ export default defineCommand({
   input: z.strictObject(planOptions),
   output: proposalSchema,
   run: (input, host) => propose(host, loadSettings(input.config), input),
-  view: ({ plan, plan_digest, graph, machine: { ready, isolation, free_bytes, needed_bytes } }, _, host) => ({
+  view: (
+    { plan, plan_digest, graph, shortfalls, machine: { ready, isolation, free_bytes, needed_bytes } },
+    _,
+    host,
+  ) => ({
     outcome: "neutral",
     title: `A run of ${plan.bundle.name} awaits approval`,
     blocks: [
       // Only a job summary draws Mermaid.
       ...planBlocks(plan, host.ci ? graph : undefined),
+      shortfallTable(shortfalls),
       facts({
         "This machine": ready ? `ready, with ${isolation?.driver} ${isolation?.version}` : "cannot run it now",
         Disk: `${formatBytes(needed_bytes)} needed, ${formatBytes(free_bytes)} free`,

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { digestSchema } from "../../core/schemas.ts";
 import { runReport } from "../../report/run.ts";
 import { runDetailSchema } from "../../wdl/runs/detail.ts";
+import { runIdSchema } from "../../wdl/runs/record.ts";
 import { runApproved } from "../../wdl/runs/run.ts";
 import { loadSettings } from "../../wdl/settings.ts";
 import { defineCommand, described } from "../define.ts";
@@ -19,6 +20,11 @@ export default defineCommand({
       z.string().optional(),
       "TEXT",
       "The plan's fingerprint, when it was made on another runs root. With it, a refusal names what changed.",
+    ),
+    resume: described(
+      runIdSchema.optional(),
+      "RUN",
+      "An earlier run. Tasks that finished there, and have not changed, are not run again.",
     ),
     sign_key: signKeyOption,
     owner: ownerOption,

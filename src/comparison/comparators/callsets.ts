@@ -1,14 +1,13 @@
 import { ok } from "node:assert";
 import { join } from "node:path";
-import { gather } from "../../core/problems.ts";
 import { quote } from "../../core/text.ts";
-import { isCluster } from "../../execution/names.ts";
 import type { ScoreRequest } from "../../scoring/request.ts";
 import { problem } from "../codes.ts";
 import type { PinnedInputs } from "../inputs/pinned-inputs.ts";
 import type { CallsetRecord } from "../run/journal.ts";
 import type { Run } from "../run/run.ts";
 import { keepOutputs } from "../run/run.ts";
+import { sideBySide } from "../run/side-by-side.ts";
 import { runCommand } from "../tools/run-command.ts";
 import type { Toolbox } from "../tools/toolbox.ts";
 import type { SampleComparator } from "./comparator.ts";
@@ -23,17 +22,14 @@ export interface Callset {
   paths: string[];
 }
 
-/** On one machine comparators go one at a time, since a real caller takes all of it. */
-export async function produceCallsets(
+export function produceCallsets(
   run: Run,
   tools: Toolbox,
   comparators: readonly SampleComparator[],
 ): Promise<Callset[]> {
-  const produce = (it: SampleComparator) => produceCallset({ ...run, sample_id: it.sample_id }, tools, it);
-  if (isCluster(run.sandbox?.executor)) return gather(comparators.map(produce));
-  const callsets: Callset[] = [];
-  for (const comparator of comparators) callsets.push(await produce(comparator));
-  return callsets;
+  return sideBySide(run, "Comparators", comparators, (part, comparator) =>
+    produceCallset({ ...part, sample_id: comparator.sample_id }, tools, comparator),
+  );
 }
 
 async function produceCallset(run: Run, tools: Toolbox, comparator: SampleComparator): Promise<Callset> {
@@ -50,12 +46,13 @@ async function produceCallset(run: Run, tools: Toolbox, comparator: SampleCompar
     steps: [],
     outputs: [],
   };
+  // Before anything is awaited, so that the manifest's order is the plan's.
   run.journal.callsets.push(record);
   const made = await comparator.produce({
     run: (command) => runCommand(run, tools, command, record),
     runWorkflow: (workflow) => {
       ok(tools.runWorkflow, "No workflow was selected.");
-      return tools.runWorkflow(workflow, record);
+      return tools.runWorkflow(workflow, record, run);
     },
     locate: (file) => tools.pinned.file(file.id),
     keep: (outputs) => keepOutputs(run, outputs),

@@ -13,6 +13,7 @@ import type { ResolvedPlan, Sample } from "../plan/resolve.ts";
 import type { CommandRecord } from "../run/journal.ts";
 import { LAYOUT } from "../run/layout.ts";
 import type { Run } from "../run/run.ts";
+import { sideBySide } from "../run/side-by-side.ts";
 import { runCommand } from "../tools/run-command.ts";
 import type { Toolbox } from "../tools/toolbox.ts";
 import { inputMounts } from "../tools/toolbox.ts";
@@ -26,17 +27,29 @@ export interface Evaluated {
   scores?: Scores;
 }
 
+/** The evaluation of one callset. */
+interface Job {
+  sample: Sample;
+  callset: Callset;
+  regions?: Mount;
+  record: CommandRecord;
+}
+
 /** Evaluates each callset against its sample's truth, and writes the aggregate scores as open evidence. */
 export async function evaluateCallsets(run: Run, tools: Toolbox, callsets: readonly Callset[]): Promise<Evaluated> {
   const { plan, evidence } = run;
   run.checkpoints.protect(callsets.flatMap(outputsOf));
-  const evaluations: CommandRecord[] = [];
+  const jobs: Job[] = [];
+  for (const sample of plan.samples) jobs.push(...(await jobsOf(run, tools.pinned, sample, callsets)));
+  const evaluations = jobs.map(({ record }) => record);
+  run.journal.evaluations.push(...evaluations);
+  await sideBySide(run, "Evaluations", jobs, (part, job) => runEvaluator(part, tools, job));
   const parts: SampleScores[] = [];
   // Sample after sample, so that a study needs no more memory than its largest one.
   for (const sample of plan.samples) {
-    const done = await evaluateSample({ ...run, sample_id: sample.id }, tools, sample, callsetsOf(callsets, sample));
-    evaluations.push(...done.evaluations);
-    if (done.scored) parts.push(withBasis(sample, done.scored));
+    const own = jobs.filter((job) => job.sample === sample);
+    const scored = await scoreSample({ ...run, sample_id: sample.id }, tools.pinned, sample, own);
+    if (scored) parts.push(withBasis(sample, scored));
   }
   const [only] = parts;
   if (!only) return { evaluations };
@@ -75,28 +88,29 @@ async function scoreStudy(
   return studyScores(parts, await replicateAgreement(run, pinned, callsets));
 }
 
-async function evaluateSample(run: Run, tools: Toolbox, sample: Sample, callsets: readonly Callset[]) {
-  const { evaluator } = sample;
+async function jobsOf(run: Run, pinned: PinnedInputs, sample: Sample, callsets: readonly Callset[]): Promise<Job[]> {
+  const regions = await keepEffectiveBed({ ...run, sample_id: sample.id }, pinned, sample);
+  return callsetsOf(callsets, sample).map((callset) => {
+    const record = { id: callset.record.id, sample_id: sample.id, steps: [], outputs: [] };
+    return { sample, callset, regions, record };
+  });
+}
+
+async function runEvaluator(run: Run, tools: Toolbox, { sample, callset, regions, record }: Job): Promise<void> {
+  if (!sample.evaluator) return;
+  const mounts = callsetMounts(run.plan, tools.pinned, callset);
+  const subject = { ...record, sample: callset.record.sample, callset: mounts, regions };
+  record.outputs = await runCommand({ ...run, sample_id: sample.id }, tools, sample.evaluator, subject);
+}
+
+async function scoreSample(run: Run, pinned: PinnedInputs, sample: Sample, jobs: readonly Job[]) {
   const { builtin } = run.plan;
-  const evaluations: CommandRecord[] = [];
-  const regions = await keepEffectiveBed(run, tools.pinned, sample);
-  for (const callset of callsets) {
-    const record: CommandRecord = { id: callset.record.id, sample_id: sample.id, steps: [], outputs: [] };
-    evaluations.push(record);
-    run.journal.evaluations.push(record);
-    if (!evaluator) continue;
-    const subject = {
-      ...record,
-      sample: callset.record.sample,
-      callset: callsetMounts(run.plan, tools.pinned, callset),
-      regions,
-    };
-    record.outputs = await runCommand(run, tools, evaluator, subject);
-  }
-  if (!builtin) return { evaluations, scored: await readDeclared(run, tools.pinned, sample, evaluations) };
-  const { scored, outputs } = await matchCallsets(run, tools.pinned, sample, builtin, callsets);
-  for (const record of evaluations) record.outputs = outputs.get(record.id) ?? [];
-  return { evaluations, scored };
+  const records = jobs.map(({ record }) => record);
+  if (!builtin) return readDeclared(run, pinned, sample, records);
+  const callsets = jobs.map(({ callset }) => callset);
+  const { scored, outputs } = await matchCallsets(run, pinned, sample, builtin, callsets);
+  for (const record of records) record.outputs = outputs.get(record.id) ?? [];
+  return scored;
 }
 
 function outputsOf({ record, root }: Callset): ProtectedFile[] {

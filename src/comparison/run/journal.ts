@@ -13,6 +13,7 @@ const stepSchema = z.object({
   seconds: z.number(),
   ...placementSchema.shape,
   log: confinedPathSchema,
+  reused: z.literal(true).optional().describe("It did not run again. Its figures are those of the run that did."),
 });
 
 export const commandRecordSchema = z.object({

@@ -51,6 +51,8 @@ export interface Run extends Workspace {
   readonly checkpoints: Checkpoints;
   readonly journal: Journal;
   readonly warnings: Problem[];
+  /** For one of several pieces of work that go side by side: it has stopped waiting for room. */
+  onStart?(): void;
   /** What can be said of the sandbox so far. */
   claims(): SandboxClaims;
 }
@@ -60,7 +62,10 @@ export interface SandboxOptions extends SandboxChoice {
   config?: string;
 }
 
-export interface RunOptions extends Locations, SandboxOptions, Destination {}
+export interface RunOptions extends Locations, SandboxOptions, Destination {
+  /** Earlier evidence, whose finished steps are not run again. Without it, this run does not list its own. */
+  reuse?: readonly string[];
+}
 
 export interface RunResult extends Recorded {
   warnings: Problem[];
@@ -94,13 +99,16 @@ export async function recordComparison(
   const workflows = await loadSelected(host, plan, selection, options);
   const recorder = new Recorder(host, options);
   const request = sandboxRequest(plan, toolsOf(selection.commands), options, workflows);
+  const disclosure = plan.data === "public" ? "open" : "restricted";
+  const { reuse } = options;
+  const refusals = request && reuse ? await recorder.prepare(() => recorder.reuse(reuse, disclosure)) : [];
   const run: Run = {
     ...{ host, plan, locations: options, work: recorder.folder.work, evidence: recorder.folder, workflows },
-    disclosure: plan.data === "public" ? "open" : "restricted",
+    disclosure,
     sandbox: request && (await recorder.prepare(() => recorder.openSandbox(request))),
     checkpoints: new Checkpoints(host),
     journal: emptyJournal(),
-    warnings: [...plan.warnings],
+    warnings: [...plan.warnings, ...refusals],
     claims: () => recorder.claims,
   };
   const { journal, checkpoints, warnings } = run;
@@ -144,6 +152,7 @@ export async function keepOutputs(run: Run, outputs: (Output & { role: string })
   const placed = outputs.map((output) => ({ ...output, path: inSample(run.sample_id, output.path) }));
   return (await collectOutputs(run.host, root, placed)).map(({ role, path, sha256, size, identity }) => {
     run.evidence.record(path, { sha256, size }, run.disclosure);
+    run.evidence.finished?.contents.remember([{ sha256, identity }]);
     run.checkpoints.protect([{ label: `The output ${quote(path)}`, path: join(root, path), sha256, identity }]);
     return { role, path, sha256, size };
   });

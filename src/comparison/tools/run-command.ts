@@ -1,40 +1,23 @@
-import { ok } from "node:assert";
 import { chmodSync, existsSync, lstatSync } from "node:fs";
-import { join, posix } from "node:path";
+import { join } from "node:path";
 import { hashFiles } from "../../core/hash-files.ts";
 import { fail, failIfAny } from "../../core/problems.ts";
-import { formatBytes, own, quote } from "../../core/text.ts";
+import { formatBytes, quote } from "../../core/text.ts";
 import { confinedEntry, moveInto } from "../../files/collect.ts";
 import { outputProblems } from "../../files/inventory.ts";
 import { problem as sandboxProblem } from "../../isolation/codes.ts";
-import type { Mount } from "../../isolation/spec.ts";
 import { problem } from "../codes.ts";
-import type { PinnedInputs } from "../inputs/pinned-inputs.ts";
-import { boundInputs } from "../plan/bindings.ts";
-import type { ToolCommand } from "../plan/commands.ts";
-import { type CommandStep, forComparator, outputsFor } from "../plan/commands.ts";
-import { namesUsed, type Placeholder, placeholderIn } from "../plan/tokens.ts";
-import { type CommandRecord, keyOf, type OutputRecord } from "../run/journal.ts";
+import { forComparator, outputsFor, type ToolCommand } from "../plan/commands.ts";
+import { placeholderIn } from "../plan/tokens.ts";
+import { keyOf, type OutputRecord } from "../run/journal.ts";
 import { inSample, LAYOUT } from "../run/layout.ts";
 import { checkpoint, keepOutputs, type Run } from "../run/run.ts";
-import { type Runtime, runtimeOf } from "./runtime.ts";
+import { commandKey, listFinished, reuseCommand } from "./reuse.ts";
+import { launchOf, outputPath, type PlannedStep, type Scene, type Subject } from "./scene.ts";
 import { Stage } from "./stage.ts";
 import type { Toolbox } from "./toolbox.ts";
-import { inputMounts, inputTarget } from "./toolbox.ts";
 
-/** The comparator that a command serves. */
-export interface Subject {
-  id: string;
-  sample?: string;
-  /** Each is added as it ends, so that a failed run shows how far it got. */
-  steps: CommandRecord["steps"];
-  /** For the evaluator: each of the callset's files, followed by its indexes. */
-  callset?: Mount[][];
-  /** For the evaluator: the effective regions, where no input holds them. */
-  regions?: Mount;
-}
-
-/** Runs a command's steps, then moves exactly its declared outputs into the evidence. */
+/** Runs or reuses a command's steps, then moves exactly its declared outputs into the evidence. */
 export async function runCommand(
   run: Run,
   tools: Toolbox,
@@ -49,16 +32,15 @@ export async function runCommand(
   const outputs = new Map(outputsFor(command, id));
   const scene = { run, pinned: tools.pinned, command, subject, stage };
   for (const path of outputs.values()) confinedEntry(stage.out, path, { makeFolders: true });
-  for (const [index, step] of steps.entries()) {
+  const logs = command.role === "caller" ? LAYOUT.callerLogs : LAYOUT.evaluatorLogs;
+  const planned = steps.map((step, index) => {
     const label = steps.length > 1 ? `step ${index + 1} of ${name}` : name;
-    const log = `${command.role === "caller" ? LAYOUT.callerLogs : LAYOUT.evaluatorLogs}/${id}.${index + 1}.log`;
-    await runStep(scene, step, capitalised(label), inSample(run.sample_id, log));
-    await checkpoint(run, label);
-  }
-  for (const [role, path] of Object.entries(fields.collect ?? {})) {
-    const source = confinedEntry(stage.scratch, forComparator(path, id));
-    if (source) moveInto(stage.out, outputPath(scene, role), source);
-  }
+    const log = inSample(run.sample_id, `${logs}/${id}.${index + 1}.log`);
+    return { step, label, log, launch: launchOf(scene, step, capitalised(label), join(run.evidence.root, log)) };
+  });
+  const stepKey = await commandKey(scene, planned);
+  if (stepKey && (await reuseCommand(scene, stepKey, planned))) await checkpoint(run, name);
+  else await stage.inTurn(() => runSteps(scene, planned));
   const place = run.plan.locate([...command.at, "outputs"], "name");
   failIfAny(
     outputProblems(stage.out, [...outputs.values()], capitalised(name)).map((found) => ({ ...found, ...place })),
@@ -77,57 +59,32 @@ export async function runCommand(
   // No set-user-ID bit survives, and no mode that would keep a reader out.
   for (const { source } of written) chmodSync(source, 0o644);
   const kept = await keepOutputs(run, written);
+  if (stepKey) listFinished(scene, stepKey, kept);
   stage.remove();
   return kept;
 }
 
-interface Scene {
-  run: Run;
-  pinned: PinnedInputs;
-  command: ToolCommand;
-  subject: Subject;
-  stage: Stage;
+async function runSteps(scene: Scene, steps: readonly PlannedStep[]): Promise<void> {
+  const { run, command, subject, stage } = scene;
+  for (const step of steps) {
+    await runStep(scene, step);
+    await checkpoint(run, step.label);
+  }
+  for (const [role, path] of Object.entries(command.fields.collect ?? {})) {
+    const source = confinedEntry(stage.scratch, forComparator(path, subject.id));
+    if (source) moveInto(stage.out, outputPath(scene, role), source);
+  }
 }
 
-async function runStep(scene: Scene, step: CommandStep, label: string, log: string): Promise<void> {
-  const { run, pinned, command, subject, stage } = scene;
-  ok(step.use, "A step has no tool.");
-  const runtime = {
-    ...runtimeOf(run, pinned, step.use),
-    ...(step.start && (await scratchProgram(scene, step.start))),
-  };
+async function runStep(scene: Scene, { step, log, launch }: PlannedStep): Promise<void> {
+  const { run, subject, stage } = scene;
+  const { image, executableSha256 } = launch.runtime;
+  const executable_sha256 = step.start ? await scratchProgramHash(scene, step.start) : executableSha256;
   const logFile = run.evidence.place(log);
   const stdoutFile = step.stdout && join(stage.root, "stdout");
-  const inputs = [
-    ...command.inputs.flatMap((id) => inputMounts(run.plan, pinned, id)),
-    ...(subject.callset?.flat() ?? []),
-    ...namesUsed(command.words, "binding").flatMap((role) => workedOut(subject, role) ?? []),
-  ];
   try {
-    const {
-      exitCode,
-      seconds,
-      problem: fault,
-      ...placement
-    } = await stage.run({
-      label,
-      runtime,
-      argv: step.argv,
-      resolve: (placeholder) => resolvePlaceholder(scene, placeholder),
-      inputs: [...new Map(inputs.map((mount) => [mount.target, mount])).values()],
-      logFile,
-      stdoutFile,
-      needs: command.fields.limits,
-      relay: run.disclosure === "open",
-    });
-    subject.steps.push({
-      image: runtime.image,
-      executable_sha256: runtime.executableSha256,
-      exit_code: exitCode,
-      seconds,
-      ...placement,
-      log,
-    });
+    const { exitCode, problem: fault, ...result } = await stage.run({ ...launch, stdoutFile });
+    subject.steps.push({ image, executable_sha256, exit_code: exitCode, ...result, log });
     if (fault) fail({ ...fault, ...run.plan.locate(step.at), hint: `${fault.hint ?? ""} The log is ${log}.`.trim() });
   } finally {
     if (existsSync(logFile)) await run.evidence.adopt([log], run.disclosure);
@@ -138,50 +95,13 @@ async function runStep(scene: Scene, step: CommandStep, label: string, log: stri
 }
 
 /** A program that an earlier step wrote has no pin, so its hash is taken as it starts. */
-async function scratchProgram(
-  { run, stage }: Scene,
-  start: string,
-): Promise<Pick<Runtime, "executable" | "executableSha256">> {
+async function scratchProgramHash({ run, stage }: Scene, start: string) {
   const path = confinedEntry(stage.scratch, start);
   if (!path || !lstatSync(path).isFile()) {
     fail(problem("scratch_file_missing", `No earlier step wrote the regular file ${quote(start)} to scratch.`));
   }
   const [hashed] = await hashFiles(run.host, "Hashing a generated program", [{ path, noFollow: true }]);
-  return { executable: posix.join("scratch", start), executableSha256: hashed?.sha256 };
-}
-
-/** The plan's rules let a command name only the roles that it declares. */
-function outputPath({ command, subject }: Scene, role: string): string {
-  const path = own(command.fields.outputs, role);
-  ok(path, `No output has the role ${role}.`);
-  return forComparator(path, subject.id);
-}
-
-function resolvePlaceholder(scene: Scene, { kind, name }: Placeholder): string[] {
-  const { pinned, command, subject, stage } = scene;
-  const input = (id: string) => stage.inside(inputTarget(id, pinned.input(id).path));
-  switch (kind) {
-    case "input":
-      return [input(name)];
-    case "binding": {
-      const mount = workedOut(subject, name);
-      return mount ? [stage.inside(mount.target)] : boundInputs(command, name).map(input);
-    }
-    case "output":
-      return [stage.inside("out", outputPath(scene, name))];
-    case "evaluation":
-      return [stage.inside("out", forComparator(command.fields.output_prefix ?? "", subject.id))];
-    case "scratch":
-      return [stage.inside("scratch", name)];
-    default: {
-      const callset = subject.callset?.flatMap(([file]) => (file ? [stage.inside(file.target)] : []));
-      return [own({ id: subject.id, sample: subject.sample, callset }, name) ?? []].flat();
-    }
-  }
-}
-
-function workedOut({ regions }: Subject, role: string): Mount | undefined {
-  return role === "effective_bed" ? regions : undefined;
+  return hashed?.sha256;
 }
 
 function capitalised(text: string): string {

@@ -7,6 +7,7 @@ import type { ResolvedPlan } from "../plan/resolve.ts";
 import { inputFiles } from "../plan/resolve.ts";
 import type { PlanWorkflow } from "../plan/workflows.ts";
 import type { CallsetRecord } from "../run/journal.ts";
+import type { Run } from "../run/run.ts";
 
 /** What it takes to start a plan's tools, and all that they can be shown. */
 export interface Toolbox {
@@ -16,7 +17,7 @@ export interface Toolbox {
   /** Paths that no tool sees unless it declares them. */
   hidden: readonly string[];
   /** Absent when no workflow is selected. It lists the tasks in `record` even when one fails. */
-  runWorkflow?(workflow: PlanWorkflow, record: CallsetRecord): Promise<Produced>;
+  runWorkflow?(workflow: PlanWorkflow, record: CallsetRecord, part: Pick<Run, "host" | "onStart">): Promise<Produced>;
 }
 
 /** An input, then its sidecars, in a folder of their own and under their own names. */

@@ -1,12 +1,12 @@
 import { ok } from "node:assert";
-import { lstatSync, mkdtempSync } from "node:fs";
+import { lstatSync, mkdtempSync, statfsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { identityOf } from "../../core/files.ts";
-import { withProgress } from "../../core/host.ts";
 import { fail, failIfAny } from "../../core/problems.ts";
 import { quote } from "../../core/text.ts";
 import { removeTree } from "../../core/tree.ts";
 import type { Sandbox } from "../../execution/executor.ts";
+import { Scheduler } from "../../execution/scheduler.ts";
 import { inputsFolder, type Orchestrator, orchestratorOn } from "../../wdl/engine/orchestrator.ts";
 import { urlPins } from "../../wdl/source/urls.ts";
 import { problem } from "../codes.ts";
@@ -18,7 +18,10 @@ import { checkpoint, keepOutputs, type Run } from "../run/run.ts";
 import type { Toolbox } from "../tools/toolbox.ts";
 import type { LoadedWorkflow } from "./load.ts";
 import type { WorkflowRecord } from "./record.ts";
-import { mappedFiles, snapshotInputs } from "./snapshots.ts";
+import { mappedFiles, snapshotBytes, snapshotInputs } from "./snapshots.ts";
+
+/** Of the free disk. The rest is for what the tasks write. */
+const SNAPSHOT_SHARE = 0.25;
 
 /** Records what the run's workflows are made of, and returns the way to run one. They share one orchestrator. */
 export function prepareWorkflows(
@@ -29,7 +32,10 @@ export function prepareWorkflows(
 ): Toolbox["runWorkflow"] {
   run.journal.workflows = run.workflows.map((workflow) => keepSources(run, pinned, workflow));
   let orchestrator: Orchestrator | undefined;
-  return (planned, record) => {
+  // Each holds copies of its inputs, so workflows go side by side only while the disk has room for those.
+  const { bavail, bsize } = statfsSync(run.work);
+  const disk = new Scheduler({ cpus: 0, memory_bytes: SNAPSHOT_SHARE * bavail * bsize });
+  return async (planned, record, { host, onStart }) => {
     const workflow = run.workflows.find((it) => it.planned === planned);
     ok(workflow, "A workflow that was not selected is being started.");
     const { runner, description } = workflow;
@@ -41,7 +47,10 @@ export function prepareWorkflows(
       wdlVersion: description.wdl_version,
     } as const;
     orchestrator ??= orchestratorOn(run.host, run.evidence, sandbox, setup);
-    return runWorkflow(run, pinned, orchestrator, workflow, record);
+    const start = runWorkflow.bind(null, { ...run, host, onStart }, pinned, orchestrator, workflow, record);
+    const produced = await disk.run({ cpus: 0, memory_bytes: snapshotBytes(run, pinned, planned) }, host.signal, start);
+    if (!produced) throw host.signal.reason;
+    return produced;
   };
 }
 
@@ -76,9 +85,13 @@ async function runWorkflow(
   const folder = mkdtempSync(join(inputsFolder(run.evidence), "workflow-"));
   const request = { source, images, budgets, copyInputs: planned.fields.copy_inputs, under: planned.folder };
   const given = await snapshotInputs(run, pinned, planned, folder);
-  const ran = await withProgress(run.host, `Running ${name}`, undefined, () =>
-    orchestrator.run({ ...request, ...given }),
-  );
+  const ran = await orchestrator.run({
+    ...request,
+    ...given,
+    label: `Running ${name}`,
+    signal: run.host.signal,
+    onTask: ({ state }) => state === "running" && run.onStart?.(),
+  });
   removeTree(folder);
   record.tasks = ran.tasks;
   const logs = ran.tasks.length > 0 ? `The tasks' logs are under ${planned.folder}/tasks.` : "";

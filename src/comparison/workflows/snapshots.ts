@@ -12,7 +12,7 @@ import { inWrittenOrder } from "../../wdl/source/values.ts";
 import type { PinnedInputs } from "../inputs/pinned-inputs.ts";
 import { inputFiles } from "../plan/resolve.ts";
 import { fillInputs, type PlanWorkflow } from "../plan/workflows.ts";
-import type { Workspace } from "../run/run.ts";
+import type { Run, Workspace } from "../run/run.ts";
 
 type Given = Pick<WorkflowRequest, "inputs" | "inputFolder" | "neighbours" | "urls">;
 
@@ -24,27 +24,37 @@ export function mappedFiles(pinned: PinnedInputs, { words }: PlanWorkflow): Mapp
   });
 }
 
+function givenFiles(plan: Workspace["plan"], { words }: PlanWorkflow) {
+  const named = words.filter(({ field }) => field === "inputs").flatMap(({ files }) => files);
+  return inputFiles(
+    plan,
+    named.map(({ input }) => input),
+  );
+}
+
+export function snapshotBytes({ plan }: Workspace, pinned: PinnedInputs, workflow: PlanWorkflow): number {
+  return givenFiles(plan, workflow).reduce((sum, { id }) => sum + pinned.file(id).hashed.size, 0);
+}
+
 /** Copies what a workflow is given, and nothing else, to a folder of its own. An input's sidecars lie beside it. */
 export async function snapshotInputs(
-  { host, plan }: Workspace,
+  run: Run,
   pinned: PinnedInputs,
   workflow: PlanWorkflow,
   inputFolder: string,
 ): Promise<Given> {
-  const named = workflow.words.filter(({ field }) => field === "inputs").flatMap(({ files }) => files);
+  const { host, plan, evidence } = run;
   const stage = stager();
-  const files = inputFiles(
-    plan,
-    named.map(({ input }) => input),
-  ).map((file) => {
+  const files = givenFiles(plan, workflow).map((file) => {
     const { real, hashed } = pinned.file(file.id);
     return { ...file, real, pin: hashed, staged: stage(join(file.input, basename(file.source.path))) };
   });
-  const bytes = files.reduce((sum, { pin }) => sum + pin.size, 0);
+  const bytes = snapshotBytes(run, pinned, workflow);
   requireFreeSpace(inputFolder, bytes, "A workflow gets copies of its inputs. Write the evidence to a larger disk.");
   const copies = await stageFiles(host, files, { folder: inputFolder, mode: 0o444 });
   const changed = copies.filter(({ pin, sha256 }) => sha256 !== pin.sha256);
   failIfAny(changed.map(({ label }) => problem("protected_file_changed", `${label} changed since it was checked.`)));
+  evidence.finished?.contents.rememberCopies(inputFolder, copies);
   const paths = new Map(files.map(({ id, staged }) => [id, join(inputFolder, staged)]));
   const pathOf = ({ id }: { id: string }) => {
     const path = paths.get(id);

@@ -100,7 +100,7 @@ export class Jobs {
     for (;;) {
       const { id, folder } = await this.#submit(step, signal);
       this.#open.add(id);
-      const job = await this.#queue.outcomeOf(id, signal).finally(() => folder.withdraw());
+      const job = await this.#queue.outcomeOf(id, signal, step.onStart).finally(() => folder.withdraw());
       if (hasEnded(job)) this.#open.delete(id);
       const result = await this.#resultOf(step, job, folder, signal);
       const { problem, node } = result;

@@ -15,6 +15,7 @@ const NEVER_STARTS =
 
 interface Watch {
   signal: AbortSignal;
+  onStart?(): void;
   end(job: Job | Failure): void;
   /** As it was last listed. */
   job: Job;
@@ -38,7 +39,7 @@ export class Queue {
    * The job once it has ended, or can never start. One that Slurm has forgotten has the state `UNKNOWN`. `signal`
    * cancels it.
    */
-  outcomeOf(id: string, signal: AbortSignal): Promise<Job> {
+  outcomeOf(id: string, signal: AbortSignal, onStart?: () => void): Promise<Job> {
     return new Promise((resolve, reject) => {
       let giveUp: NodeJS.Timeout | undefined;
       const cancel = () => {
@@ -47,6 +48,7 @@ export class Queue {
       };
       const watch: Watch = {
         signal,
+        onStart,
         job: { id, state: "PENDING", node: "", reason: "" },
         end: (outcome) => {
           clearTimeout(giveUp);
@@ -95,6 +97,7 @@ export class Queue {
     for (const watch of watches) {
       const job = listed.get(watch.job.id) ?? { ...watch.job, state: "UNKNOWN" };
       if (job.state !== watch.job.state) this.#changedAt = performance.now();
+      if (job.state === "RUNNING" && watch.job.state !== "RUNNING") watch.onStart?.();
       watch.job = { ...job, node: job.node || watch.job.node };
       const isStuck = job.state === "PENDING" && NEVER_STARTS.test(job.reason);
       if (hasEnded(job) || isStuck) watch.end(watch.job);

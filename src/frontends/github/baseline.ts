@@ -12,12 +12,23 @@ import { eventPayload, pullRequestOf } from "./event.ts";
 import { HISTORY_KEY_FILE, type RecordQuery, recordedRuns } from "./recorded-baseline.ts";
 import { WorkflowRuns } from "./workflow-runs.ts";
 
-export interface BaselineQuery extends RecordQuery {
+interface UploadQuery extends Pick<RecordQuery, "base" | "artifact" | "token"> {
   commit: string;
-  /** The pull request's plan. `base` is the base commit's. */
-  plan: PlanDocument;
   /** How long to wait for a run that has not ended. */
   minutes: number;
+}
+
+/** The artifact of the commit that a pull request is held against, or why there is none. */
+export interface Upload {
+  commit: string;
+  uploaded: Baseline;
+}
+
+export interface BaselineQuery extends UploadQuery, RecordQuery {
+  /** The pull request's plan. `base` is the base commit's. */
+  plan: PlanDocument;
+  /** What this job has already looked for. */
+  found?: Upload;
 }
 
 /** The evidence's folder or the history's record, if there is either, and a sentence for the report. */
@@ -34,7 +45,7 @@ const basisChanges = (a: PlanDocument, b: PlanDocument) => basisDifferences(base
 export async function findBaseline(job: Job, query: BaselineQuery): Promise<Baseline> {
   const changed = basisChanges(query.base, query.plan);
   if (changed.length > 0) return absent(`the base commit has another ${changed.join(" and ")}`);
-  const { commit, uploaded } = await findUploaded(job, query);
+  const { commit, uploaded } = query.found?.uploaded.dir ? query.found : await findUploaded(job, query);
   if (uploaded.dir) return uploaded;
   const lacking = (why: string) => ({ note: `${uploaded.note} ${why}` });
   try {
@@ -50,7 +61,7 @@ export async function findBaseline(job: Job, query: BaselineQuery): Promise<Base
   }
 }
 
-async function findUploaded(job: Job, query: BaselineQuery): Promise<{ commit: string; uploaded: Baseline }> {
+export async function findUploaded(job: Job, query: UploadQuery): Promise<Upload> {
   let { commit } = query;
   if (!query.token) return { commit, uploaded: absent("the action has no token") };
   try {
@@ -63,19 +74,19 @@ async function findUploaded(job: Job, query: BaselineQuery): Promise<{ commit: s
   }
 }
 
-function placeOf(query: BaselineQuery, commit: string): string {
+function placeOf(query: UploadQuery, commit: string): string {
   return commit === query.commit
     ? "the base commit"
     : `${commit.slice(0, 12)}, where the base branch left the default branch`;
 }
 
 /** Between an older commit and the base, the branches may have changed how a comparator runs. */
-function isOfBase(query: BaselineQuery, commit: string, digest: Digest, bases: readonly SampleBasis[]): boolean {
+function isOfBase(query: UploadQuery, commit: string, digest: Digest, bases: readonly SampleBasis[]): boolean {
   const { base } = query;
   return commit === query.commit ? digest === base.digest : basisDifferences(bases, basesOf(base.value)).length === 0;
 }
 
-async function search(job: Job, workflow: WorkflowRuns, query: BaselineQuery, commit: string): Promise<Baseline> {
+async function search(job: Job, workflow: WorkflowRuns, query: UploadQuery, commit: string): Promise<Baseline> {
   const { artifact, minutes } = query;
   const place = placeOf(query, commit);
   const reasons = [];

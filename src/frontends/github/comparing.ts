@@ -9,6 +9,7 @@ import { callAndUpload, evidenceInputs, runArtifactName } from "./evidence.ts";
 import { gateInputs, runGate } from "./gating.ts";
 import { pullImages } from "./images.ts";
 import { runsWorkflows } from "./plan-needs.ts";
+import { findReusable } from "./reuse.ts";
 import { reviewPlan } from "./review.ts";
 import { setUp } from "./setup.ts";
 
@@ -24,7 +25,9 @@ export async function compare(job: Job, input: z.output<typeof compareInputs>): 
   const objections = problemsOfChecks(review?.checks ?? []);
   if (runsWorkflows(input)) await setUp(job, "auto");
   if (!(await pullImages(job, input, [input.plan]))) return failIfAny(objections);
-  const { ok, out, output } = await callAndUpload(job, execute, input, ({ run_id }) => runArtifactName(run_id));
+  const { reuse, found } = await findReusable(job, plan, review, input);
+  const given = { ...input, reuse };
+  const { ok, out, output } = await callAndUpload(job, execute, given, ({ run_id }) => runArtifactName(run_id));
   const gated = plan.value.gate ?? review?.policy.value.gate;
   if (!ok || !gated) return failIfAny(objections);
   await runGate(job, {
@@ -32,6 +35,7 @@ export async function compare(job: Job, input: z.output<typeof compareInputs>): 
     dir: out,
     plan,
     review,
+    found,
     expect: output?.manifest_digest as Digest,
     artifact: input.artifact_name,
   });

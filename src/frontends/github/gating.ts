@@ -8,7 +8,7 @@ import { HISTORY_BRANCH } from "../../gate/history/branch.ts";
 import type { RunRecord } from "../../gate/history/record.ts";
 import type { Review } from "../../gate/review/pull-request.ts";
 import { uploadFiles } from "./artifacts.ts";
-import { findBaseline } from "./baseline.ts";
+import { findBaseline, type Upload } from "./baseline.ts";
 import type { Job } from "./define.ts";
 import { runArtifactName } from "./evidence.ts";
 import { reviewInputs } from "./review-inputs.ts";
@@ -46,6 +46,8 @@ export interface Gating extends z.output<z.ZodObject<typeof gateInputs>> {
   plan: PlanDocument;
   review?: Review;
   policy?: PlanDocument;
+  /** The outcome of an earlier look for the baseline. */
+  found?: Upload;
   expect?: Digest;
   /** The name under which runs of this plan upload their evidence. */
   artifact?: string;
@@ -79,7 +81,7 @@ export async function runGate(job: Job, gating: Gating): Promise<void> {
 
 async function chooseBaseline(
   job: Job,
-  { baseline, baseline_wait, history_branch, review, plan, policy = review?.policy, token }: Gating,
+  { baseline, baseline_wait, found, history_branch, review, plan, policy = review?.policy, token }: Gating,
   artifact: string,
 ): Promise<{ baseline?: string; recorded?: RunRecord; notes: string[] }> {
   if (review && !review.base)
@@ -94,6 +96,7 @@ async function chooseBaseline(
     artifact,
     token,
     minutes,
+    found,
     historyBranch: history_branch,
   });
   return { baseline: dir, recorded, notes: [note] };

@@ -54,10 +54,12 @@ export async function reviewPlan(
 }
 
 /** For an action that runs a plan and leaves the gate to another. It stops only what the gate would be too late for. */
-export async function admitPlan(host: Host, file: string, inputs: ReviewInputs): Promise<void> {
+export async function admitPlan(host: Host, file: string, inputs: ReviewInputs): Promise<Review | undefined> {
   const plan = readPlan(file);
   await refuseBaseCheckout(host, file);
-  if (plan.value.data === "public") failIfAny((await reviewPlan(host, plan, file, inputs))?.refusals ?? []);
+  const review = plan.value.data === "public" ? await reviewPlan(host, plan, file, inputs) : undefined;
+  failIfAny(review?.refusals ?? []);
+  return review;
 }
 
 function planIn(repository: Repository, path: string, bytes: Buffer | undefined): PlanDocument | undefined {

@@ -9,10 +9,11 @@ import { indexedStem } from "../../files/sidecars.ts";
 import { problem } from "../codes.ts";
 import type { Budgets } from "../settings.ts";
 import type { WorkflowContext } from "./context.ts";
+import { dropKeptCopies } from "./keep-task.ts";
 import type { Artifact } from "./records.ts";
 
 type Declared = Omit<Output, "by"> & { output: string };
-type Found = Declared & Output & { size: number };
+type Found = Declared & Output & { size: number; inode: bigint };
 
 interface Kept {
   output: string;
@@ -57,7 +58,12 @@ export class Collector {
     const files = this.#declared.flatMap((declared) => expand(declared, declared.source, linked));
     failIfAny(budgetProblems(files, request.budgets));
     try {
-      return (await collectOutputs(host, evidence.root, files)).map(({ output, path, size, sha256 }) => {
+      const collected = await collectOutputs(host, evidence.root, files);
+      dropKeptCopies(
+        this.#context,
+        collected.filter(({ by }) => by === "link"),
+      );
+      return collected.map(({ output, path, size, sha256 }) => {
         evidence.record(path, { size, sha256 }, disclosure);
         return { output, path, size, sha256 };
       });
@@ -75,7 +81,7 @@ function expand(entry: Declared, root: string, linked: Set<bigint>): Found[] {
   if (stats.isFile() && isWithin(root, source)) {
     const by = linked.has(stats.ino) ? "copy" : "link";
     linked.add(stats.ino);
-    return [{ ...entry, source, size: Number(stats.size), by }];
+    return [{ ...entry, source, size: Number(stats.size), inode: stats.ino, by }];
   }
   if (stats.isDirectory() && source === entry.source) {
     return listFolder(source).flatMap((name) =>

@@ -7,7 +7,7 @@ import type { Budgets } from "../settings.ts";
 import type { WdlSource } from "../source/source.ts";
 import type { Controllers } from "./controllers.ts";
 import type { BoundImages } from "./images.ts";
-import type { Artifact, TaskRecord } from "./records.ts";
+import type { Artifact, TaskRecord, TaskStatus } from "./records.ts";
 
 export interface WorkflowRequest {
   source: WdlSource;
@@ -30,6 +30,12 @@ export interface WorkflowRequest {
   env?: Record<string, string>;
   /** The evidence's folder for this workflow's `outputs/` and `tasks/`. Without it, they lie at the top. */
   under?: string;
+  /** Names it in the display of progress. Without it, there is none. */
+  label?: string;
+  /** Stops this workflow's tasks alone. */
+  signal?: AbortSignal;
+  /** Hears of each change in a task's state. */
+  onTask?(status: TaskStatus): void;
 }
 
 export interface WorkflowResult {
@@ -58,6 +64,8 @@ export interface Context {
   linked: Set<bigint>;
   /** Removes a folder while the next workflow runs. */
   discard(folder: string): void;
+  /** Where the evidence keeps a finished task's file, by its inode. */
+  kept: Map<bigint, string>;
 }
 
 /** One workflow while it runs. */
@@ -67,6 +75,7 @@ export interface WorkflowContext extends Context {
   folders: { miniwdl: string; tasks: string };
   /** Fires at the first problem. */
   signal: AbortSignal;
+  report(status: TaskStatus): void;
   /** The host's path for one that the controller gave, which must lie in this workflow. */
   confined(seen: string): string;
 }

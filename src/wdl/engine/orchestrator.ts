@@ -62,6 +62,7 @@ export function orchestratorOn(host: Host, evidence: EvidenceFolder, sandbox: Sa
     hidden,
     discard,
     linked: new Set<bigint>(),
+    kept: new Map<bigint, string>(),
   };
   return {
     proof: () => sandbox.proof(),

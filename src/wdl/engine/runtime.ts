@@ -16,6 +16,8 @@ export interface TaskRequest {
   inputs: { source: string; target: string }[];
   /** The files that its inputs' defaults name, and that are not among `inputs`. */
   unsupplied: string[];
+  /** A hash of its declarations' values and its output section. */
+  declarations: string;
   /** The whole runtime section, evaluated. The fields below are miniwdl's reading of it. */
   runtime: Record<string, unknown>;
   image: string | null;
@@ -46,19 +48,26 @@ const MAX_RETRIES = 10;
 /** Ignoring one of these would test another task than the one that runs elsewhere. */
 const REFUSED = ["privileged", "docker_network", "inlineDockerfile"];
 
-export function allocate(task: TaskRequest, images: BoundImages, budgets: Budgets, machine: Resources): Allocation {
-  const given = (key: keyof Resources) => Math.min(task[key] || Number.POSITIVE_INFINITY, budgets[key], machine[key]);
+export const GRANTED = ["cpus", "memory_bytes", "retries"] as const;
+type Asked = Partial<Record<(typeof GRANTED)[number], number | null>>;
+
+/** What a task gets, and under `clamped` what it asked for, where that was more. */
+export function grant(asked: Asked, budgets: Budgets, machine: Resources) {
+  const given = (key: keyof Resources) => Math.min(asked[key] || Number.POSITIVE_INFINITY, budgets[key], machine[key]);
   const allowed = {
     cpus: given("cpus"),
     memory_bytes: given("memory_bytes"),
-    retries: Math.min(task.retries, MAX_RETRIES),
+    retries: Math.min(asked.retries ?? 0, MAX_RETRIES),
   };
-  const clamped = (["cpus", "memory_bytes", "retries"] as const).filter((key) => (task[key] ?? 0) > allowed[key]);
+  const clamped = GRANTED.filter((key) => (asked[key] ?? 0) > allowed[key]);
+  return { ...allowed, clamped: Object.fromEntries(clamped.map((key) => [key, asked[key] as number])) };
+}
+
+export function allocate(task: TaskRequest, images: BoundImages, budgets: Budgets, machine: Resources): Allocation {
   const { image, problem: unbound } = imageFor(images, task.name, task.image);
   return {
     image,
-    ...allowed,
-    clamped: Object.fromEntries(clamped.map((key) => [key, task[key] as number])),
+    ...grant(task, budgets, machine),
     ignored: Object.keys(task.runtime).filter((key) => !HONOURED.includes(key)),
     problem: refusal(task) ?? unbound,
   };

@@ -2,7 +2,11 @@ import * as fs from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { isWithin } from "../../core/paths.ts";
 import { removeTree } from "../../core/tree.ts";
+import { openFolder } from "../../files/stage.ts";
 import { liveTree } from "../../isolation/live-tree.ts";
+
+/** The names in a task's folder, which miniwdl fixes. */
+export const [WORK, COMMAND, STDOUT, STDERR] = ["work", "command", "stdout.txt", "stderr.txt"];
 
 /** An input of a task: where it lies on the host, and where in the work folder the task finds it. */
 export interface PlacedInput {
@@ -51,8 +55,15 @@ function restore(work: string, { source, path }: PlacedInput): void {
   // A task can move the folder of its inputs away and leave a link in its place, which must not be written through.
   if (realPath(dirname(place)) !== dirname(place)) return;
   removeTree(place);
-  if (fs.statSync(source).isDirectory()) copyInputs(work, [{ source, path }]);
-  else fs.linkSync(source, place);
+  linkTree(source, place);
+}
+
+/** A folder can hold a whole genome, so its files are never copied. */
+function linkTree(source: string, place: string): void {
+  if (fs.statSync(source).isDirectory()) {
+    openFolder(place);
+    for (const name of fs.readdirSync(source)) linkTree(join(source, name), join(place, name));
+  } else fs.linkSync(fs.realpathSync.native(source), place);
 }
 
 function leadsOut(work: string, link: Buffer): boolean {

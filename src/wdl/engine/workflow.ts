@@ -5,6 +5,7 @@ import { problemsOf } from "../../core/errors.ts";
 import { isWithin } from "../../core/paths.ts";
 import { Failure, fail, failIfAny, type Problem } from "../../core/problems.ts";
 import { compareText, formatCount, plural } from "../../core/text.ts";
+import { tally, type WorkState } from "../../execution/tally.ts";
 import { problem as sandboxProblem } from "../../isolation/codes.ts";
 import { problem } from "../codes.ts";
 import { type Finding, Loading } from "../source/loading.ts";
@@ -13,9 +14,11 @@ import { Collector } from "./collect.ts";
 import type { Context, WorkflowContext, WorkflowRequest, WorkflowResult } from "./context.ts";
 import { type Controller, CPU_SECONDS, TASKS } from "./controllers.ts";
 import { evaluationProblem } from "./failures.ts";
-import type { TaskRecord } from "./records.ts";
+import { type EndedTask, keepTask } from "./keep-task.ts";
+import { statusOf, type TaskRecord, type TaskStatus } from "./records.ts";
 import type { TaskRequest } from "./runtime.ts";
-import { runTask, seenFolder } from "./task.ts";
+import { runTask } from "./task.ts";
+import { seenFolder } from "./task-step.ts";
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
@@ -35,7 +38,11 @@ export class Workflow {
   readonly #records: TaskRecord[] = [];
   /** By the folder that miniwdl keeps for each. */
   readonly #calls = new Map<string, string>();
-  readonly #tasks: Promise<unknown>[] = [];
+  /** By their numbers, until their outputs have been evaluated. */
+  readonly #ended = new Map<number, EndedTask>();
+  readonly #states = new Map<string, WorkState>();
+  readonly #answers: Promise<unknown>[] = [];
+  #started = 0;
   #problems: readonly Problem[] = [];
   #failedIn?: string;
   #reserved = 0;
@@ -51,7 +58,11 @@ export class Workflow {
       if (own.some((it) => isWithin(it, path))) return path;
       return fail(problem("wdl_host_file", "miniwdl named a file outside the run."));
     };
-    this.#context = { ...context, request, folders, confined, signal: this.#halt.signal };
+    const report = (status: TaskStatus) => {
+      this.#states.set(status.call, status.state);
+      request.onTask?.(status);
+    };
+    this.#context = { ...context, request, folders, confined, report, signal: this.#halt.signal };
     this.#controller = controller;
     this.#loading = new Loading(request.source);
   }
@@ -62,6 +73,13 @@ export class Workflow {
       () => this.#timeOut(),
       Math.min(LONGEST_TIMER_MS, 1000 * this.#context.request.budgets.wall_seconds),
     );
+    const { host, request } = this.#context;
+    const meter = request.label
+      ? host.progress(request.label, undefined, () => tally(this.#states.values()))
+      : undefined;
+    const cancel = () => this.#stop(problemsOf(request.signal?.reason));
+    if (request.signal?.aborted) cancel();
+    request.signal?.addEventListener("abort", cancel);
     const collector = new Collector(this.#context);
     let produced: Pick<WorkflowResult, "outputs" | "artifacts"> = { outputs: {}, artifacts: [] };
     try {
@@ -70,7 +88,11 @@ export class Workflow {
     } catch (error) {
       this.#stop(problemsOf(error));
     }
-    await Promise.all(this.#tasks);
+    await Promise.all(this.#answers);
+    request.signal?.removeEventListener("abort", cancel);
+    meter?.done();
+    const unevaluated = [...this.#ended.values()].find(({ record }) => record.call === this.#failedIn);
+    if (unevaluated) unevaluated.record.problem = this.#problems[0]?.code;
     if (!this.#controller.channel.usable) await this.#controller.stop(undefined);
     for (const folder of Object.values(this.#context.folders)) this.#context.discard(folder);
     return {
@@ -101,12 +123,9 @@ export class Workflow {
       },
     };
     const reserve = () => ({ number: ++this.#reserved, seen_as: seenFolder(this.#context, this.#reserved) });
-    const task = (asked: TaskRequest) => {
-      const answer = this.#task(asked).catch((error) => this.#stop(problemsOf(error)));
-      this.#tasks.push(answer);
-      return answer;
-    };
-    const answers = { read: this.#loading.read, reserve, task, keep };
+    const task = (asked: TaskRequest) => this.#answer(this.#task(asked));
+    const finished = (it: { number: number; used: string[] }) => this.#answer(this.#finished(it.number, it.used));
+    const answers = { read: this.#loading.read, reserve, task, finished, keep };
     const { errors, failure, outputs } = await this.#controller.channel.request<Reply>("run.run", args, answers);
     failIfAny(this.#loading.problems(errors));
     if (failure?.folder && this.#problems.length === 0) this.#failedIn = this.#calls.get(resolve(failure.folder));
@@ -115,11 +134,25 @@ export class Workflow {
     return fromBridge(outputs) as Record<string, unknown>;
   }
 
+  #answer<Answer>(work: Promise<Answer>): Promise<unknown> {
+    const answer = work.catch((error) => this.#stop(problemsOf(error)));
+    this.#answers.push(answer);
+    return answer;
+  }
+
+  async #finished(number: number, used: readonly string[]): Promise<void> {
+    const task = this.#ended.get(number);
+    if (!task) return;
+    this.#ended.delete(number);
+    await keepTask(this.#context, task, used);
+    this.#context.report(statusOf(task.record));
+  }
+
   /** Answers with the task's folder as the controller sees it, or with nothing when the workflow must end. */
   async #task(task: TaskRequest): Promise<{ folder: string; exit_code: number | null } | undefined> {
     const { request, controllers, signal } = this.#context;
     if (signal.aborted) return undefined;
-    if (this.#tasks.length >= request.budgets.tasks) {
+    if (this.#started++ >= request.budgets.tasks) {
       const message = `The workflow starts more than ${formatCount(request.budgets.tasks)} tasks.`;
       fail(problem("task_limit", message, { hint: "If it needs more, raise the budget `tasks`." }));
     }
@@ -127,6 +160,8 @@ export class Workflow {
     if (outcome) {
       this.#records.push(outcome.record);
       this.#calls.set(resolve(task.folder), outcome.record.call);
+      if (outcome.problem) this.#context.report(statusOf(outcome.record));
+      else this.#ended.set(task.number, outcome);
     }
     if (outcome?.problem) fail({ ...outcome.problem, ...this.#loading.place(task.at) });
     return outcome && { folder: controllers.seen(outcome.folder), exit_code: outcome.record.exit_code };

@@ -14,7 +14,7 @@ export const problem = defineProblems({
   input_required: ["usage", "An inputs file lacks an input that has no default."],
   input_outside_roots: ["check", "An input file, once links are resolved, lies outside every input root."],
   input_not_local: ["usage", "An input file is a URL."],
-  input_is_folder: ["usage", "An approved run was given a `Directory` input."],
+  input_folder_unusable: ["usage", "A `Directory` input holds a loop of links, or a name that a plan cannot list."],
   input_replaced: ["check", "An input file was changed or replaced between its check and its snapshot."],
   inputs_too_large: ["check", "The input files together pass the `input_bytes` budget."],
   executable_unprotected: [
@@ -26,6 +26,9 @@ export const problem = defineProblems({
   summary_malformed: ["check", "A FastQC or samtools summary is not in its tool's format."],
   summary_too_large: ["check", "A summary passes a limit on its bytes or lines."],
   run_not_found: ["usage", "This owner has no run with that ID."],
+  run_not_ended: ["usage", "A run that is still going was named as the one to resume."],
+  task_not_found: ["usage", "The run has no task of that name, or the task has not started."],
+  logs_restricted: ["usage", "A task's streams were asked for in CI, whose logs are shared."],
   run_still_running: ["check", "A run was asked to stop, and has not yet."],
   run_interrupted: ["check", "The process of a run ended before the run did."],
   promotion_unproven: ["check", "The evidence holds no passing, isolated fixture test of that exact bundle."],

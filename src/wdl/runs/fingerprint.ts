@@ -27,6 +27,7 @@ export function fingerprintOf({ schema, bind, inputs, files, images, budgets, ..
     [`a file after the first ${NAMED_FILES}`, files.slice(NAMED_FILES)],
     ...Object.entries(inputs).map(([name, value]): [string, unknown] => [`the input ${name}`, value]),
     ...Object.entries(plan.urls ?? {}).map(([url, pin]): [string, unknown] => [`the copy of ${quoteUrl(url)}`, pin]),
+    ...(plan.folders ? [["the folders", plan.folders] as [string, unknown]] : []),
     ["the images", [images, plan.default_image ?? null]],
     ...Object.entries(budgets).map(([name, value]): [string, unknown] => [`the budget ${name}`, value]),
     ["the miniwdl installation", plan.runner],

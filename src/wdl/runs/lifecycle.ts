@@ -27,7 +27,7 @@ export class ActiveRun {
   readonly #root: PrivateRoot;
   readonly #leave: () => void;
 
-  constructor(host: Host, root: PrivateRoot, bundle: Bundle, planDigest: Digest) {
+  constructor(host: Host, root: PrivateRoot, bundle: Bundle, planDigest: Digest, resumes?: string) {
     const now = new Date();
     this.record = {
       schema: "benchlock.run.v1",
@@ -37,6 +37,7 @@ export class ActiveRun {
       bundle: bundle.name,
       bundle_digest: bundle.digest,
       plan_digest: planDigest,
+      resumes,
       started_at: now.toISOString(),
       causes: [],
       process: thisProcess(host.token),

@@ -7,7 +7,7 @@ import { MiB } from "../../core/limits.ts";
 import { failIfAny, type Problem } from "../../core/problems.ts";
 import { removeTree, requireFreeSpace } from "../../core/tree.ts";
 import { openSandbox } from "../../execution/sandbox.ts";
-import { type IsolationRecord, isolationSchema } from "../../isolation/spec.ts";
+import { isolationSchema } from "../../isolation/spec.ts";
 import { ancestorProblems, onlyOwnerWrites } from "../private-root.ts";
 import { problem } from "./codes.ts";
 import type { Survey } from "./plan.ts";
@@ -54,23 +54,28 @@ export function requireFitMachine(found: Survey): Problem[] {
 }
 
 /** Tries the machine as a run would. What it lacks is a warning, since the plan may be meant for another. */
-export async function inspectMachine(host: Host, found: Survey): Promise<{ machine: Machine; warnings: Problem[] }> {
+export async function inspectMachine(host: Host, found: Survey) {
   const attempts = await Promise.allSettled([proveSandbox(host, found), (async () => requireFitMachine(found))()]);
-  const [isolation, doubts] = attempts;
+  const [sandbox, doubts] = attempts;
   const lacks = attempts.flatMap((attempt) => (attempt.status === "rejected" ? problemsOf(attempt.reason) : []));
   host.signal.throwIfAborted();
+  const proven = sandbox.status === "fulfilled" ? sandbox.value : undefined;
   const { bavail, bsize } = statfsSync(found.root.path);
-  const machine = {
+  const machine: Machine = {
     ready: lacks.length === 0,
     free_bytes: bavail * bsize,
     needed_bytes: found.inputBytes + RESERVE_BYTES,
     python: { path: found.runner.python, ...pythonFacts(found) },
-    isolation: isolation.status === "fulfilled" ? isolation.value : null,
+    isolation: proven?.isolation ?? null,
   };
-  return { machine, warnings: [...lacks, ...(doubts.status === "fulfilled" ? doubts.value : [])] };
+  return {
+    machine,
+    capacity: proven?.capacity,
+    warnings: [...lacks, ...(doubts.status === "fulfilled" ? doubts.value : [])],
+  };
 }
 
-async function proveSandbox(host: Host, { root, request, images, bundle, settings }: Survey): Promise<IsolationRecord> {
+async function proveSandbox(host: Host, { root, request, images, bundle, settings }: Survey) {
   const workFolder = mkdtempSync(join(root.path, ".probe-"));
   try {
     const { isolation, profile, executor } = request;
@@ -83,7 +88,7 @@ async function proveSandbox(host: Host, { root, request, images, bundle, setting
       planDigest: bundle.digest,
       images: Object.values(images.map),
     });
-    return await sandbox.proof().finally(() => sandbox.close());
+    return { isolation: await sandbox.proof().finally(() => sandbox.close()), capacity: sandbox.capacity };
   } finally {
     removeTree(workFolder);
   }

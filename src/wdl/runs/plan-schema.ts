@@ -30,6 +30,7 @@ export const runPlanSchema = z.object({
     .describe("Each map is a list of `[key, value]`, in the order that the workflow sees."),
   files: z.array(plannedFileSchema),
   urls: urlPinsSchema,
+  folders: z.array(z.string()).optional().describe("Each `Directory` and the folders in it, named as snapshots are."),
   images: z.array(z.object({ named: z.string(), runs: z.string(), remapped: z.boolean() })),
   default_image: z.string().optional().describe("What a task without an image is taken to name."),
   runner: runnerSchema,

@@ -33,9 +33,9 @@ export const RUN_BUDGETS: Budgets = {
   wall_seconds: 72 * 3600,
   log_bytes: 64 * MiB,
   tasks: 10_000,
-  artifacts: 1024,
-  artifact_bytes: 16 * GiB,
-  output_bytes: 64 * GiB,
+  artifacts: 50_000,
+  artifact_bytes: 1024 * GiB,
+  output_bytes: 2048 * GiB,
   input_bytes: 1024 * GiB,
 };
 
@@ -64,6 +64,7 @@ export interface Survey extends Admission {
   images: BoundImages;
   files: InputFile[];
   mapped: MappedFile[];
+  folders: string[];
   staged: BoundInput[];
   inputBytes: number;
 }
@@ -87,7 +88,7 @@ export async function survey(miniwdl: Miniwdl, admission: Admission): Promise<Su
   const budgets = { ...RUN_BUDGETS, ...settings.budgets };
   const mapped = mappedAmong(settings.files, description.mapped);
   const declared = bindInputs(document, description);
-  const { files, staged, problems } = locateInputs(document, declared.bound, inputRoots, mapped);
+  const { files, folders, staged, problems } = locateInputs(document, declared.bound, inputRoots, mapped);
   const allowed = allowedImages(requireAllowlisted(settings, bundle), settings, description.images);
   const inputBytes = files.reduce((sum, { identity }) => sum + identity.size, mappedBytes(mapped));
   const excess = `The inputs come to ${formatBytes(inputBytes)}; the budget is ${formatBytes(budgets.input_bytes)}.`;
@@ -100,7 +101,8 @@ export async function survey(miniwdl: Miniwdl, admission: Admission): Promise<Su
       ? [problem("inputs_too_large", excess, { hint: "Split the run, or raise `budgets.input_bytes`." })]
       : []),
   ]);
-  return { ...admission, description, runner, budgets, images: allowed.images, files, mapped, staged, inputBytes };
+  const located = { files, folders, mapped, staged, inputBytes };
+  return { ...admission, description, runner, budgets, images: allowed.images, ...located };
 }
 
 /** With `hashes`, the plan binds the inputs' contents; without, their file facts. */
@@ -118,6 +120,7 @@ export function planOf(found: Survey, hashes?: readonly Sha256[]): RunPlan {
       ...(hashes ? { sha256: hashes[index] } : { stat }),
     })),
     urls: urlPins(found.mapped),
+    folders: found.folders.length > 0 ? found.folders : undefined,
     images: Object.entries(found.images.map)
       .map(([named, runs]) => ({ named, runs, remapped: named !== runs }))
       .sort((a, b) => compareText(a.named, b.named)),

@@ -13,6 +13,7 @@ import { fingerprintOf, rememberFingerprint } from "./fingerprint.ts";
 import { inspectMachine, machineSchema } from "./machine.ts";
 import { admit, planOf, type RunRequest, survey } from "./plan.ts";
 import { runPlanSchema } from "./plan-schema.ts";
+import { shortfallSchema, shortfallsOf } from "./shortfalls.ts";
 import { snapshotInputs } from "./snapshot.ts";
 
 export const proposalSchema = z.object({
@@ -20,6 +21,7 @@ export const proposalSchema = z.object({
   fingerprint: z.string().describe("Lets a run elsewhere say what changed, if the digest no longer matches."),
   plan: runPlanSchema,
   machine: machineSchema,
+  shortfalls: z.array(shortfallSchema).describe("Where a task would get less than it asks for, on this machine."),
   graph: graphSchema,
 });
 
@@ -37,7 +39,7 @@ export async function propose(
     async (miniwdl) =>
       [await survey(miniwdl, admission), await graphSource(miniwdl, bundleSource(admission.bundle))] as const,
   );
-  const [{ machine, warnings }, hashes] = await gather([
+  const [{ machine, capacity, warnings }, hashes] = await gather([
     inspectMachine(host, found),
     request.bind === "stat" ? undefined : snapshotInputs(host, found.files),
     request.bind === "stat" ? undefined : snapshotMapped(host, found.mapped),
@@ -45,5 +47,6 @@ export async function propose(
   const plan = planOf(found, hashes);
   const proposal = { plan_digest: digestOf(plan), fingerprint: fingerprintOf(plan), plan, machine, graph };
   rememberFingerprint(found.root, proposal.plan_digest, proposal.fingerprint);
-  return { ...proposal, warnings };
+  const shortfalls = shortfallsOf(found.description.requests, found.budgets, capacity);
+  return { ...proposal, shortfalls, warnings };
 }

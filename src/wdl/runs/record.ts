@@ -6,6 +6,8 @@ import { digestSchema, problemSchema } from "../../core/schemas.ts";
 /** What a run's folder holds. */
 export const RECORD = "run.json";
 export const EVIDENCE = "evidence";
+/** A line for each change in a task's state. */
+export const TASK_STATES = "tasks.jsonl";
 /** Its presence asks the run to stop. Unlike a signal, it reaches a run on another machine, and only that run. */
 export const CANCEL_REQUEST = "cancel";
 
@@ -24,6 +26,7 @@ export const runRecordSchema = z.object({
   bundle_digest: digestSchema,
   plan_digest: digestSchema,
   manifest_digest: digestSchema.optional(),
+  resumes: runIdSchema.optional().describe("The run whose finished tasks it reuses."),
   started_at: z.string(),
   finished_at: z.string().optional(),
   causes: z.array(problemSchema).describe("Why it did not succeed."),

@@ -4,7 +4,7 @@ import { requireApproved } from "../../core/approval.ts";
 import { canonicalJson, type Digest, digestOf, type Sha256 } from "../../core/digest.ts";
 import { formatDocument } from "../../core/document.ts";
 import { problemsOf } from "../../core/errors.ts";
-import { type Host, withProgress } from "../../core/host.ts";
+import type { Host } from "../../core/host.ts";
 import type { Problem } from "../../core/problems.ts";
 import { removeTree } from "../../core/tree.ts";
 import { WORK } from "../../evidence/names.ts";
@@ -12,7 +12,7 @@ import { Recorder } from "../../evidence/recorder.ts";
 import { BUNDLE_MANIFEST } from "../bundles/manifest.ts";
 import { snapshotMapped } from "../engine/mapped-files.ts";
 import { inputsFolder, type Orchestrator, openOrchestrator } from "../engine/orchestrator.ts";
-import type { TaskRecord } from "../engine/records.ts";
+import type { TaskRecord, TaskStatus } from "../engine/records.ts";
 import type { Settings } from "../settings.ts";
 import { withMiniwdl } from "../source/bridge/miniwdl.ts";
 import { bundleSource } from "../source/source.ts";
@@ -25,12 +25,15 @@ import { admit, planOf, type RunRequest, type Survey, survey } from "./plan.ts";
 import type { RunPlan } from "./plan-schema.ts";
 import { EVIDENCE } from "./record.ts";
 import { type Result, writeResult } from "./result.ts";
-import { snapshotInputs } from "./snapshot.ts";
+import { resumedFolders } from "./resume.ts";
+import { takeSnapshots } from "./snapshot.ts";
+import { noteTask, tasksOf } from "./tasks.ts";
 
 export interface ApprovedRequest extends RunRequest {
   approve: Digest;
   fingerprint?: string;
   sign_key?: string;
+  resume?: string;
 }
 
 export interface FinishedRun extends RunDetail {
@@ -65,12 +68,14 @@ export async function runApproved(host: Host, settings: Settings, request: Appro
   // File facts are judged before anything is copied. Contents are judged by their snapshots, so they are read once.
   const byFacts = (request.bind ?? bindingOf(fingerprint)) === "stat" ? approved(planOf(found)) : undefined;
   const warnings = requireFitMachine(found);
-  const run = new ActiveRun(host, found.root, found.bundle, request.approve);
+  const resumed = request.resume ? await resumedFolders(host, found.root, request.resume) : [];
+  const run = new ActiveRun(host, found.root, found.bundle, request.approve, request.resume);
   let launch: Launch;
   try {
     const recorder = new Recorder(run.host, { out: join(run.folder, EVIDENCE), sign_key: request.sign_key });
     launch = await recorder.prepare(async () => {
-      const hashes = await snapshotInputs(run.host, found.files, inputsFolder(recorder.folder));
+      warnings.push(...(await recorder.reuse(resumed, "restricted")));
+      const hashes = await takeSnapshots(run.host, found, recorder.folder);
       const plan = byFacts ?? approved(planOf(found, hashes));
       const urls = await snapshotMapped(run.host, found.mapped, inputsFolder(recorder.folder));
       return { found, plan, hashes, urls, recorder, orchestrator: await orchestratorFor(run, found, recorder) };
@@ -91,9 +96,11 @@ export async function runApproved(host: Host, settings: Settings, request: Appro
       },
       (all) => manifestFields(run, launch, outcome.tasks, all),
     );
+    const ended = run.end(problems, evidence.digest);
     return {
-      ...run.end(problems, evidence.digest),
+      ...ended,
       out: evidence.root,
+      tasks: tasksOf(ended, evidence),
       result: problems.length === 0 ? outcome.result : undefined,
       problems,
       warnings,
@@ -121,7 +128,7 @@ function orchestratorFor(
   });
 }
 
-async function runWorkflow({ host, record }: ActiveRun, launch: Launch): Promise<Outcome> {
+async function runWorkflow({ folder, record }: ActiveRun, launch: Launch): Promise<Outcome> {
   const { found, plan, urls, orchestrator } = launch;
   const evidence = launch.recorder.folder;
   const { bundle, images, budgets } = found;
@@ -132,9 +139,10 @@ async function runWorkflow({ host, record }: ActiveRun, launch: Launch): Promise
     for (const [path, bytes] of bundle.files) evidence.write(`bundle/${path}`, bytes, "open");
     await orchestrator.proof();
     const inputs = valuesUnder(inputFolder, found.staged);
-    return orchestrator.run({ source: bundleSource(bundle), inputs, inputFolder, urls, images, budgets });
+    const watch = { label: `Running ${record.id}`, onTask: (task: TaskStatus) => noteTask(folder, task) };
+    return orchestrator.run({ source: bundleSource(bundle), inputs, inputFolder, urls, images, budgets, ...watch });
   };
-  const ran = await withProgress(host, `Running ${record.id}`, undefined, work).finally(() => orchestrator.close());
+  const ran = await work().finally(() => orchestrator.close());
   // Freeing a large file keeps a core busy, so the snapshots go side by side. Whatever stays goes with their folder.
   await Promise.allSettled(found.files.map(({ staged }) => unlink(join(inputFolder, staged))));
   if (ran.problems.length > 0) return ran;
@@ -173,5 +181,6 @@ function manifestFields(
 function abandon(run: ActiveRun, error: unknown, warnings: Problem[]): FinishedRun {
   const problems = [...problemsOf(error)];
   removeTree(join(run.folder, EVIDENCE, WORK));
-  return { ...run.end(problems), problems, warnings };
+  const ended = run.end(problems);
+  return { ...ended, tasks: tasksOf(ended), problems, warnings };
 }

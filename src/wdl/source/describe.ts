@@ -45,6 +45,14 @@ export interface TaskImage {
   image: string | null;
 }
 
+/** The most that any call of a task asks for, as far as can be told before a run. */
+export interface TaskRequests {
+  task: string;
+  cpus?: number;
+  memory_bytes?: number;
+  retries?: number;
+}
+
 /** A URL that a task's declaration would hold as a `File` or `Directory`. */
 export interface TaskUrl {
   task: string;
@@ -73,6 +81,7 @@ export interface Description {
   calls: Call[];
   /** Of the tasks that can run with the given inputs. */
   images: TaskImage[];
+  requests: TaskRequests[];
   /** Those with no local copy, as far as they can be told before a run. */
   urls: TaskUrl[];
   /** The URLs with a local copy that the WDL or its inputs name. */

@@ -1,8 +1,10 @@
 import execute from "../../../commands/comparison/execute.ts";
+import { readPlan } from "../../../comparison/plan/read.ts";
 import { defineAction } from "../define.ts";
 import { callAndUpload, evidenceInputs, evidenceOutputs, runArtifactName } from "../evidence.ts";
 import { needsSettings } from "../plan-needs.ts";
-import { admitPlan } from "../review.ts";
+import { findReusable } from "../reuse.ts";
+import { admitPlan, reviewPlan } from "../review.ts";
 import { reviewInputs } from "../review-inputs.ts";
 
 export default defineAction({
@@ -13,7 +15,13 @@ export default defineAction({
   readsSettings: needsSettings,
   async run(input, job) {
     job.output("status", "FAILED");
-    await admitPlan(job.host, input.plan, input);
-    await callAndUpload(job, execute, input, ({ run_id }) => runArtifactName(run_id));
+    const admitted = await admitPlan(job.host, input.plan, input);
+    const plan = readPlan(input.plan);
+    // Patient data needs no base commit, unless kept evidence has to be held to it.
+    const review =
+      admitted ?? (input.reuse.length > 0 ? await reviewPlan(job.host, plan, input.plan, input) : undefined);
+    const { reuse } = await findReusable(job, plan, review, input);
+    const given = { ...input, reuse };
+    await callAndUpload(job, execute, given, ({ run_id }) => runArtifactName(run_id));
   },
 });

@@ -15,7 +15,7 @@ import { problemsOfChecks } from "../../../gate/checks.ts";
 import { deletionChecks } from "../../../gate/review/pull-request.ts";
 import { uploadFiles } from "../artifacts.ts";
 import { openCheckout } from "../checkout.ts";
-import { compare } from "../comparing.ts";
+import { compare, compareInputs } from "../comparing.ts";
 import { defineAction, type Job } from "../define.ts";
 import { callAndUpload, evidenceInputs, fixturesArtifactName, runArtifactName } from "../evidence.ts";
 import { gateInputs } from "../gating.ts";
@@ -39,6 +39,7 @@ const inputSchema = z.strictObject({
   ...locationOptions,
   ...sandboxOptions,
   ...reviewInputs,
+  reuse: compareInputs.shape.reuse,
   baseline_wait: gateInputs.baseline_wait,
   history_branch: gateInputs.history_branch,
   upload: evidenceInputs.upload,
