@@ -74,6 +74,9 @@ function measure(cwd, image, user, inside) {
     const { plan_digest } = json([...inside, ...BENCHLOCK, "wdl", "plan", ...request]);
     return [...inside, ...BENCHLOCK, "wdl", "run", ...request, "--approve", plan_digest];
   };
+  const hundred = scatter(100);
+  const resumed = [...hundred, "--resume"];
+  const nameFirstRun = () => resumed.push(json([...inside, ...BENCHLOCK, "runs", "list"]).runs[0].id);
   const bare =
     "for _ in {1..100}; do sbatch -Q -o /dev/null --wrap true; done; while [[ $(squeue -h) ]]; do sleep 0.1; done";
   const cromwell = [
@@ -88,13 +91,14 @@ function measure(cwd, image, user, inside) {
   compare(
     "A scatter of small tasks on two nodes of Slurm",
     [
-      { name: "benchlock, 100 tasks, under Apptainer and with evidence", command: scatter(100), once: true },
+      { name: "benchlock, 100 tasks, under Apptainer and with evidence", command: hundred, once: true },
+      { name: "benchlock, resuming that finished run", before: nameFirstRun, command: resumed, once: true },
       { name: "100 jobs of bare sbatch", command: [...inside, "bash", "-c", bare], once: true },
       ...(onPath("cromwell")
         ? [{ name: "Cromwell, 100 tasks, with no container", command: [...inside, ...cromwell], once: true }]
         : []),
       { name: "benchlock, 1,000 tasks", command: scatter(1000), once: true },
     ],
-    { cwd, target: "Cromwell at least 2x; 1,000 tasks at most 10x, in flat memory" },
+    { cwd, target: "Cromwell at least 2x; 1,000 tasks at most 10x, in flat memory; resuming under 0.2x" },
   );
 }
