@@ -92,6 +92,8 @@ async function runWorkflow(
     signal: run.host.signal,
     onTask: ({ state }) => state === "running" && run.onStart?.(),
   });
+  // Losing its other name changes a file's times, which a checkpoint would take for tampering.
+  await orchestrator.cleared();
   removeTree(folder);
   record.tasks = ran.tasks;
   const logs = ran.tasks.length > 0 ? `The tasks' logs are under ${planned.folder}/tasks.` : "";

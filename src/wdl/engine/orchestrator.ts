@@ -23,6 +23,8 @@ export interface Setup extends Pick<Context, "backing" | "disclosure" | "hidden"
 export interface Orchestrator extends Pick<Sandbox, "proof" | "close"> {
   /** Never throws. Workflows may go side by side, and share the machine. */
   run(request: WorkflowRequest): Promise<WorkflowResult>;
+  /** Resolves once the folders of the workflows that have ended are gone. Until then, an output has a second name there. */
+  cleared(): Promise<unknown>;
 }
 
 /** Where the caller puts its snapshots of input files, readable by all. */
@@ -76,6 +78,7 @@ export function orchestratorOn(host: Host, evidence: EvidenceFolder, sandbox: Sa
         return { problems: [...problemsOf(error)], outputs: {}, artifacts: [], tasks: [], seconds: 0 };
       }
     },
+    cleared: () => Promise.all(removals),
     async close() {
       await Promise.all([sandbox.close(), ...removals]);
     },
