@@ -48,6 +48,7 @@ test.each(
     "another order, with tabs": eachLine((cells) => cells.toReversed().join("\t")),
     "empty rows and columns": `\n,,,\n${eachLine((cells) => `,${cells},,\n,,,,,,,,`)}`,
     "a title": `Sample sheet; truth, regions and calls\n\n${SHEET}`,
+    comments: `#${SHEET}# checked, twice\n#end\n`,
     "no last newline": SHEET.trimEnd(),
   }),
 )("a sheet with %s gives the clean result", (_, text) => {
@@ -90,6 +91,13 @@ test.each([
   ["a column missing", SHEET.replace("query", "vcf"), '1: The header lacks the column "query".'],
   ["a column twice", SHEET.replace("group", "Truth"), '1: Two columns are named "truth".'],
   ["an open quote", SHEET.replace("A2", '"A2'), "4: A quotation mark is not closed at the end of its cell."],
+  ["a bad callset", SHEET.replace(",old,", ",*,"), expect.stringMatching(/^2: The callset "\*" must be/)],
+  ["a bad sample", SHEET.replace("A1", "A 1"), expect.stringMatching(/^2: The sample "A 1" must be/)],
+  [
+    "a formula's error",
+    `${SHEET}#N/A,b/truth.vcf,b/regions.bed,old,b/old.vcf`,
+    expect.stringMatching(/^8: The sample "#N/),
+  ],
   ["too many lines", SHEET + "x\n".repeat(2000), "1: More than 2,000 lines follow the header."],
 ])("a sheet with %s is refused", (_, text, message) => {
   expect(mistakes(text)).toEqual([message]);

@@ -56,8 +56,10 @@ test("a stratification with no contig of the reference is refused", async () => 
 
 test("a table as a spreadsheet saves it gives the same BEDs", async () => {
   const beds = async (text) => readJson((await pinned({ "strata/all.tsv": text })).plan).inputs.strata.beds;
-  const saved = `\ufeff#name\tfile\r\n${TABLE.replace("late", '"late" ').replaceAll("\n", "\t\r\n\t\r\n")}`;
-  expect(await beds(saved)).toEqual(await beds(TABLE));
+  const saved = `\ufeff# name\tfile\r\n${TABLE.replace("late", '"late" ').replaceAll("\n", "\t\r\n\t\r\n")}`;
+  const clean = await beds(TABLE);
+  for (const text of [saved, TABLE.replaceAll("\t", ";"), TABLE.replaceAll("\n", "\ta note, of no use\n")])
+    expect(await beds(text)).toEqual(clean);
 });
 
 test("every mistake in a table is reported by its line", async () => {

@@ -6,12 +6,11 @@ import { MAX_DOCUMENT_BYTES } from "../../core/limits.ts";
 import { fail, failIfAny, type Problem } from "../../core/problems.ts";
 import { formatCount, quote, some } from "../../core/text.ts";
 import { problem } from "../../formats/codes.ts";
-import { openQuote, readRows, type TableRow } from "../../formats/table.ts";
+import { readRows, type TableRow } from "../../formats/table.ts";
 import { type NamedSample, nameFault } from "./study.ts";
 
 const REQUIRED = ["sample", "truth", "regions", "callset", "query"] as const;
 const COLUMNS = [...REQUIRED, "group"] as const;
-const SEPARATORS = [",", "\t", ";", "|"];
 const MAX_LINES = 2000;
 
 type Column = (typeof COLUMNS)[number];
@@ -23,7 +22,7 @@ const HEADER_HINT = `A sheet's header names the columns ${REQUIRED.join(", ")}, 
 /** The samples of a sheet, in its order. Fails with every mistake in it. */
 export function readSheet(file: string): { samples: NamedSample[]; warnings: Problem[] } {
   const { header, rows } = readTable(file);
-  const names = header.cells.map((cell) => cell.toLowerCase());
+  const names = header.cells.map(columnName);
   const report = (mistakes: Mistake[], hint?: string) =>
     failIfAny(
       mistakes
@@ -55,15 +54,14 @@ export function readSheet(file: string): { samples: NamedSample[]; warnings: Pro
   };
 }
 
-const isColumn = (cell: string) => COLUMNS.some((column) => column === cell.toLowerCase());
+const columnName = (cell: string) => cell.toLowerCase().replace(/^#/, "");
+const isColumn = (cell: string) => COLUMNS.some((column) => column === columnName(cell));
 
-/** The header is the first line that names two columns, and its separator is the sheet's. A title may stand above it. */
+/** The header is the first line that names two columns. A title may stand above it. */
 function readTable(file: string): { header: TableRow; rows: TableRow[] } {
   const bytes = readBounded(file, MAX_DOCUMENT_BYTES);
   const isHeader = ({ cells }: TableRow) => cells.filter(isColumn).length > 1;
-  const readings = SEPARATORS.map((separator) => readRows(bytes, separator));
-  const { rows: all = [], brokenAt } = readings.find(({ rows }) => rows.some(isHeader)) ?? {};
-  if (brokenAt) fail(openQuote(file, brokenAt));
+  const all = readRows(bytes, file, isHeader);
   const at = all.findIndex(isHeader);
   const details = { file, line: 1, hint: `${HEADER_HINT} Save it as CSV or TSV.` };
   const header = all[at] ?? fail(problem("table_invalid", "The sheet has no header.", details));
@@ -85,12 +83,8 @@ function cellMistakes(line: Line): Mistake[] {
   const faultOf = (column: Column, value: string) => {
     if (column === "sample" && value.toLowerCase() === "all") return "is the name of the pooled rows";
     if (column === "sample" || column === "callset" || column === "group") return nameFault(value);
-    const stats = existsSync(value) ? statSync(value) : undefined;
-    return stats
-      ? stats.isFile()
-        ? undefined
-        : "is not a file"
-      : "does not exist; paths start from the sheet's folder";
+    if (!existsSync(value)) return "does not exist; paths start from the sheet's folder";
+    return statSync(value).isFile() ? undefined : "is not a file";
   };
   return COLUMNS.flatMap((column): Mistake[] => {
     const value = line[column];
@@ -126,16 +120,18 @@ function conflicts(line: Line, lines: readonly Line[]): Mistake[] {
 
 /** A callset that skipped its hard samples would have the better pooled figures. */
 function absentCallsets(lines: readonly Line[]): Mistake[] {
-  const callsets = distinctBy(lines.map(({ callset }) => callset).filter(Boolean), (name) => name.toLowerCase());
-  const samples = groupsOf(
-    lines.filter(({ sample }) => sample),
-    ({ sample }) => sample.toLowerCase(),
+  const callsets = distinctBy(
+    lines.map(({ callset }) => callset).filter((name) => !nameFault(name)),
+    (name) => name.toLowerCase(),
   );
-  return samples.flatMap((own): Mistake[] => {
+  // A name that is wrong has been reported, and may be the one that seems to be absent.
+  const strays = lines.filter(({ sample }) => nameFault(sample));
+  const named = lines.filter((line) => !strays.includes(line));
+  return groupsOf(named, ({ sample }) => sample.toLowerCase()).flatMap((own): Mistake[] => {
     const [first] = own;
-    const present = own.map(({ callset }) => callset.toLowerCase());
+    const present = [...own, ...strays].map(({ callset }) => callset.toLowerCase());
     const absent = callsets.filter((name) => !present.includes(name.toLowerCase())).map((name) => quote(name));
-    if (absent.length === 0 || present.includes("")) return [];
+    if (absent.length === 0 || present.some(nameFault)) return [];
     return [[first.line, `${quote(first.sample)} has no line for ${some(absent)}. Every sample needs every callset.`]];
   });
 }

@@ -6,7 +6,7 @@ import { fail, failIfAny, type Problem } from "../../core/problems.ts";
 import { formatBytes, formatCount, quote } from "../../core/text.ts";
 import { readChunks, type Scanned } from "../../formats/chunks.ts";
 import { problem } from "../../formats/codes.ts";
-import { openQuote, readRows, type TableRow } from "../../formats/table.ts";
+import { readRows, type TableRow } from "../../formats/table.ts";
 import { stratumNameSchema } from "../../scoring/options.ts";
 import { localPathSchema } from "../plan/tool-schema.ts";
 
@@ -30,8 +30,7 @@ export async function scanStrataTable(file: string): Promise<Scanned & { listed:
     chunks.push(Buffer.from(chunk));
   };
   const { hashed, problems } = await readChunks(file, {}, keep, () => {
-    const table = readRows(Buffer.concat(chunks), "\t");
-    rows = table.brokenAt ? fail(openQuote(file, table.brokenAt)) : table.rows;
+    rows = readRows(Buffer.concat(chunks), file, ({ cells }) => cells.length > 1);
   });
   const listed = rows.map(({ line, cells: [name = "", path = ""] }) => ({ name, path, line }));
   return { hashed, listed, problems: problems.length > 0 ? problems : tableProblems(file, rows) };
@@ -69,7 +68,6 @@ function tableProblems(file: string, rows: readonly TableRow[]): Problem[] {
 function faultOf({ line, cells }: TableRow, rows: readonly TableRow[]): string | undefined {
   const [name = "", path] = cells;
   if (cells.length === 1) return `No tab and path follow ${quote(name)}.`;
-  if (cells.length > 2) return `The line has ${cells.length} columns.`;
   const [misnamed] = stratumNameSchema.safeParse(name).error?.issues ?? [];
   if (misnamed) return `The name ${quote(name)} ${misnamed.message}.`;
   if (!localPathSchema.safeParse(path).success) return `The BED of ${quote(name)} must be a local path.`;
