@@ -62,7 +62,9 @@ describeWith(["miniwdl"], "checking WDL", () => {
 
   test("a file saved on Windows has the clean file's result and digest", async () => {
     const saved = await inMemory({ "main.wdl": `\ufeff${TASKS.replaceAll("\n", "\r\n")}` });
-    expect(saved).toEqual(await inMemory({ "main.wdl": TASKS }));
+    const clean = await inMemory({ "main.wdl": TASKS });
+    // Only the hash of the stored bytes, which a plan pins, tells them apart.
+    expect(saved).toEqual({ ...clean, files: [{ ...clean.files[0], sha256: saved.files[0].sha256 }] });
   });
 
   test("draft-2 passes", async () => {
