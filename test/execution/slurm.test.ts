@@ -155,6 +155,14 @@ describeWith([SLURM, NEEDS.apptainer], "a step as a Slurm job", () => {
     expect(await jobsOf(host, "PENDING", "%i")).toEqual([]);
   });
 
+  test("runs a tool once when Slurm starts its job twice", async () => {
+    // As a controller does that crashed before it wrote the first start down.
+    const sbatch = 'script=$(cat); echo "$script" | real --wait "$@" >/dev/null; echo "$script" | real "$@"';
+    const { run } = await slurmSandbox(slurm.host({ sbatch }));
+    const { code, out } = await run("echo ran >>runs");
+    expect([code, readText(out, "runs")]).toEqual(["job_failed", "ran\n"]);
+  });
+
   test("`doctor` runs the probes on a node", async () => {
     const { json } = await call("doctor", { isolation: "apptainer", executor: "slurm" }, slurm.host());
     expect(Object.keys(json.drivers[0].nodes)).toEqual([expect.stringMatching(/^n[12]$/)]);
