@@ -4,6 +4,7 @@ import type * as z from "zod";
 import { problem } from "./codes.ts";
 import { decodeText, type OpenOptions, readBounded, writeAtomic } from "./files.ts";
 import { type JsonPath, type ParsedJson, parseJson } from "./json.ts";
+import { refuseDeepRecord } from "./json-depth.ts";
 import { MAX_DOCUMENT_BYTES } from "./limits.ts";
 import { fail, failIfAny, type Problem } from "./problems.ts";
 import { checkSchema } from "./schema-problems.ts";
@@ -57,6 +58,29 @@ export function parseDocument<Value>(
 /** JSON for people to read and review: indented, with short lists and objects on one line. */
 export function formatDocument(value: unknown, indent = "  "): string {
   return `${stringify(value, { indent, maxLength: 120 })}\n`;
+}
+
+/**
+ * A record that benchlock wrote, and that may be tens of megabytes. The strict reader is twenty times slower, and is
+ * left to say what is wrong with one.
+ */
+export function parseRecord<Value>(text: string, file: string, schema: z.ZodType<Value>): Value {
+  refuseDeepRecord(text, { file });
+  try {
+    return schema.parse(JSON.parse(text));
+  } catch {
+    return parseDocument(text, file, schema).value;
+  }
+}
+
+/** A line for each field of a record, or for each item of one that is a list. */
+export function formatRecord(record: object): string {
+  const format = (value: unknown) =>
+    Array.isArray(value) && value.length > 0
+      ? `[\n    ${value.map((item) => JSON.stringify(item)).join(",\n    ")}\n  ]`
+      : JSON.stringify(value);
+  const fields = Object.entries(record).filter(([, value]) => value !== undefined);
+  return `{\n${fields.map(([name, value]) => `  ${JSON.stringify(name)}: ${format(value)}`).join(",\n")}\n}\n`;
 }
 
 /** Replaces a document's value, and keeps its indentation, line ends and mode. */

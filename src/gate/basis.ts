@@ -2,10 +2,13 @@ import { basisOf, pinOf } from "../comparison/evaluation/policy.ts";
 import { samplePlans } from "../comparison/plan/samples.ts";
 import type { Plan } from "../comparison/plan/schema.ts";
 import { POOL } from "../scoring/rows.ts";
-import { differences, type SampleScores, type Scores, samplesOf } from "../scoring/scores.ts";
+import { differences, type SampleScores, type Scores, type StudyScores } from "../scoring/scores.ts";
 
 /** What one sample is measured against. A plan without `samples` has one, with no name. */
 export type SampleBasis = Pick<SampleScores, "sample" | "group" | "basis" | "must_detect">;
+
+/** All that the scores say of one sample, but its figures. */
+export type SampleFacts = Omit<StudyScores["samples"][number], "sample"> & { sample?: string };
 
 export function basesOf(plan: Plan): SampleBasis[] {
   return samplePlans(plan).map((view) => ({
@@ -34,11 +37,11 @@ export function basisDifferences(ours: readonly SampleBasis[], theirs: readonly 
 
 /** A baseline's scores that do not record a callset's column are taken to have the run's. */
 export function hasOtherColumn(
-  baseline: readonly SampleScores[],
-  run: readonly SampleScores[],
+  baseline: readonly SampleFacts[],
+  run: readonly SampleFacts[],
   callset: string,
 ): boolean {
-  const columnOf = (scores?: SampleScores) => scores?.callsets.find((it) => it.callset === callset)?.sample;
+  const columnOf = (scores?: SampleFacts) => scores?.callsets.find((it) => it.callset === callset)?.sample;
   return run.some((scores) => {
     const [before, now] = [baseline.find(({ sample }) => sample === scores.sample), scores].map(columnOf);
     return before !== undefined && now !== undefined && before !== now;
@@ -46,8 +49,9 @@ export function hasOtherColumn(
 }
 
 /** The one sample of this name or, for the pool, all. */
-export function samplesIn(scores: Scores, sample: string | undefined): SampleScores[] {
-  return samplesOf(scores).filter((it) => sample === POOL || it.sample === sample);
+export function samplesIn(scores: Scores, sample: string | undefined): SampleFacts[] {
+  const all: SampleFacts[] = "samples" in scores ? scores.samples : [scores];
+  return all.filter((it) => sample === POOL || it.sample === sample);
 }
 
 export function isComparable(baseline: Scores, scores: Scores, callset: string, sample: string | undefined): boolean {

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { Problem } from "../core/problems.ts";
+import { findingsSchema } from "./variant-changes.ts";
 
 export const checkSchema = z.object({
   sample: z.string().optional().describe("A sample's id, or `all` for the pool."),
@@ -7,10 +8,14 @@ export const checkSchema = z.object({
   callset: z.string().optional(),
   name: z.string(),
   metric: z.string().optional(),
+  type: z.string().optional(),
+  stratum: z.string().optional(),
   requirement: z.string(),
   observed: z.string(),
   value: z.number().nullable().optional(),
+  limit: z.number().optional().describe("The last value that passes. For a drop, it follows from the baseline's."),
   passed: z.boolean(),
+  variants: findingsSchema.optional().describe("Those of its type and stratum that count against a failed check."),
   cause: z.object({ code: z.string(), message: z.string(), hint: z.string().optional() }).optional(),
 });
 

@@ -22,6 +22,7 @@ export const problem = defineProblems({
   history_branch_empty: ["check", "Warning: a branch does not exist, or holds no history."],
   history_unscored: ["check", "Warning: a run failed or computed no scores, and is left out of the history."],
   history_undated: ["check", "Warning: some evidence records no date, so its scores are in no plot."],
+  verdict_failed: ["check", "A signed verdict is intact, and says that the gate failed."],
   plan_changed: ["check", "A pull request changes more of a plan than how its comparators run."],
   plan_deleted: ["check", "A pull request deletes, breaks or renames a plan."],
 });

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { basename } from "node:path";
 import { hostPath, NO_LOCATIONS } from "../comparison/inputs/locations.ts";
 import type { PlanDocument } from "../comparison/plan/read.ts";
-import { detectionsPath, inSample, LAYOUT, outcomesPath } from "../comparison/run/layout.ts";
+import { LAYOUT } from "../comparison/run/layout.ts";
 import { type Digest, sha256 } from "../core/digest.ts";
 import { readBounded } from "../core/files.ts";
 import type { Host } from "../core/host.ts";
@@ -10,17 +10,16 @@ import { MAX_SCORES_BYTES } from "../core/limits.ts";
 import { fail, gather } from "../core/problems.ts";
 import { own } from "../core/text.ts";
 import { type Evidence, readEvidenceFile } from "../evidence/verify.ts";
-import type { OutcomeTable } from "../scoring/outcomes/read-table.ts";
-import type { CallsetKey } from "../scoring/rows.ts";
-import { type Scores, samplesOf } from "../scoring/scores.ts";
-import { isComparable } from "./basis.ts";
+import type { Scores } from "../scoring/scores.ts";
 import type { Check } from "./checks.ts";
 import { problem } from "./codes.ts";
+import { NO_BASELINE, scoresOnly } from "./comparability.ts";
+import { type Change, explain } from "./explain.ts";
 import { judge, policyOf } from "./judge.ts";
 import { departureChecks, looseningChecks } from "./review/departures.ts";
-import { parseScores, readScoredRun, type ScoredRun, scoredRunOf } from "./scored-run.ts";
+import { runRecordOf } from "./run-record.ts";
+import { parseScores, readScoredRun, scoredRunOf } from "./scored-run.ts";
 import { truthCopyChecks } from "./truth-copy-checks.ts";
-import { type Changes, readChanges } from "./variant-changes.ts";
 import { figuresOf, type Verdict } from "./verdict.ts";
 
 export interface GateOptions {
@@ -44,6 +43,8 @@ export interface GateOptions {
   /** Later runs take this one as their baseline. Were it to need one itself, there would never be a first. */
   isBaseline?: boolean;
   notes?: string[];
+  /** Gets each variant that changed since the baseline run, where variants may be named. */
+  onChange?(change: Change): void;
 }
 
 const NO_DROP_CHECKED = "max_drop was not checked: this run is itself the baseline of later pull requests.";
@@ -74,13 +75,16 @@ export async function gate(host: Host, dir: string, options: GateOptions = {}): 
     ...truthCopyChecks(run.plan.value, run.evidence.manifest),
     ...judged.filter((it) => !excused.includes(it)),
   ];
-  const named =
-    options.nameVariants || [run.plan, policy, earlier?.plan ?? policy].every(({ value }) => value.data === "public");
+  const isPublic = [run.plan, policy, earlier?.plan ?? policy].every(({ value }) => value.data === "public");
+  const naming = isPublic ? "public" : options.nameVariants ? "patient" : "withheld";
   const { schema, left_out, ...figures } = figuresOf(run.scores);
-  const changes: Changes[] = [];
-  // A baseline's table takes a flag for each truth variant, so one sample is read at a time.
-  for (const { sample, callsets } of samplesOf(run.scores))
-    changes.push(...(await gather(callsets.map(({ callset }) => changesOf({ sample, callset }, run, earlier, named)))));
+  const other = baselines.at(-1);
+  const explained = await explain(checks, {
+    run,
+    baseline: earlier ?? (other ? scoresOnly(other.label) : NO_BASELINE),
+    named: naming !== "withheld",
+    onChange: options.onChange,
+  });
   return {
     schema,
     verdict: checks.every(({ passed }) => passed) ? "PASS" : "FAIL",
@@ -91,11 +95,15 @@ export async function gate(host: Host, dir: string, options: GateOptions = {}): 
     policy_digest: policy.digest,
     baseline_manifest_digest: earlier?.evidence.digest ?? recorded?.manifest_digest,
     baseline_sha256: pinned?.sha256,
+    baseline_provenance: earlier?.evidence.manifest.provenance,
+    baseline_file: pinned?.name,
+    run: runRecordOf(run),
     whole: run.evidence.whole,
+    naming,
     thresholds: [...rules.thresholds],
-    checks,
+    checks: explained.checks,
     notes: excused.length > 0 ? [...(options.notes ?? []), NO_DROP_CHECKED] : options.notes,
-    changes,
+    changes: explained.changes,
     ...figures,
   };
 }
@@ -107,29 +115,8 @@ function pinnedBaseline({ file, value: plan }: PlanDocument, evidence: Evidence)
   const kept = readEvidenceFile(evidence, LAYOUT.baseline);
   const path = hostPath(file, NO_LOCATIONS, input) ?? "";
   const bytes = kept && sha256(kept) === input.sha256 ? kept : existsSync(path) && readBounded(path, MAX_SCORES_BYTES);
-  if (bytes && sha256(bytes) === input.sha256) return { sha256: input.sha256, scores: parseScores(bytes, path) };
+  if (bytes && sha256(bytes) === input.sha256)
+    return { name: basename(input.path), sha256: input.sha256, scores: parseScores(bytes, path) };
   const message = "The policy's pinned baseline is neither in the evidence nor beside the policy with its pinned hash.";
   return fail(problem("gate_baseline_missing", message, { file, hint: `Restore ${input.path}.` }));
-}
-
-async function changesOf(
-  { sample, callset }: CallsetKey,
-  run: ScoredRun,
-  earlier: ScoredRun | undefined,
-  named: boolean,
-): Promise<Changes> {
-  const path = inSample(sample, outcomesPath(callset));
-  const [outcomes, detections] = [tableAt(run, path), tableAt(run, inSample(sample, detectionsPath(callset)))];
-  const comparable = earlier && isComparable(earlier.scores, run.scores, callset, sample);
-  return {
-    sample,
-    callset,
-    ...(outcomes && (await readChanges(outcomes, comparable ? tableAt(earlier, path) : undefined, named))),
-    not_detected: detections && (await readChanges(detections, undefined, named)).missed,
-  };
-}
-
-function tableAt({ evidence }: ScoredRun, path: string): OutcomeTable | undefined {
-  const listed = evidence.manifest.files.find((it) => it.path === path && (evidence.whole || it.disclosure === "open"));
-  return listed && { path: join(evidence.root, path), sha256: listed.sha256 };
 }

@@ -2,9 +2,9 @@ import type { Plan } from "../comparison/plan/schema.ts";
 import type { Sha256 } from "../core/digest.ts";
 import { plural } from "../core/text.ts";
 import { type CallsetKey, describeCallset, findRow, POOL, type Row } from "../scoring/rows.ts";
-import { type SampleScores, type Scores, samplesOf } from "../scoring/scores.ts";
+import { type Scores, samplesOf } from "../scoring/scores.ts";
 import type { GateThreshold, LeftOutBound, ThresholdFields } from "../scoring/thresholds.ts";
-import { basesOf, basisDifferences, hasOtherColumn, type SampleBasis, samplesIn } from "./basis.ts";
+import { basesOf, basisDifferences, hasOtherColumn, type SampleBasis, type SampleFacts, samplesIn } from "./basis.ts";
 import { type Check, check } from "./checks.ts";
 import { problem } from "./codes.ts";
 import { leftOutChecks, unscorableProblem } from "./omission-checks.ts";
@@ -133,7 +133,7 @@ function emptinessChecks(rows: readonly Row[], key: CallsetKey): Check[] {
   ];
 }
 
-function detectionCheck(list: Sha256, scores: SampleScores | undefined, key: CallsetKey): Check {
+function detectionCheck(list: Sha256, scores: SampleFacts | undefined, key: CallsetKey): Check {
   const subject = { ...key, name: "Must-detect variants", requirement: "all found" };
   const found = scores?.must_detect === list && scores.callsets.find((it) => it.callset === key.callset)?.must_detect;
   if (!found || found.listed === 0) {

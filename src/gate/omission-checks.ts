@@ -1,7 +1,8 @@
 import type { Problem } from "../core/problems.ts";
 import { formatCount, plural } from "../core/text.ts";
-import { type SampleScores, unscorableTruth } from "../scoring/scores.ts";
+import { unscorableTruth } from "../scoring/scores.ts";
 import { LEFT_OUT_MEASURES, type LeftOutBound } from "../scoring/thresholds.ts";
+import type { SampleFacts } from "./basis.ts";
 import { type Check, check } from "./checks.ts";
 import { problem } from "./codes.ts";
 
@@ -9,10 +10,10 @@ type Measure = (typeof LEFT_OUT_MEASURES)[number];
 
 const NOUNS: Record<Measure, string> = { confident_bases: "confident base", truth_variants: "truth variant" };
 
-const inSample = ({ sample }: SampleScores) => (sample ? ` in ${sample}` : "");
+const inSample = ({ sample }: SampleFacts) => (sample ? ` in ${sample}` : "");
 
 /** Why the rows of type `all` or `sv` cannot stand for the whole truth, if they cannot. */
-export function unscorableProblem(scores: SampleScores): Problem | undefined {
+export function unscorableProblem(scores: SampleFacts): Problem | undefined {
   const count = unscorableTruth(scores);
   if (count === 0) return undefined;
   const why =
@@ -27,14 +28,14 @@ export function unscorableProblem(scores: SampleScores): Problem | undefined {
 }
 
 /** Recall cannot see what lies outside the effective regions, so narrow callable regions would flatter it. */
-export function leftOutChecks(bound: LeftOutBound, scores: SampleScores): Check[] {
+export function leftOutChecks(bound: LeftOutBound, scores: SampleFacts): Check[] {
   return LEFT_OUT_MEASURES.flatMap((measure) => {
     const most = bound[measure];
     return most === undefined ? [] : [leftOutCheck(measure, most, scores)];
   });
 }
 
-function leftOutCheck(measure: Measure, most: number, scores: SampleScores): Check {
+function leftOutCheck(measure: Measure, most: number, scores: SampleFacts): Check {
   const { sample, left_out: leftOut } = scores;
   const [noun, value] = [NOUNS[measure], leftOut?.[measure] ?? null];
   const subject = { sample, name: `Left-out ${noun}s`, requirement: `at most ${formatCount(most)}`, value };

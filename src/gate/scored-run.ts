@@ -3,7 +3,7 @@ import { withColumns } from "../comparison/evaluation/policy.ts";
 import { type PlanDocument, parsePlan } from "../comparison/plan/read.ts";
 import { LAYOUT } from "../comparison/run/layout.ts";
 import type { Digest } from "../core/digest.ts";
-import { parseDocument } from "../core/document.ts";
+import { parseRecord } from "../core/document.ts";
 import { decodeText } from "../core/files.ts";
 import type { Host } from "../core/host.ts";
 import { fail } from "../core/problems.ts";
@@ -42,5 +42,5 @@ export function scoredRunOf(evidence: Evidence, parse = parsePlan): ScoredRun {
 }
 
 export function parseScores(bytes: Buffer, file: string): Scores {
-  return parseDocument(decodeText(bytes, file), file, scoresSchema).value;
+  return parseRecord(decodeText(bytes, file), file, scoresSchema);
 }

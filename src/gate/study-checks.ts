@@ -12,7 +12,7 @@ import { problem } from "./codes.ts";
 export function agreementChecks(threshold: AgreementThreshold, callset: string, scores: Scores): Check[] {
   const { type, metric, min, group, bound } = threshold;
   const name = describeThreshold(threshold);
-  const subject = { callset, group, name, metric, requirement: `at least ${min}` };
+  const subject = { callset, group, name, metric, requirement: `at least ${min}`, limit: min };
   const pairs = ("samples" in scores ? scores.agreement : []).filter(
     (it) => it.callset === callset && it.type === type && (group ?? it.group) === it.group,
   );
@@ -44,7 +44,7 @@ export function detectionLimitCheck(
   const { type, metric, max } = threshold;
   const name = describeThreshold(threshold);
   const what = `${name} of ${describeCallset(key)}`;
-  const subject = { ...key, name, metric, requirement: `at most ${max}` };
+  const subject = { ...key, name, metric, requirement: `at most ${max}`, limit: max };
   const [limit] = detectionLimits(
     rows.filter((row) => row.sample === key.sample && row.callset === key.callset && row.type === type),
   );

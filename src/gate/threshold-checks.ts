@@ -26,13 +26,14 @@ export function thresholdChecks(
   key: CallsetKey,
   { scores, baselines, unscorable }: Figures,
 ): Check[] {
-  const { min, max_drop, metric } = threshold;
+  const { min, max_drop, metric, type, stratum = "all" } = threshold;
   const { callset, sample } = key;
   const name = describeThreshold(threshold);
   const what = `${name} of ${describeCallset(key)}`;
   const value = unscorable ?? measure(scores.rows, threshold, callset, sample);
-  const atLeast = { ...key, name, metric, requirement: `at least ${min}` };
-  const noFurther = { ...key, name, metric, requirement: `drop of at most ${max_drop}` };
+  const figure = { ...key, name, metric, type, stratum };
+  const atLeast = { ...figure, requirement: `at least ${min}`, limit: min };
+  const noFurther = { ...figure, requirement: `drop of at most ${max_drop}` };
   if (typeof value !== "number") {
     const subjects = [...(min === undefined ? [] : [atLeast]), ...(max_drop === undefined ? [] : [noFurther])];
     return subjects.map((subject) => check({ ...subject, observed: "n/a", value: null }, value));
@@ -46,21 +47,32 @@ export function thresholdChecks(
   if (max_drop === undefined) return checks;
   const comparable = baselines.filter((it) => isComparable(it.scores, scores, callset, sample));
   for (const baseline of comparable.length > 0 ? comparable : [undefined]) {
+    const from = baseline && baselines.length > 1 ? ` from ${baseline.label}` : "";
+    const subject = { ...noFurther, requirement: noFurther.requirement + from, value };
     const before = baseline && measure(baseline.scores.rows, threshold, callset, sample);
     if (!baseline || typeof before !== "number") {
-      checks.push(check({ ...noFurther, observed: "no baseline", value }, noBaseline(what, baseline)));
+      checks.push(check({ ...subject, observed: "no baseline" }, noBaseline(what, baseline)));
       continue;
     }
-    const observed = `${formatRatio(before)} → ${formatRatio(value)}`;
+    const observed = formatChange(before, value, max_drop);
     const message = `${what} fell by ${formatRatio(before - value, max_drop)} from ${baseline.label} (${observed}); ${max_drop} is allowed.`;
     checks.push(
       check(
-        { ...noFurther, observed, value },
+        { ...subject, observed, limit: Math.max(0, before - max_drop) },
         !(before - value <= max_drop + ROUNDING) && problem("gate_dropped", message),
       ),
     );
   }
   return checks;
+}
+
+/** With as many decimals as it takes for the two figures, as printed, to show a change and which side of the limit it is on. */
+function formatChange(before: number, value: number, allowed: number): string {
+  const reading = (a: number, b: number) => `${Math.abs(a - b) > ROUNDING} ${a - b <= allowed + ROUNDING}`;
+  const shown = (digits: number) => reading(Number(before.toFixed(digits)), Number(value.toFixed(digits)));
+  let digits = 4;
+  while (digits < 12 && shown(digits) !== reading(before, value)) digits++;
+  return `${before.toFixed(digits)} → ${value.toFixed(digits)}`;
 }
 
 function noBaseline(what: string, baseline?: Baseline): Problem {

@@ -1,9 +1,11 @@
 import * as z from "zod";
 import { digestSchema, sha256Schema } from "../core/schemas.ts";
+import { provenanceSchema } from "../evidence/provenance.ts";
 import { type Scores, singleScoresSchema, studyScoresSchema } from "../scoring/scores.ts";
 import { detectionLimitSchema, detectionLimits } from "../scoring/statistics/detection-limit.ts";
 import { gateThresholdSchema } from "../scoring/thresholds.ts";
 import { checkSchema } from "./checks.ts";
+import { runRecordSchema } from "./run-record.ts";
 import { changesSchema } from "./variant-changes.ts";
 
 /** A document of its own, outside the evidence that it names. */
@@ -19,7 +21,13 @@ export const verdictSchema = z.object({
   policy_digest: digestSchema.describe("Of the plan whose gate was applied."),
   baseline_manifest_digest: digestSchema.optional(),
   baseline_sha256: sha256Schema.optional().describe("Of the pinned baseline."),
+  baseline_provenance: provenanceSchema.optional(),
+  baseline_file: z.string().optional().describe("The pinned baseline's file name."),
+  run: runRecordSchema,
   whole: z.boolean(),
+  naming: z
+    .enum(["public", "patient", "withheld"])
+    .describe("Whether variants are named: as public data, as patient data on request, or not at all."),
   thresholds: z.array(gateThresholdSchema),
   checks: z.array(checkSchema),
   notes: z.array(z.string()).optional().describe("What a workflow adds about the policy and the baseline."),

@@ -1,16 +1,32 @@
+import { createHash } from "node:crypto";
 import type { PublishedProblem } from "../core/problems.ts";
 import { VERSION } from "../core/version.ts";
+import { curvesHtml } from "./html-curves.ts";
 import { plotHtml } from "./html-plot.ts";
+import { PRINT_STYLE } from "./html-print-style.ts";
+import { SCRIPT } from "./html-script.ts";
 import { STYLE } from "./html-style.ts";
+import { tableHtml } from "./html-table.ts";
 import { type Content, Html, html } from "./markup.ts";
-import { type Block, formatPlace, pageBlocks, type Report, type Table } from "./model.ts";
+import { type Block, formatPlace, pageBlocks, type Report } from "./model.ts";
 
-/** The page runs no script and fetches nothing, whatever its text holds. */
-const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'";
+/** The page runs its own script alone and fetches nothing, whatever its text holds. */
+const POLICY = [
+  "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'",
+  `script-src 'sha256-${createHash("sha256").update(SCRIPT).digest("base64")}'`,
+].join("; ");
+
+/** With fewer headings, a page needs no list of them. */
+const LEAST_CONTENTS = 8;
 
 /** One self-contained page: the outcome, then the problems, then the details. */
 export function renderHtml(report: Report, problems: readonly PublishedProblem[] = []): string {
-  return renderPage(report.title, reportHtml(report, problems));
+  const footer = `@page { @bottom-left { content: ${cssString(report.footer ?? report.title)}; } }`;
+  return renderPage(report.title, reportHtml(report, problems), footer);
+}
+
+function cssString(text: string): string {
+  return `"${text.replace(/[^\w:.,-]/gu, (character) => `\\${character.codePointAt(0)?.toString(16)} `)}"`;
 }
 
 /** The frame of every page. `style` is trusted CSS. */
@@ -22,13 +38,14 @@ export function renderPage(title: string, body: Content, style = ""): string {
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="${POLICY}">
 <title>${title}</title>
-<style>${new Html(STYLE + style)}</style>
+<style>${new Html(STYLE + PRINT_STYLE + style)}</style>
 </head>
 <body>
 <main>
 ${body}
 </main>
 <footer>benchlock ${VERSION}</footer>
+<script>${new Html(SCRIPT)}</script>
 </body>
 </html>
 `.source;
@@ -36,11 +53,16 @@ ${body}
 
 export function reportHtml(report: Report, problems: readonly PublishedProblem[] = []): Html {
   const mark = { pass: "✓", fail: "✕", neutral: "" }[report.outcome];
+  const blocks = pageBlocks(report);
+  const links = blocks.flatMap(({ title }, at) => (title ? [html`<a href="#part-${at}">${title}</a>`] : []));
   return html`<header class="${report.outcome}">
 <h1>${mark && html`<span class="mark" aria-hidden="true">${mark}</span>`}<span>${report.title}</span></h1>
+${report.subtitle && html`<p class="subtitle">${report.subtitle}</p>`}
+${report.cautions?.map((text) => html`<p class="caution">${text}</p>`)}
 ${problems.length > 0 && html`<ul class="problems">${problems.map(problemHtml)}</ul>`}
 </header>
-${pageBlocks(report).map(blockHtml)}`;
+${links.length >= LEAST_CONTENTS && html`<nav class="contents" aria-label="Contents">${links}</nav>`}
+${blocks.map((block, at) => html`<div id="part-${at}">${blockHtml(block)}</div>`)}`;
 }
 
 function problemHtml(problem: PublishedProblem): Html {
@@ -51,10 +73,10 @@ ${rest.length > 0 && html`<pre>${rest.join("\n")}</pre>`}${problem.hint && html`
 }
 
 export function blockHtml(block: Block): Html {
-  const title = "title" in block && block.title;
-  if (block.kind === "table" && block.appendix)
-    return html`<details><summary>${title}</summary>${contentHtml(block)}</details>\n`;
-  return html`<section>${title && html`<h2>${title}</h2>`}${contentHtml(block)}</section>\n`;
+  const { title } = block;
+  const content = html`${"note" in block && block.note && html`<p class="guide">${block.note}</p>`}${contentHtml(block)}`;
+  if (block.kind === "table" && block.appendix) return html`<details><summary>${title}</summary>${content}</details>\n`;
+  return html`<section>${title && html`<h2>${title}</h2>`}${content}</section>\n`;
 }
 
 function contentHtml(block: Block): Html {
@@ -73,15 +95,9 @@ function contentHtml(block: Block): Html {
       return tableHtml(block);
     case "plot":
       return plotHtml(block);
+    case "curves":
+      return curvesHtml(block);
+    case "form":
+      return html`<div class="form">${block.fields.map((field) => html`<span>${field}</span>`)}</div>`;
   }
-}
-
-function tableHtml({ columns, rows, outcomes }: Table): Html {
-  const align = (at: number) => (columns[at]?.numeric ? "number" : "text");
-  const head = columns.map(({ label }, at) => html`<th scope="col" class="${align(at)}">${label}</th>`);
-  const body = rows.map((row, index) => {
-    const cells = row.map((cell, at) => html`<td class="${align(at)}" data-label="${columns[at]?.label}">${cell}</td>`);
-    return html`<tr class="${outcomes?.[index] ?? "neutral"}">${cells}</tr>\n`;
-  });
-  return html`<div class="scroll ${columns.length > 3 && "wide"}" tabindex="0"><table><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table></div>`;
 }

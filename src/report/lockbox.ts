@@ -10,6 +10,7 @@ export interface LockboxSummary extends RunSummary {
   run_id: string;
   ledger: Evaluation["ledger"];
   gate?: Verdict;
+  report?: string;
 }
 
 export function lockboxReport(run: LockboxSummary): Report {
@@ -20,6 +21,7 @@ export function lockboxReport(run: LockboxSummary): Report {
     Openings: `${openings} of ${max_openings} used${reused ? "; none now, since these variants were scored before" : ""}`,
     "Ledger head": head,
     Folder: run.out,
+    Reports: run.report,
     Sandbox: run.isolation && describeIsolation(run.isolation),
   });
   return { ...report, blocks: [...report.blocks, opening] };

@@ -1,7 +1,7 @@
 import { KiB } from "../core/limits.ts";
 import type { PublishedProblem } from "../core/problems.ts";
 import { plural } from "../core/text.ts";
-import { formatPlace, type Report, type TextBlock, visibleBlocks } from "./model.ts";
+import { formatPlace, type Report, type Table, type TextBlock, visibleBlocks } from "./model.ts";
 
 /** GitHub drops a job summary over 1 MiB. */
 const MAX_SUMMARY_BYTES = 900 * KiB;
@@ -20,6 +20,7 @@ export function renderMarkdown(report: Report, problems: readonly PublishedProbl
   const mark = { pass: "✅ ", fail: "❌ ", neutral: "" }[report.outcome];
   const parts = [
     `## ${mark}${escapeMarkdown(report.title)}`,
+    ...(report.cautions ?? []).map((text) => `> **${escapeMarkdown(text)}**`),
     ...problems.slice(0, MAX_ROWS).map(renderProblem),
     ...leftOut(problems.length, "problem"),
     ...visibleBlocks(report).flatMap((block) => [
@@ -58,14 +59,24 @@ function renderBlock(block: TextBlock): string[] {
       return [items.join("\n"), ...leftOut(block.items.length, "item")];
     }
     case "table": {
+      const { columns, rows: cells } = withDetailsColumn(block);
       const rows = [
-        block.columns.map(({ label }) => escapeMarkdown(label)),
-        block.columns.map(({ numeric }) => (numeric ? "--:" : "---")),
-        ...block.rows.slice(0, MAX_ROWS).map((row) => row.map(escapeMarkdown)),
+        columns.map(({ label }) => escapeMarkdown(label)),
+        columns.map(({ numeric }) => (numeric ? "--:" : "---")),
+        ...cells.slice(0, MAX_ROWS).map((row) => row.map(escapeMarkdown)),
       ];
       return [rows.map((row) => `| ${row.join(" | ")} |`).join("\n"), ...leftOut(block.rows.length, "row")];
     }
   }
+}
+
+/** A Markdown table has no place under a row. */
+function withDetailsColumn({ columns, rows, details }: Table): Pick<Table, "columns" | "rows"> {
+  if (!details?.some(({ length }) => length > 0)) return { columns, rows };
+  return {
+    columns: [...columns, { label: "Details" }],
+    rows: rows.map((row, index) => [...row, details[index]?.join(" ") ?? ""]),
+  };
 }
 
 function leftOut(count: number, noun: string): string[] {

@@ -5,28 +5,46 @@ export interface Report {
   /** The outcome, in a sentence. */
   title: string;
   outcome: "pass" | "fail" | "neutral";
+  /** What a reader must know before anything else. */
+  cautions?: string[];
+  /** Under a page's title: what it is a report of. */
+  subtitle?: string;
+  /** At the foot of each printed sheet. */
+  footer?: string;
   blocks: Block[];
   /** When set, a terminal gets exactly this, for piping. */
   plain?: string;
 }
 
-export type Block = TextBlock | Plot;
+export type Block = TextBlock | Plot | Curves | Form;
 
 /** What every medium can show. */
 export type TextBlock =
-  | { kind: "text"; text: string }
-  | { kind: "facts"; facts: [label: string, value: string][] }
+  | Paragraph
+  | { kind: "facts"; title?: string; facts: [label: string, value: string][] }
   | { kind: "list"; title: string; items: string[] }
   | Table
   | { kind: "code"; title?: string; language?: string; text: string };
 
+export interface Paragraph {
+  kind: "text";
+  title?: string;
+  text: string;
+}
+
 export interface Table {
   kind: "table";
   title?: string;
+  /** On a page, how to read it. */
+  note?: string;
   columns: Column[];
   rows: string[][];
   /** For each row, the colour of its first cell on a page. The cell's text must say the same. */
   outcomes?: Report["outcome"][];
+  /** For each row, lines that go under it. */
+  details?: string[][];
+  /** For each row, its problem. Only a page has these, in place of a list of problems. */
+  causes?: (Pick<PublishedProblem, "code" | "message" | "hint"> | undefined)[];
   /** Too long for a terminal or a summary: only a page has it, folded. */
   appendix?: boolean;
 }
@@ -35,18 +53,39 @@ export interface Table {
 export interface Plot {
   kind: "plot";
   title: string;
-  /** What the colours stand for. */
-  series: string[];
+  note?: string;
   panels: { title: string; groups: { label: string; points: Estimate[] }[] }[];
 }
 
 export interface Estimate {
-  series: string;
+  /** Names its row. A group's only point needs none. */
+  label?: string;
   value: number;
-  low: number;
-  high: number;
+  interval?: [low: number, high: number];
   /** The threshold that it is held to. */
   limit?: number;
+  failed?: boolean;
+}
+
+/** Precision against recall, on the same axes in every panel. Only a page draws it. */
+export interface Curves {
+  kind: "curves";
+  title: string;
+  note?: string;
+  /** What the styles of line stand for. There are two. */
+  series: string[];
+  panels: {
+    title: string;
+    lines: { series: string; label: string; points: [recall: number, precision: number][] }[];
+  }[];
+}
+
+/** Lines to fill in by hand. Only a page has it. */
+export interface Form {
+  kind: "form";
+  title: string;
+  note?: string;
+  fields: string[];
 }
 
 export interface Column {
@@ -55,9 +94,9 @@ export interface Column {
 }
 
 /** A block of labelled values, without those that are absent. */
-export function facts(values: Record<string, string | number | null | undefined>): Block {
+export function facts(values: Record<string, string | number | null | undefined>, title?: string): Block {
   const present = Object.entries(values).filter(([, value]) => value !== undefined && value !== null);
-  return { kind: "facts", facts: present.map(([label, value]) => [label, String(value)]) };
+  return { kind: "facts", title, facts: present.map(([label, value]) => [label, String(value)]) };
 }
 
 /** Empty lists, tables and plots are not shown. */
@@ -70,7 +109,7 @@ export function pageBlocks({ blocks }: Report): Block[] {
 /** The blocks of a terminal or a summary. */
 export function visibleBlocks(report: Report): TextBlock[] {
   return pageBlocks(report).filter(
-    (it): it is TextBlock => it.kind !== "plot" && !(it.kind === "table" && it.appendix),
+    (it): it is TextBlock => !["plot", "curves", "form"].includes(it.kind) && !(it.kind === "table" && it.appendix),
   );
 }
 

@@ -1,7 +1,7 @@
 import { formatCount, plural } from "../core/text.ts";
 import { describeCallset } from "../scoring/rows.ts";
 import { type LeftOut, type Scored, type SizeLimits, type Skipped, unscorableTruth } from "../scoring/scores.ts";
-import type { Block, Table } from "./model.ts";
+import type { Block, Paragraph, Table } from "./model.ts";
 import { numeric, sampleColumn } from "./table-parts.ts";
 
 /** What is known of the files of one sample. */
@@ -17,7 +17,7 @@ const SKIPPED: Record<keyof Skipped, string> = {
 };
 
 /** Where a matcher fell back on something simpler, or passed calls over. */
-export function fallbackBlocks({ sample, truth, callsets }: Readings): Block[] {
+export function fallbackBlocks({ sample, truth, callsets }: Readings): Paragraph[] {
   return [
     { callset: "The truth", too_complex: undefined, by_alleles: truth?.by_alleles, beyond_size_limits: undefined },
     ...callsets,
@@ -69,7 +69,7 @@ export function skippedTable(samples: readonly Readings[]): Table {
 }
 
 /** The part of the truth that is in no row. */
-export function unseenTruthBlocks(scored: Readings): Block[] {
+export function unseenTruthBlocks(scored: Readings): Paragraph[] {
   const { sample, left_out, truth } = scored;
   const unscorable = unscorableTruth(scored);
   const example = scored.rows.some(({ type }) => type === "sv") ? "<CNV>" : "<DEL>";

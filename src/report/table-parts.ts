@@ -1,7 +1,10 @@
 import { formatRatio } from "../scoring/rows.ts";
-import type { Column } from "./model.ts";
+import type { Column, Table } from "./model.ts";
 
 export const TYPES = { snv: "SNV", indel: "Indel", sv: "SV", all: "All" };
+
+/** A longer table that is not about a failure becomes an appendix. */
+export const MOST_PLAIN_ROWS = 40;
 
 export const labelled = (...labels: string[]): Column[] => labels.map((label) => ({ label }));
 export const numeric = (...labels: string[]): Column[] => labels.map((label) => ({ label, numeric: true }));
@@ -17,4 +20,10 @@ export function sampleColumn(items: readonly { sample?: string }[]) {
     columns: shown ? labelled("Sample") : [],
     cells: ({ sample = "" }: { sample?: string }): string[] => (shown ? [sample] : []),
   };
+}
+
+export function withoutEmptyColumns(table: Table): Table {
+  const filled = table.columns.map((_, at) => table.rows.some((row) => row[at]));
+  const kept = <Cell>(cells: Cell[]) => cells.filter((_, at) => filled[at]);
+  return { ...table, columns: kept(table.columns), rows: table.rows.map(kept) };
 }

@@ -27,7 +27,8 @@ export function renderTerminal(report: Report, paint: Paint): string {
     const title = "title" in block && block.title ? [paint("bold", cell(block.title))] : [];
     return [...title, ...blockLines(block, paint)].join("\n");
   });
-  return `${[mark + paint("bold", cell(report.title)), ...blocks].join("\n\n")}\n`;
+  const cautions = (report.cautions ?? []).map((text) => paint("yellow", cell(text)));
+  return `${[mark + paint("bold", cell(report.title)), ...cautions, ...blocks].join("\n\n")}\n`;
 }
 
 function blockLines(block: TextBlock, paint: Paint): string[] {
@@ -41,7 +42,8 @@ function blockLines(block: TextBlock, paint: Paint): string[] {
       return align(block.facts, []);
     case "table": {
       const [head = "", ...rows] = align([block.columns.map(({ label }) => label), ...block.rows], block.columns);
-      return [paint("dim", head), ...rows];
+      const under = (index: number) => (block.details?.[index] ?? []).map((line) => `    ${cell(line)}`);
+      return [paint("dim", head), ...rows.flatMap((row, index) => [row, ...under(index)])];
     }
   }
 }

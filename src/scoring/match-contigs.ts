@@ -3,6 +3,7 @@ import { bgzfBlocks } from "../formats/bgzf-writer.ts";
 import { Reference } from "../formats/reference.ts";
 import type { ReferenceIndex } from "../formats/reference-index.ts";
 import { overlaps } from "../formats/regions.ts";
+import { errorStrata } from "./counting/error-strata.ts";
 import { type Placed, place } from "./counting/place.ts";
 import { type ContigRegions, countSide, countUnjudged, emptyTally, type Tally } from "./counting/tally.ts";
 import { MATCHERS } from "./matchers/index.ts";
@@ -99,12 +100,14 @@ function matchContig(
 
   const contig = { name: part.name, truth, query, bases, regions: part.regions, twins };
   const placed = place(matcher.match(contig, options), part.regions);
-  for (const side of ["truth", "query"] as const) {
-    countSide(tally, placed, side, part, kind, options);
+  const count = (side: "truth" | "query") => {
+    const stratifications = countSide(tally, placed, side, part, kind, options);
     countUnjudged(tally[side], contig[side], part);
     const { beyondLimits } = placed[side];
     if (beyondLimits) countUnjudged(tally[side], beyondLimits, part);
-  }
+    return errorStrata(placed[side].variants, side, { kind, countsRecords }, options, stratifications);
+  };
+  const strata = { truth: count("truth"), query: count("query") };
   for (const [start, end] of placed.tooComplex)
     if (!part.regions || overlaps(part.regions, start - 1, end + 1))
       result.tooComplex.push(`${part.name}:${start + 1}-${end}`);
@@ -116,6 +119,7 @@ function matchContig(
       keepsRecords,
       comparesGenotypes: comparesGenotypes(options),
       falseCalls: true,
+      strata,
     };
     if (writers.outcomes) writeTable(writers.outcomes, part.name, ...sides, lines);
     if (writers.annotated) writeAnnotated(writers.annotated, part.name, ...sides, lines);

@@ -54,10 +54,17 @@ export type RowKey = CallsetKey & Pick<Row, "type" | "stratum">;
 /** What an evaluator counts. Every ratio follows from it. */
 export type Counts = Pick<Row, "type" | "stratum" | "tp" | "fp" | "fn" | "query_tp" | "fp_genotype">;
 
+/** A study has tens of thousands of rows, and each check looks for one. */
+const indexes = new WeakMap<readonly Row[], Map<string, Row[]>>();
+
 export function findRow(rows: readonly Row[], { sample, callset, type, stratum }: RowKey): Row | undefined {
-  return rows.find(
-    (row) => row.sample === sample && row.callset === callset && row.type === type && row.stratum === stratum,
-  );
+  if (!indexes.has(rows)) {
+    const index = new Map<string, Row[]>();
+    for (const row of rows) if (!index.get(row.stratum)?.push(row)) index.set(row.stratum, [row]);
+    indexes.set(rows, index);
+  }
+  const alike = indexes.get(rows)?.get(stratum);
+  return alike?.find((row) => row.sample === sample && row.callset === callset && row.type === type);
 }
 
 export function describeCallset({ sample, callset }: CallsetKey): string {

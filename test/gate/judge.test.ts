@@ -45,6 +45,22 @@ describe("a minimum", () => {
     expect(failures([recall({ min: 0 })], scoresOf({ b: 98 }))).toEqual(["a gate_row_missing"]);
   });
 
+  it.each([
+    [957_530, 957_510, 0, "0.95753 → 0.95751"],
+    [990_040, 987_960, 0.002, "0.99004 → 0.98796"],
+    [990_000, 980_000, 0.002, "0.9900 → 0.9800"],
+  ])(
+    "or a drop from %i to %i in a million, past %f, has the digits that show it",
+    (before, now, max_drop, observed) => {
+      const of = (tp) =>
+        scoresOf({ a: 0 }, { rows: [toRow("a", { type: "snv", stratum: "all", tp, fp: 0, fn: 1e6 - tp })] });
+      const policy = { thresholds: [recall({ max_drop })], samples: [{ basis }], callsets: ["a"] };
+      expect(judge(policy, of(now), [{ label: "it", scores: of(before) }])).toMatchObject([
+        { passed: false, observed },
+      ]);
+    },
+  );
+
   it("is never shown as met when it is missed by a hair", () => {
     const rows = [toRow("a", { type: "snv", stratum: "all", tp: 989_999, fp: 0, fn: 10_001 })];
     expect(

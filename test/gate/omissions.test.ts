@@ -47,7 +47,7 @@ describe("what no row counts", () => {
     expect(readJson(out, "verdict.json").left_out).toEqual({ confident_bases: 50, truth_variants: 1 });
     const terminal = await start(["gate", run.out]);
     for (const text of [readText(out, "summary.md"), readText(out, "report.html"), terminal.stdout])
-      expect(text).toMatch(/50 confident bases and 1 truth variant.*No row counts 2 truth variants.*Checks/s);
+      expect(text).toMatch(/50 confident bases and 1 truth variant.*No row counts 2 truth variants.*Passed checks/s);
     expect(readText(out, "junit.xml")).toMatch(
       /"left_out_confident_bases" value="50".*"left_out_truth_variants" value="1".*"unscorable_truth_variants" value="2"/s,
     );

@@ -29,7 +29,7 @@ describe("a study's gate", () => {
     expect(messages(result)).toBe("SNV recall of given in B is 0.5000, below the minimum of 0.9.");
     const report = (name) => readFileSync(join(run.cwd, "report", name), "utf8");
     expect(report("summary.md")).toMatch(
-      /given in B: 2 variants missed.*Agreement between replicates.*A1, A2.*0\.9048/s,
+      /given in B.*2 variants missed.*Agreement between replicates.*A1, A2.*0\.9048/s,
     );
     expect(report("junit.xml")).toContain('name="test-run.B.given"');
   });

@@ -8,16 +8,26 @@ import { describeWith } from "../support/tools.ts";
 const NAME = `"'><script>alert(1)</script>]]>&amp;\u001b`;
 
 function reportOf(name) {
-  const points = [{ series: name, value: 0.9, low: 0.85, high: 0.95, limit: 0.8 }];
+  const points = [{ label: name, value: 0.9, interval: [0.85, 0.95], limit: 0.8 }];
+  const lines = [{ series: name, label: name, points: [[0.5, 1]] }];
   const blocks = [
     { kind: "text", text: name },
     { kind: "facts", facts: [[name, name]] },
     { kind: "list", title: name, items: [name] },
     { kind: "code", title: name, text: name },
     { kind: "table", title: name, columns: [{ label: name }], rows: [["in the appendix"], [name]], appendix: true },
-    { kind: "plot", title: "a plot", series: [name], panels: [{ title: name, groups: [{ label: name, points }] }] },
+    { kind: "plot", title: "a plot", panels: [{ title: name, groups: [{ label: name, points }] }] },
+    {
+      kind: "table",
+      columns: [{ label: name }],
+      rows: [[name]],
+      details: [[name]],
+      causes: [{ code: name, message: name }],
+    },
+    { kind: "curves", title: name, note: name, series: [name], panels: [{ title: name, lines }] },
+    { kind: "form", title: name, fields: [name] },
   ];
-  return { title: name, outcome: "fail", blocks };
+  return { title: name, subtitle: name, cautions: [name], footer: `</style>${name}`, outcome: "fail", blocks };
 }
 
 describe("a page", () => {
@@ -30,7 +40,7 @@ describe("a page", () => {
   });
 
   it("refers to nothing outside itself", () => {
-    expect(page("plain")).not.toMatch(/\b(src|href)=|url\(|@import/);
+    expect(page("plain")).not.toMatch(/\b(src|href)="[^#]|url\(|@import/);
   });
 
   it("draws an estimate on an axis that holds its interval and threshold", () => {

@@ -55,7 +55,7 @@ describe("genotypes", () => {
   it("of higher ploidy are matched by their alleles, and counted as such", async () => {
     const result = await match(["1 G A 0/1", "9 G T 0/1"], ["1 G A,C 0/1/2", "9 G C 0/0/1"]);
     expect([tally(result), result.callsets[0].by_alleles]).toEqual([[1, 1, 1, 0, 1], 2]);
-    expect(result.outcomes[1]).toBe("c 1 G A,C TP query snv by_alleles 0/1 0/1/2 . .");
+    expect(result.outcomes[1]).toBe("c 1 G A,C TP query snv by_alleles 0/1 0/1/2 . . .");
   });
 
   it("cannot be left out of a call to escape the comparison", async () => {
@@ -152,18 +152,18 @@ describe("outcomes", () => {
   it("say why, with the call's genotype, quality and depth, and add up to the rows", async () => {
     const result = await match(TRUTH, CALLS);
     expect(result.outcomes).toEqual([
-      "c 1 G A TP truth snv . 0/1 0/1 50 31",
-      "c 1 G A TP query snv . 0/1 0/1 50 31",
-      "c 9 GCA G TP truth indel . 0/1 0/1 40 32",
-      "c 13 ACA A TP query indel . 0/1 0/1 40 32",
-      "c 20 C T FN truth snv wrong_genotype 1/1 0/1 30 33",
-      "c 20 C T FP query snv wrong_genotype 1/1 0/1 30 33",
-      "c 63 C G FN truth snv wrong_allele 0/1 0/1 20 34",
-      "c 64 A T FP query snv wrong_allele 0/1 0/1 20 34",
-      "c 103 C G FN truth snv filtered:LowQual 0/1 0/1 3 35",
-      "c 143 C G FN truth snv not_carried 0/1 0/0 1 36",
-      "c 183 C G FN truth snv absent 0/1 . . .",
-      "c 222 C G FP query snv absent . 1/1 10.5 37",
+      "c 1 G A TP truth snv . 0/1 0/1 50 31 .",
+      "c 1 G A TP query snv . 0/1 0/1 50 31 .",
+      "c 9 GCA G TP truth indel . 0/1 0/1 40 32 .",
+      "c 13 ACA A TP query indel . 0/1 0/1 40 32 .",
+      "c 20 C T FN truth snv wrong_genotype 1/1 0/1 30 33 gt:hom",
+      "c 20 C T FP query snv wrong_genotype 1/1 0/1 30 33 gt:het",
+      "c 63 C G FN truth snv wrong_allele 0/1 0/1 20 34 gt:het",
+      "c 64 A T FP query snv wrong_allele 0/1 0/1 20 34 gt:het",
+      "c 103 C G FN truth snv filtered:LowQual 0/1 0/1 3 35 gt:het",
+      "c 143 C G FN truth snv not_carried 0/1 0/0 1 36 gt:het",
+      "c 183 C G FN truth snv absent 0/1 . . . gt:het",
+      "c 222 C G FP query snv absent . 1/1 10.5 37 gt:hom",
     ]);
     expect(tally(result)).toEqual([2, 2, 3, 1, 5]);
   });

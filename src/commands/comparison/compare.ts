@@ -14,7 +14,8 @@ import { gateReport, unjudgedReport } from "../../report/gate.ts";
 import { defineCommand, described } from "../define.ts";
 import { pathSchema, signKeyOption } from "../options.ts";
 import { draftFlags, draftOf } from "./draft-flags.ts";
-import { gateAndReport, nameVariantsOption, refuseNamingInCi, writePages } from "./gate.ts";
+import { nameVariantsOption, refuseNamingInCi } from "./gate.ts";
+import { gateAndReport, writePages } from "./reports.ts";
 
 export default defineCommand({
   summary: "Score callsets against a truth, and write the pinned plan, the evidence and the report",
@@ -43,7 +44,7 @@ export default defineCommand({
       const run = await execute(host, plan, { ...NO_TOOLS, out: places.evidence, sign_key, justRead: pinned });
       failIfAny(run.problems);
       const judge = plan.value.gate ? judged : unjudged;
-      const result = await judge(host, run.evidence, places.report, name_variants);
+      const result = await judge(host, run.evidence, places.report, { nameVariants: name_variants, sign_key });
       return { ...result, ...places, warnings: [...warnings, ...run.warnings] };
     } catch (error) {
       for (const place of Object.values(places)) removeTree(place);
@@ -58,12 +59,17 @@ export default defineCommand({
   },
 });
 
-function judged(host: Host, verified: Evidence, out: string, nameVariants: boolean) {
-  return gateAndReport(host, verified.root, out, { verified, nameVariants });
+interface Reporting {
+  nameVariants: boolean;
+  sign_key?: string;
+}
+
+function judged(host: Host, verified: Evidence, out: string, reporting: Reporting) {
+  return gateAndReport(host, verified.root, out, { verified, ...reporting });
 }
 
 /** With no threshold there is nothing to pass, so no verdict and no JUnit file is written. */
-async function unjudged(host: Host, verified: Evidence, out: string, nameVariants: boolean) {
+async function unjudged(host: Host, verified: Evidence, out: string, { nameVariants }: Reporting) {
   const scored = { ...(await gate(host, verified.root, { verified, nameVariants })), verdict: null, checks: [] };
   writePages(out, unjudgedReport(scored), []);
   return scored;

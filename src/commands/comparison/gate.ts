@@ -1,41 +1,14 @@
-import { join } from "node:path";
 import * as z from "zod";
 import { readPlan } from "../../comparison/plan/read.ts";
 import { problem } from "../../core/codes.ts";
-import { formatDocument } from "../../core/document.ts";
-import { writeNew } from "../../core/files.ts";
 import type { Host } from "../../core/host.ts";
-import { fail, type Problem } from "../../core/problems.ts";
+import { fail } from "../../core/problems.ts";
 import { digestSchema } from "../../core/schemas.ts";
-import { problemsOfChecks } from "../../gate/checks.ts";
-import { type GateOptions, gate } from "../../gate/gate.ts";
-import { type Verdict, verdictSchema } from "../../gate/verdict.ts";
-import { gateReport, gateSuites } from "../../report/gate.ts";
-import { renderHtml } from "../../report/html.ts";
-import { renderJunit } from "../../report/junit.ts";
-import { renderMarkdown } from "../../report/markdown.ts";
-import type { Report } from "../../report/model.ts";
+import { verdictSchema } from "../../gate/verdict.ts";
+import { gateReport } from "../../report/gate.ts";
 import { defineCommand, described } from "../define.ts";
 import { pathSchema } from "../options.ts";
-import { requireReportFolder } from "./report-folder.ts";
-
-export function writePages(out: string, report: Report, problems: readonly Problem[]): void {
-  writeNew(join(out, "report.html"), renderHtml(report, problems));
-  writeNew(join(out, "summary.md"), renderMarkdown(report, problems));
-}
-
-function writeReports(out: string, verdict: Verdict): void {
-  writePages(out, gateReport(verdict), problemsOfChecks(verdict.checks));
-  writeNew(join(out, "junit.xml"), renderJunit("benchlock gate", gateSuites(verdict)));
-  writeNew(join(out, "verdict.json"), formatDocument(verdict));
-}
-
-export async function gateAndReport(host: Host, dir: string, out: string | undefined, options: GateOptions) {
-  if (out) requireReportFolder(out, [dir, options.baseline]);
-  const verdict = await gate(host, dir, options);
-  if (out) writeReports(out, verdict);
-  return { ...verdict, problems: problemsOfChecks(verdict.checks) };
-}
+import { gateAndReport } from "./reports.ts";
 
 export const nameVariantsOption = z
   .boolean()
@@ -62,15 +35,16 @@ export default defineCommand({
       .default(false)
       .describe("With `--policy`: do not fail a run because its own plan's gate is looser."),
     expect: described(digestSchema.optional(), "DIGEST", "The manifest digest that the run printed."),
-    out: described(
-      pathSchema.optional(),
-      "DIR",
-      "A new folder for the verdict and its HTML, Markdown and JUnit reports.",
-    ),
+    out: described(pathSchema.optional(), "DIR", "A new folder for the verdict, its reports and `changes.tsv`."),
     name_variants: nameVariantsOption,
+    sign_key: described(
+      pathSchema.optional(),
+      "PRIVATE.pem",
+      "Sign the verdict and its reports with this Ed25519 or P-256 key: a PEM file or, from a CI secret, its text.",
+    ),
   }),
   output: verdictSchema,
-  async run({ dir, baseline, policy, ignore_own_gate, expect, out, name_variants }, host) {
+  async run({ dir, baseline, policy, ignore_own_gate, expect, out, name_variants, sign_key }, host) {
     refuseNamingInCi(name_variants, host);
     return gateAndReport(host, dir, out, {
       baseline,
@@ -79,7 +53,8 @@ export default defineCommand({
       samePlan: true,
       sameGate: !ignore_own_gate,
       nameVariants: name_variants,
+      sign_key,
     });
   },
-  view: gateReport,
+  view: (verdict) => gateReport(verdict),
 });

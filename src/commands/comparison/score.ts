@@ -86,7 +86,7 @@ export default defineCommand({
     title: `${headline(scored.rows.find(({ type, stratum }) => type === "all" && stratum === "all") as Row)} ${genotypeRemark(scored)}`,
     blocks: [
       totalsTable(scored.rows),
-      strataTable(scored.rows, { appendix: false }),
+      strataTable(scored.rows),
       ...omissionBlocks(scored),
       ...(!reference && scored.rows.some(({ type, fp, fn }) => type === "indel" && fp && fn)
         ? [

@@ -1,17 +1,18 @@
+import { resolve } from "node:path";
 import * as z from "zod";
 import { readPlan } from "../../comparison/plan/read.ts";
 import { problemsOf } from "../../core/errors.ts";
 import type { Problem } from "../../core/problems.ts";
 import { digestSchema } from "../../core/schemas.ts";
 import { readVerifyingKey } from "../../evidence/signing-keys.ts";
-import { problemsOfChecks } from "../../gate/checks.ts";
-import { gate } from "../../gate/gate.ts";
 import { readScoredRun } from "../../gate/scored-run.ts";
 import { verdictSchema } from "../../gate/verdict.ts";
 import { evaluate } from "../../lockbox/evaluate.ts";
 import { removeAbandonedPlaintext } from "../../lockbox/private-folder.ts";
 import { lockboxReport } from "../../report/lockbox.ts";
 import { runInput, runOutput, runOutputSchema } from "../comparison/options.ts";
+import { requireReportFolder } from "../comparison/report-folder.ts";
+import { gateAndReport } from "../comparison/reports.ts";
 import { defineCommand, described } from "../define.ts";
 import { pathSchema } from "../options.ts";
 import { ledgerOf, ledgerOptions } from "./options.ts";
@@ -32,6 +33,11 @@ export default defineCommand({
     ...ledgerOptions,
     expect: described(z.array(digestSchema).optional(), "DIGEST...", "The manifest digest of every frozen part."),
     baseline: described(pathSchema.optional(), "DIR", "An earlier run's evidence, for thresholds with `max_drop`."),
+    report: described(
+      pathSchema.optional(),
+      "DIR",
+      "A new folder for the verdict and its reports. The default is `--out` with `-report` added.",
+    ),
     key: described(pathSchema.optional(), "PUBLIC.pem", "Demand that every frozen part is signed by this key."),
   }),
   output: runOutputSchema.extend({
@@ -45,24 +51,27 @@ export default defineCommand({
         .describe("The ledger held the result for these variants and settings, so the truth stayed sealed."),
     }),
     gate: verdictSchema.optional().describe("The verdict, when the plan has a gate."),
+    report: z.string().optional().describe("The folder of the verdict and its reports."),
   }),
   async run(input, host) {
     await removeAbandonedPlaintext(host);
     const plan = readPlan(input.plan);
     const key = input.key === undefined ? undefined : readVerifyingKey(input.key);
-    // A baseline that the gate cannot read is refused while that costs no opening.
-    if (input.baseline !== undefined) await readScoredRun(host, input.baseline);
+    const { out, baseline, sign_key, report = `${resolve(out)}-report` } = input;
+    // What would stop the gate is refused while that costs no opening.
+    if (plan.value.gate) requireReportFolder(report, [out, baseline]);
+    if (baseline !== undefined) await readScoredRun(host, baseline);
     const result = await evaluate(host, plan, {
       ...input,
       key,
       ledger: ledgerOf(host, input),
       slot: {},
     });
-    const output = { ...runOutput(result, input.out), ledger: result.ledger };
+    const output = { ...runOutput(result, out), ledger: result.ledger };
     if (result.problems.length > 0 || !plan.value.gate) return output;
     // The gate reads only the released scores, so its verdict tells nothing that they do not.
-    return gate(host, input.out, { baseline: input.baseline, expect: result.evidence.digest }).then(
-      (verdict) => ({ ...output, gate: verdict, problems: problemsOfChecks(verdict.checks).map(explained) }),
+    return gateAndReport(host, out, report, { baseline, sign_key, expect: result.evidence.digest }).then(
+      ({ problems, ...gate }) => ({ ...output, gate, report, problems: problems.map(explained) }),
       (error) => ({ ...output, problems: problemsOf(error) }),
     );
   },

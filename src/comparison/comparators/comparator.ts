@@ -14,6 +14,8 @@ export interface Comparator {
   declared: DeclaredComparator;
   at: JsonPath;
   origin: "execute" | "slot" | "file";
+  /** The plan's word on what made the callset, where no tool is asked for its version. */
+  declaredVersion?: string;
   /** A name for each file of the callset: an output role, a slot or an input. */
   parts: string[];
   /** The plan's inputs that are the callset. */

@@ -25,7 +25,8 @@ export function precomputedComparator(
   const derivedPins = producer?.command
     ? [{ at: [...at, "producer", "command_sha256"], sha256: sha256(canonicalJson(producer.command)) }]
     : [];
-  const common = { declared, at, analysisInputs: [], commands: [], workflows: [], derivedPins };
+  const declaredVersion = producer && `${producer.name} ${producer.version}`;
+  const common = { declared, at, declaredVersion, analysisInputs: [], commands: [], workflows: [], derivedPins };
   if (isSlot(source)) {
     // Each sample has a callset of its own, and so a slot of its own.
     const slot = keyOf({ id: source.slot, sample_id: plan.sample?.id });

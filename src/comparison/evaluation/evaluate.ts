@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { basename, join, posix } from "node:path";
-import { formatDocument } from "../../core/document.ts";
+import { formatRecord } from "../../core/document.ts";
 import { identityOf } from "../../core/files.ts";
 import { quote } from "../../core/text.ts";
 import type { ProtectedFile } from "../../evidence/checkpoints.ts";
@@ -56,7 +56,7 @@ export async function evaluateCallsets(run: Run, tools: Toolbox, callsets: reado
   const scores: Scores = plan.value.samples
     ? await scoreStudy(run, tools.pinned, callsets, parts)
     : { schema: "benchlock.scores.v1", ...only };
-  evidence.write(LAYOUT.scores, formatDocument(scores), "open");
+  evidence.write(LAYOUT.scores, formatRecord(scores), "open");
   const baseline = pinnedBaseline(plan, tools.pinned);
   if (baseline) evidence.write(LAYOUT.baseline, baseline, "open");
   return { evaluations, scores };

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { readDocument } from "../../core/document.ts";
-import { readBounded } from "../../core/files.ts";
+import { parseRecord } from "../../core/document.ts";
+import { decodeText, readBounded } from "../../core/files.ts";
 import { MAX_SCORES_BYTES, MiB } from "../../core/limits.ts";
 import { failIfAny } from "../../core/problems.ts";
 import { textBytes } from "../../formats/chunks.ts";
@@ -60,8 +60,10 @@ export async function rehearseScoring(
 export function pinnedBaseline(plan: ResolvedPlan, pinned: PinnedInputs): Buffer | undefined {
   const id = plan.value.gate?.baseline;
   if (id === undefined) return undefined;
-  readDocument(pinned.input(id).real, scoresSchema, { maxBytes: MAX_SCORES_BYTES });
-  return readBounded(pinned.input(id).real, MAX_SCORES_BYTES);
+  const { real } = pinned.input(id);
+  const bytes = readBounded(real, MAX_SCORES_BYTES);
+  parseRecord(decodeText(bytes, real), real, scoresSchema);
+  return bytes;
 }
 
 /** The part of a request that tells nothing of the truth. */

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import gateCommand, { gateAndReport } from "../../commands/comparison/gate.ts";
+import gateCommand from "../../commands/comparison/gate.ts";
+import { gateAndReport } from "../../commands/comparison/reports.ts";
 import { defineCommand } from "../../commands/define.ts";
 import type { PlanDocument } from "../../comparison/plan/read.ts";
 import type { Digest } from "../../core/digest.ts";
@@ -51,6 +52,7 @@ export interface Gating extends z.output<z.ZodObject<typeof gateInputs>> {
   expect?: Digest;
   /** The name under which runs of this plan upload their evidence. */
   artifact?: string;
+  sign_key?: string;
   upload: boolean;
   retention_days?: number;
 }
@@ -66,6 +68,7 @@ export async function runGate(job: Job, gating: Gating): Promise<void> {
     run: (_, host) =>
       gateAndReport(host, dir, out, {
         ...{ baseline, recorded, policy, expect, notes },
+        sign_key: gating.sign_key,
         samePlan: gating.policy !== undefined,
         review: review?.checks,
         isBaseline: !review && isTrustedEvent(host.env.GITHUB_EVENT_NAME),
@@ -73,10 +76,19 @@ export async function runGate(job: Job, gating: Gating): Promise<void> {
   });
   job.output("verdict", "FAIL");
   if (!(await job.call(command, { dir })).output) return;
+  await publishReports(job, out, artifact, gating);
+}
+
+/** Beside the `artifact` of the evidence. */
+export async function publishReports(
+  job: Job,
+  out: string,
+  artifact: string,
+  { upload, retention_days: retentionDays }: Pick<Gating, "upload" | "retention_days">,
+): Promise<void> {
   job.output("report", out);
   const files = new Map(listFolder(out).map((name) => [name, `${out}/${name}`]));
-  if (gating.upload)
-    await uploadFiles(job, { name: `${artifact}-report`, files, retentionDays: gating.retention_days });
+  if (upload) await uploadFiles(job, { name: `${artifact}-report`, files, retentionDays });
 }
 
 async function chooseBaseline(

@@ -23,6 +23,16 @@ const entrySchema = z.discriminatedUnion("kind", [
   }),
   /** Another attempt under an opening that has no outcome. It spends nothing. */
   z.strictObject({ ...link, kind: z.literal("resumption"), opening: digestSchema, nonce: z.string() }),
+  /** A question that was asked again, and got the result of an earlier opening. It spends nothing. */
+  z.strictObject({
+    ...link,
+    kind: z.literal("repeat"),
+    opening: digestSchema,
+    run_id: nameSchema,
+    plan_digest: digestSchema,
+    frozen: z.array(digestSchema),
+    nonce: z.string(),
+  }),
   z.strictObject({
     ...link,
     kind: z.literal("failure"),

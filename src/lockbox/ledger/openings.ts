@@ -51,7 +51,7 @@ export async function recordBudget(
   return { ...budgetOf(entries, truth), entry: headOf(entries) as Digest };
 }
 
-/** Returns the recorded result of a question, after waiting for any job that is at it, or else records an attempt. */
+/** Records a repeat and returns its result, after waiting for any job that is at the question, or else records an attempt. */
 export async function requestOpening(
   host: Host,
   store: LedgerStore,
@@ -82,8 +82,10 @@ async function askLedger(
   const entries = await updateLedger(host, store, (current) => {
     waiting = false;
     requireBudgetEntry(current, budget, store.file);
-    if (answerIn(current, identities, request.question)) return undefined;
-    requireNoFailure(current.slice(known), request.question, store.file);
+    const { truth: _, question, ...asker } = request;
+    const answered = answerIn(current, identities, question);
+    if (answered) return { kind: "repeat", opening: answered.opening, ...asker, nonce: host.token };
+    requireNoFailure(current.slice(known), question, store.file);
     const unanswered = unansweredOpening(current, request);
     waiting = unanswered !== undefined && !isOverdue(unanswered, Date.now(), waitedMs);
     if (unanswered) return waiting ? undefined : { kind: "resumption", opening: unanswered.opening, nonce: host.token };

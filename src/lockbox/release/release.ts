@@ -8,7 +8,7 @@ import { manifestFields } from "../../comparison/run/claims.ts";
 import { type Journal, journalSchema } from "../../comparison/run/journal.ts";
 import { LAYOUT } from "../../comparison/run/layout.ts";
 import type { Run, RunResult } from "../../comparison/run/run.ts";
-import { formatDocument } from "../../core/document.ts";
+import { formatRecord } from "../../core/document.ts";
 import type { Problem } from "../../core/problems.ts";
 import type { Recorder, SandboxClaims } from "../../evidence/recorder.ts";
 import { matcherOf } from "../../scoring/options.ts";
@@ -85,7 +85,7 @@ export async function publishEvidence(
   recorder.adoptClaims(claims);
   folder.write(LAYOUT.plan, plan.text, "open");
   // A recorded result has been through canonical JSON; this gives a new one the same bytes.
-  if (released?.scores) folder.write(LAYOUT.scores, formatDocument(scoresSchema.parse(released.scores)), "open");
+  if (released?.scores) folder.write(LAYOUT.scores, formatRecord(scoresSchema.parse(released.scores)), "open");
   if (released?.scores && baseline) folder.write(LAYOUT.baseline, baseline, "open");
   const journal = {
     ...before,

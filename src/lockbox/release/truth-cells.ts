@@ -1,6 +1,6 @@
 import type { Regions } from "../../formats/regions.ts";
 import type { MatcherName } from "../../scoring/options.ts";
-import { eachTruthVariant, type OutcomeTable, placeOfLine } from "../../scoring/outcomes/read-table.ts";
+import { type OutcomeTable, placeOfLine, readOutcomes } from "../../scoring/outcomes/read-table.ts";
 import type { RecordType } from "../../scoring/rows.ts";
 import type { Cell } from "./overlaps.ts";
 
@@ -14,13 +14,14 @@ export async function truthCells(
 ): Promise<TruthCells> {
   const cells = { snv: new Map<string, Cell>(), indel: new Map<string, Cell>(), sv: new Map<string, Cell>() };
   const named = [...strata];
-  await eachTruthVariant(table, (_, block, from, to) => {
+  const truth = (block: Buffer, from: number, to: number) => {
     const { type, liesIn } = placeOfLine(block.toString("utf8", from, to), matcher);
     const names = named.filter(([, regions]) => liesIn(regions)).map(([name]) => name);
     const [typed, key] = [cells[type], names.join(" ")];
     const cell = typed.get(key) ?? { strata: new Set(names), count: 0 };
     cell.count++;
     typed.set(key, cell);
-  });
+  };
+  await readOutcomes(table, { truth });
   return { snv: [...cells.snv.values()], indel: [...cells.indel.values()], sv: [...cells.sv.values()] };
 }

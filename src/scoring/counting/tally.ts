@@ -4,20 +4,11 @@ import type { VariantKind } from "../kinds.ts";
 import { BY_ALLELES, MATCHED, OUTCOME, OUTSIDE, TOO_COMPLEX, UNMATCHED } from "../matchers/matcher.ts";
 import type { MatcherTraits } from "../matchers/traits.ts";
 import type { MatchingOptions } from "../options.ts";
-import {
-  BIN_SHIFT,
-  DUPLICATE,
-  HET,
-  STATE,
-  SYMBOLIC,
-  TOO_LARGE,
-  TOO_SMALL,
-  type Variants,
-  ZYGOSITY,
-} from "../reading/variants.ts";
+import { DUPLICATE, STATE, SYMBOLIC, TOO_LARGE, TOO_SMALL, type Variants } from "../reading/variants.ts";
 import type { Counts } from "../rows.ts";
 import { addInto, CELLS, FN, FP_ALLELE, FP_GENOTYPE, QUERY_TP, rowsOf, TP, TYPE_CELLS } from "./cells.ts";
 import { addRankCounts, RankCounter, type RankCounts } from "./curve.ts";
+import { type ErrorStrata, fractionOf, zygosityOf } from "./error-strata.ts";
 import type { Placed } from "./place.ts";
 import { spanEnd, spanStart } from "./spans.ts";
 import { Stratifier } from "./strata.ts";
@@ -70,7 +61,7 @@ export function addTally(sum: Tally, more: Tally): Tally {
   return sum;
 }
 
-/** Counts each judged record of one side in every stratum that holds it. */
+/** Counts each judged record of one side in every stratum that holds it. Returns its errors' stratifications. */
 export function countSide(
   tally: Tally,
   placed: Placed,
@@ -78,7 +69,7 @@ export function countSide(
   scope: ContigRegions,
   kind: VariantKind,
   options: MatchingOptions,
-): void {
+): ErrorStrata | undefined {
   const { variants, outcomes, groups, duplicates } = placed[name];
   const { total, own, fraction, zygosity, region } = tally.tables;
   const extras = tally[name];
@@ -91,7 +82,7 @@ export function countSide(
   const confident = ofTruth && scope.confident ? kind.inside(scope.confident) : undefined;
   const bins = kind.bins(options);
   const binned = RECORD_TYPES.indexOf(kind.binned);
-  const stratifier = scope.strata.length > 0 && new Stratifier(variants.count);
+  const stratifier = scope.strata.length > 0 ? new Stratifier(variants.count) : undefined;
   extras.duplicate += duplicates;
   for (let record = 0; record < outcomes.length; record++) {
     const marks = outcomes[record]!;
@@ -105,11 +96,11 @@ export function countSide(
     const type = kind.typeOf(variants, record);
     const wrong = ofTruth ? FN : outcome === UNMATCHED ? FP_ALLELE : FP_GENOTYPE;
     const cell = type * TYPE_CELLS + (outcome !== MATCHED ? wrong : ofTruth ? TP : QUERY_TP);
-    const flags = variants.flags[record]!;
+    const genotype = zygosityOf(variants, record);
     total[cell]!++;
     if (type === binned) bins.count(own, CELLS, variants, record, cell);
     if (ofTruth) fraction[fractionOf(variants, record) * CELLS + cell]!++;
-    if (flags & ZYGOSITY) zygosity[(flags & HET ? 0 : CELLS) + cell]!++;
+    if (genotype >= 0) zygosity[genotype * CELLS + cell]!++;
     if (marks & BY_ALLELES) extras.byAlleles++;
     if (marks & TOO_COMPLEX) extras.tooComplex++;
     if (outcome === MATCHED || !ofTruth)
@@ -118,15 +109,9 @@ export function countSide(
     const placer = ofTruth || outcome !== UNMATCHED ? placed.truth.variants : variants;
     const at = placer === variants ? record : placed.anchors[groups[record]!]!;
     stratifier.add(spanStart(placer, at), spanEnd(placer, at), cell);
+    if (outcome !== MATCHED) stratifier.markError(record);
   }
-  if (stratifier) stratifier.countInto(region, scope.strata);
-}
-
-/** The allele-fraction bin of the record's first allele that counts. */
-function fractionOf(variants: Variants, record: number): number {
-  let entry = record;
-  while (!variants.counts(entry)) entry++;
-  return variants.flags[entry]! >> BIN_SHIFT;
+  return stratifier?.countInto(region, scope.strata);
 }
 
 const UNJUDGED: Record<number, keyof Extras> = {

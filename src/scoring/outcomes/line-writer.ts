@@ -41,6 +41,12 @@ export class LineWriter {
     this.#used = used;
   }
 
+  /** Slower than `text`, and of any length. */
+  string(text: string): void {
+    this.#makeRoom(3 * text.length);
+    this.#used += this.#bytes.write(text, this.#used);
+  }
+
   byte(byte: number): void {
     this.#bytes[this.#used++] = byte;
   }

@@ -15,19 +15,29 @@ export interface OutcomeTable {
   sha256: Sha256;
 }
 
-export async function eachTruthVariant(
-  { path, sha256 }: OutcomeTable,
-  visit: (found: boolean, block: Buffer, start: number, end: number) => void,
-): Promise<void> {
+interface Visitors {
+  columns?(names: string[]): void;
+  /** Each truth variant, found or not. */
+  truth?(block: Buffer, start: number, end: number): void;
+  /** Each FN and FP. */
+  error?(line: string): void;
+}
+
+/** Every version of the table starts with the same five columns. */
+export async function readOutcomes({ path, sha256 }: OutcomeTable, visit: Visitors): Promise<void> {
   const [T, N, Q] = Buffer.from("TNq");
+  let isHeader = true;
   const { hashed, problems } = await readLines(path, { noFollow: true }, (block) => {
     for (let start = 0, end = 0; start < block.length; start = end + 1) {
       end = block.indexOf(LF, start);
       let outcome = start;
       for (let tabs = 0; tabs < 4 && outcome < end; outcome++) if (block[outcome] === TAB) tabs++;
-      // A line is the truth's unless its side, which follows the outcome, is `query`.
-      const found = block[outcome] === T && !(block[outcome + 2] === TAB && block[outcome + 3] === Q);
-      if (found || block[outcome + 1] === N) visit(found, block, start, end);
+      if (isHeader) visit.columns?.(block.toString("utf8", start, end).split("\t"));
+      else if (block[outcome] !== T) visit.error?.(block.toString("utf8", start, end));
+      // A TP is the truth's unless its side, which follows the outcome, is `query`.
+      const isFound = block[outcome] === T && !(block[outcome + 2] === TAB && block[outcome + 3] === Q);
+      if (isFound || block[outcome + 1] === N) visit.truth?.(block, start, end);
+      isHeader = false;
     }
   });
   failIfAny(problems);

@@ -1,5 +1,6 @@
-import { LF, TAB } from "../../formats/line-bytes.ts";
+import { TAB } from "../../formats/line-bytes.ts";
 import { RECORD_TYPES } from "../bins.ts";
+import type { ErrorStrata } from "../counting/error-strata.ts";
 import type { VariantKind } from "../kinds.ts";
 import { MATCHED, OUTCOME, OUTSIDE } from "../matchers/matcher.ts";
 import type { Explained } from "./explain.ts";
@@ -8,7 +9,7 @@ import { eachPair } from "./pairs.ts";
 import { REASON, REASONS } from "./reasons.ts";
 
 const COLUMNS = "#CHROM POS REF ALT OUTCOME SIDE TYPE REASON TRUTH_GT QUERY_GT QUAL DP".split(" ");
-export const columnsOf = ({ columns }: VariantKind): string[] => [...COLUMNS, ...columns];
+export const columnsOf = ({ columns }: VariantKind): string[] => [...COLUMNS, ...columns, "STRATA"];
 
 /** OUTCOME, SIDE, TYPE and REASON: by type, and within that by reason. */
 const labels = (outcome: string, side: string) =>
@@ -17,11 +18,15 @@ const SHARED = labels("TP", "both");
 const [FOUND, MISSED] = [labels("TP", "truth"), labels("FN", "truth")];
 const [TRUE, FALSE] = [labels("TP", "query"), labels("FP", "query")];
 
+const NO_STRATA = Buffer.from("\t.\n");
+
 export interface TableLines {
   kind: VariantKind;
   /** Matched records get a line on each side. Otherwise the truth's line stands for both. */
   countsRecords: boolean;
   falseCalls: boolean;
+  /** Only errors say where they are counted: they are few, and every change between two runs is an error in one. */
+  strata?: Record<"truth" | "query", ErrorStrata>;
 }
 
 /** A line for each record that is in the rows. The truth's lines come in an order that no call can change. */
@@ -50,16 +55,10 @@ export function writeTable(
     out.note(TAB, query.variants, call, GT);
     out.note(TAB, query.variants, call, QUAL);
     out.note(TAB, query.variants, call, DEPTH);
-    if (side.columns)
-      out.text(
-        Buffer.from(
-          side
-            .columns(record)
-            .map((value) => `\t${value ?? "."}`)
-            .join(""),
-        ),
-      );
-    out.byte(LF);
+    if (side.columns) for (const value of side.columns(record)) out.string(`\t${value ?? "."}`);
+    const strata = label === unmatched && lines.strata?.[side === truth ? "truth" : "query"](record);
+    if (strata) out.string(`\t${strata}\n`);
+    else out.text(NO_STRATA);
   };
   eachPair(truth.variants, query.variants, (record, call) => {
     if (record >= 0) write(truth, record, lines.countsRecords ? FOUND : SHARED, MISSED);

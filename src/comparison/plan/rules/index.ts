@@ -66,10 +66,10 @@ export function planFindings(written: Plan, sound: Sound, unpinned: boolean): Fi
 /** What one sample's comparators and evaluator break. They are kept from the truth of every sample of the `plan`. */
 function commandsFindings(plan: Plan, view: SamplePlan, comparators: readonly Comparator[]): Finding[] {
   return [
-    ...comparators.flatMap((comparator) => [
-      ...comparator.commands.flatMap((command) => commandFindings(view, command, [comparator])),
-      ...truthAccessFindings(plan, view, comparator),
-    ]),
+    ...comparators.flatMap((comparator) =>
+      comparator.commands.flatMap((command) => commandFindings(view, command, [comparator])),
+    ),
+    ...truthAccessFindings(plan, view, comparators),
     ...evaluatorCommands(view).flatMap((command) => commandFindings(view, command, comparators)),
   ];
 }

@@ -17,14 +17,17 @@ const DEFAULTED_ROLES = {
 };
 
 /** No caller is handed a truth-side file of any sample, and no callset is one: by name, through a binding, or as a copy. */
-export function truthAccessFindings(
+export function truthAccessFindings(plan: Plan, sample: Bound, comparators: readonly Comparator[]): Finding[] {
+  const side = { names: truthSideInputs(plan), hashes: truthSideHashes(plan) };
+  return comparators.flatMap((comparator) => accessFindings(plan, sample, side, comparator));
+}
+
+function accessFindings(
   plan: Plan,
   sample: Bound,
+  { names, hashes }: Record<"names" | "hashes", Map<string, string>>,
   { declared, at, callsetInputs, commands, workflows, files }: Comparator,
 ): Finding[] {
-  const names = truthSideInputs(plan);
-  const hashes = truthSideHashes(plan);
-
   function alias(what: string, sha256: string | undefined, path: JsonPath): Finding[] {
     const twin = sha256 && hashes.get(sha256);
     return twin ? [[path, problem("truth_alias", `${what} has the same bytes as ${twin}.`, { hint: ALIAS_HINT })]] : [];

@@ -9,6 +9,7 @@ import { defineAction } from "../define.ts";
 import { eventPayload, isPullRequestEvent } from "../event.ts";
 import { callAndUpload, evidenceInputs, evidenceOutputs, runArtifactName } from "../evidence.ts";
 import { downloadParts, expectedDigests, partNamesOf } from "../frozen-parts.ts";
+import { gateInputs, gateOutputs, publishReports } from "../gating.ts";
 import { withGitToken } from "../git.ts";
 
 const { shape } = evaluate.input;
@@ -23,6 +24,7 @@ export default defineAction({
       .optional()
       .describe("The parts' artifacts. The default is those that `freeze` uploaded."),
     expect: z.string().optional().describe("Text that holds every part's digest, or every `part` output of `freeze`."),
+    report: gateInputs.report,
     ledger: shape.ledger.default("ledger.jsonl").describe("The ledger's file name on its branch."),
     ledger_branch: z.string().default("benchlock-ledger").describe("The branch that `seal --ledger-branch` wrote to."),
     ledger_file: z.string().optional().describe("A ledger on a disk that outlives the job, in place of the branch."),
@@ -31,6 +33,7 @@ export default defineAction({
   outputs: {
     ...evidenceOutputs,
     verdict: "`PASS` or `FAIL`, when the plan has a gate.",
+    report: gateOutputs.report,
     "ledger-head": "The digest of the ledger's last entry.",
     "openings-left": "What is left of the truth set's budget.",
     reused: "`true` when the ledger held the result, and the truth stayed sealed.",
@@ -41,17 +44,19 @@ export default defineAction({
     const plan = readPlan(input.plan).value;
     const given = {
       ...input,
+      report: input.report ?? job.tempPath("report"),
       frozen: input.frozen ?? (await downloadParts(job, plan, artifacts)),
       expect: input.expect === undefined ? undefined : expectedDigests(input.expect, artifacts ?? partNamesOf(plan)),
       ...(ledger_file && { ledger: ledger_file, ledger_branch: undefined }),
     };
     const command = withGitToken(evaluate, token);
     const { output } = await callAndUpload(job, command, given, ({ run_id }) => runArtifactName(run_id));
-    const { ledger, gate } = evaluate.output.partial().parse(output ?? {});
+    const { ledger, gate, report } = evaluate.output.partial().parse(output ?? {});
     job.output("verdict", gate?.verdict);
     job.output("ledger-head", ledger?.head);
     job.output("openings-left", ledger && Math.max(0, ledger.max_openings - ledger.openings));
     job.output("reused", ledger?.reused);
+    if (report) await publishReports(job, report, input.artifact_name ?? runArtifactName(plan.run_id), input);
   },
   cleanUp: async (host) => void (await removeAbandonedPlaintext(host)),
 });

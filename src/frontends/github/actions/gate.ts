@@ -11,7 +11,7 @@ import { reviewPlan } from "../review.ts";
 
 export default defineAction({
   description: gate.summary,
-  input: gate.input.pick({ policy: true, expect: true }).extend({
+  input: gate.input.pick({ policy: true, expect: true, sign_key: true }).extend({
     ...sourceInputs,
     plan: z
       .string()

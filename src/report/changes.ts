@@ -1,0 +1,108 @@
+import { groupsOf } from "../core/groups.ts";
+import { formatCount, plural, some } from "../core/text.ts";
+import type { Change } from "../gate/explain.ts";
+import { type AlleleList, CHANGES, type Changes, type Finding, type Findings } from "../gate/variant-changes.ts";
+import type { Verdict } from "../gate/verdict.ts";
+import { spellVariant } from "../scoring/outcomes/error-line.ts";
+import { describeCallset } from "../scoring/rows.ts";
+import type { Block, Table } from "./model.ts";
+import { labelled, numeric, sampleColumn, TYPES, withoutEmptyColumns } from "./table-parts.ts";
+
+/** A page lists this many changes. `changes.tsv` has no limit. */
+export const MOST_LISTED = 10_000;
+
+/** With more callsets than this, only the appendix names their changes. */
+const MOST_DETAILED = 12;
+
+const WORDS: Record<Finding, string> = {
+  lost: "lost",
+  newly_false: "newly false",
+  gained: "gained",
+  no_longer_false: "no longer false",
+  missed: "missed",
+  false_calls: "falsely called",
+};
+
+/** The more rows a table has, the fewer variants are named under each. */
+export const namedInEach = (rows: number): number => Math.max(3, Math.floor(50 / rows));
+
+export function describeList(what: string, { count, alleles }: AlleleList, most: number): string {
+  const named = alleles.slice(0, most);
+  const rest = count > named.length ? ` and ${formatCount(count - named.length)} more` : "";
+  return `${plural(count, "variant")} ${what}${named.length > 0 ? `: ${named.join(", ")}${rest}` : ""}.`;
+}
+
+export function describeLists(findings: Findings, most: number): string[] {
+  return (Object.keys(WORDS) as Finding[]).flatMap((finding) => {
+    const list = findings[finding];
+    return list?.count ? [describeList(WORDS[finding], list, most)] : [];
+  });
+}
+
+const countOf = (changes: readonly Changes[], kind: Finding) =>
+  changes.reduce((sum, it) => sum + (it[kind]?.count ?? 0), 0);
+
+/** Says zero when it is zero, and why when it is not known. */
+export function changeBlocks({ changes, naming }: Pick<Verdict, "changes" | "naming">): Block[] {
+  const compared = changes.filter(({ not_compared }) => !not_compared);
+  const changed = compared.filter((it) => CHANGES.some((kind) => it[kind]?.count));
+  const totals = CHANGES.map((kind) => `${formatCount(countOf(compared, kind))} ${WORDS[kind]}`).join(", ");
+  const whose = (part: readonly Changes[]) =>
+    part.length === changes.length ? "" : ` for ${some(part.map(describeCallset))}`;
+  const sentences = [
+    ...(compared.length > 0 ? [`Variants since the baseline run${whose(compared)}: ${totals}.`] : []),
+    ...groupsOf(changes, (it) => it.not_compared).flatMap((part) =>
+      part[0].not_compared ? [`Variants were not compared${whose(part)}: ${part[0].not_compared.message}.`] : [],
+    ),
+    ...(naming === "withheld" && changes.some(({ missed }) => missed)
+      ? ["Variants are not named, since the data is not public; on your own machine, --name-variants names them."]
+      : []),
+  ];
+  const samples = sampleColumn(changed);
+  const most = namedInEach(changed.length);
+  const headings = CHANGES.map((kind) => WORDS[kind].replace(/^./, (first) => first.toUpperCase()));
+  return [
+    { kind: "text", title: "Changes since the baseline", text: sentences.join("\n") },
+    {
+      kind: "table",
+      columns: [...samples.columns, ...labelled("Callset"), ...numeric(...headings)],
+      rows: changed.map((it) => [
+        ...samples.cells(it),
+        it.callset,
+        ...CHANGES.map((kind) => formatCount(countOf([it], kind))),
+      ]),
+      details: changed.map(({ missed, false_calls, ...lists }) =>
+        naming === "withheld" || changed.length > MOST_DETAILED ? [] : describeLists(lists, most),
+      ),
+    },
+  ];
+}
+
+export function changedVariantsTable(changes: readonly Changes[], listed: readonly Change[]): Table {
+  const total = CHANGES.reduce((sum, kind) => sum + countOf(changes, kind), 0);
+  const samples = sampleColumn(listed);
+  const extent =
+    total > listed.length
+      ? `This page lists ${formatCount(listed.length)} of the ${formatCount(total)}, losses first; changes.tsv has them all.`
+      : `This page lists up to ${formatCount(MOST_LISTED)}, and so all of them, as does changes.tsv.`;
+  return withoutEmptyColumns({
+    kind: "table",
+    title: `Changed variants (${formatCount(total)})`,
+    note: `${extent} The reason is that of the run in which the variant is an error.`,
+    appendix: true,
+    columns: [
+      ...labelled("Change"),
+      ...samples.columns,
+      ...labelled("Callset", "Variant", "Type", "Reason", "Truth GT", "Call GT", "Strata"),
+    ],
+    rows: listed.map(({ kind, variant, strata, ...key }) => [
+      WORDS[kind],
+      ...samples.cells(key),
+      key.callset,
+      spellVariant(variant),
+      TYPES[variant.type],
+      ...[variant.reason, variant.truthGt, variant.queryGt].map((it) => (it === "." ? "" : it)),
+      strata.join(", "),
+    ]),
+  });
+}
