@@ -13,8 +13,9 @@ PATH=$PATH:/usr/sbin:/sbin
 # a hosted runner, stands for its package.
 apt_packages=(
   age:age bcftools bedtools bubblewrap:bwrap bwa bzip2:bzip2 chromium:chromium docker.io:dockerd fastqc fonts-dejavu-core
-  freebayes git:git hyperfine:hyperfine iproute2:ip mawk munge openssl:openssl podman:podman procps runc:runc samtools
-  slirp4netns slurm-client slurmctld slurmd squashfs-tools tabix time uidmap xz-utils:xz zip:zip zstd:zstd
+  freebayes git:git hyperfine:hyperfine iproute2:ip mawk munge openssl:openssl podman:podman poppler-utils procps
+  runc:runc samtools slirp4netns slurm-client slurmctld slurmd squashfs-tools tabix time uidmap xz-utils:xz zip:zip
+  zstd:zstd
 )
 # Each is `package=version:program`.
 conda_packages=(

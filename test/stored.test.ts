@@ -199,6 +199,21 @@ describe("in version 2", () => {
     expect(budgetOf(entries, entries[0].truth)).toEqual({ max_openings: 3, openings: 1 });
   });
 
+  test("a ledger counts a repeated question as no opening", () => {
+    const entries = parseLedger(readText(ROOT, "test/stored/v2/repeated.jsonl"));
+    expect(entries.map(({ kind }) => kind)).toEqual(["budget", "opening", "result", "opening", "result", "repeat"]);
+    expect(budgetOf(entries, entries[0].truth).openings).toBe(2);
+  });
+
+  test("a signed verdict is verified, and its run's dated evidence is a baseline", async () => {
+    const cwd = join(ROOT, "test/stored/v2/verdict");
+    expect(await succeed(["verify", "reports", "--key", "sign.pub"], { cwd })).toMatchObject({ signature: "verified" });
+    expect(await succeed(["gate", "evidence", "--baseline", "evidence"], { cwd })).toMatchObject({
+      baseline_provenance: { started_at: expect.stringMatching(/^2027-/) },
+      changes: [{ lost: { count: 0 }, missed: { count: 1 } }],
+    });
+  });
+
   test("a WDL run's plan lists its maps, and its evidence is verified", async () => {
     const evidence = join(ROOT, "test/stored/v2/wdl-run");
     expect(await succeed(["verify", evidence, "--whole"], {})).toMatchObject({

@@ -127,7 +127,8 @@ describeWith([...NA12878, "bwrap", ...ACT], "the scheduled workflow under act", 
     const { exitCode, log } = await act(cwd, { event: "schedule", service, secrets: { LOCKBOX_IDENTITY: identity } });
     expect(exitCode, log).toBe(0);
     expect(log.match(/\| .*evidence is whole and intact/g)).toHaveLength(2);
-    expect(service.artifacts).toHaveLength(6);
+    expect(service.artifacts).toHaveLength(8);
+    expect(JSON.parse(service.files("benchlock-first-report")["verdict.json"]).verdict).toBe("PASS");
     for (const [id, tp] of [
       ["first", 14],
       ["second", 11],

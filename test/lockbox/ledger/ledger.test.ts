@@ -77,7 +77,7 @@ describe.each(Object.keys(PLACES))("a ledger in %s", (place) => {
     expect(await Promise.race(waiting)).toMatchObject({ recorded: undefined, standing: { opening, openings: 1 } });
     await answer(reach(), opening, 7);
     expect((await Promise.all(waiting)).map(({ recorded }) => recorded?.tp).sort()).toEqual([7, 7, undefined]);
-    expect(await kindsIn(reach())).toEqual(["budget", "opening", "resumption", "result"]);
+    expect(await kindsIn(reach())).toEqual(["budget", "opening", "resumption", "result", "repeat", "repeat"]);
   });
 
   it("gives a failure to the jobs that waited for it, and a new opening to a later one", async () => {

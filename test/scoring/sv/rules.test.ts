@@ -140,7 +140,7 @@ describe("among several candidates", () => {
   it("the outcome names the one that came closest, with its measures", async () => {
     const { outcomes } = await scoreSvs(truth, [symbolic("INV", 1000, 100), symbolic("DEL", 1020, 60)]);
     expect(outcomes).toContain(
-      "c 1000 N <DEL> FN truth sv wrong_size . . . . DEL 100 1100 1020 DEL 60 0.6000 . svtype:DEL,size:100-299,gt:het",
+      "c 1000 N <DEL> FN truth sv wrong_size . . . . DEL 100 1100 1020 DEL 60 0.6000 . svtype:DEL,size:100-299",
     );
   });
 });
