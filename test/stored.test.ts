@@ -1,10 +1,13 @@
 import { chmodSync, cpSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { describe, expect, test } from "vitest";
+import { listFolder } from "../src/core/tree.ts";
+import { readSources } from "../src/evidence/reuse-source.ts";
 import { budgetOf, parseLedger } from "../src/lockbox/ledger/entries.ts";
 import { runPlanSchema } from "../src/wdl/runs/plan-schema.ts";
 import { benchlock, succeed } from "./support/cli.ts";
 import { ROOT, readJson, readText, tempFolder, writeFiles } from "./support/files.ts";
+import { testHost } from "./support/host.ts";
 import { newKey } from "./support/lockbox.ts";
 import { describeWith } from "./support/tools.ts";
 
@@ -135,6 +138,7 @@ describe("in version 1", () => {
     const run = await open("runs", "show", RUN, "--owner", "lab");
     expect(run).toMatchObject({
       status: "succeeded",
+      tasks: [{ call: "step", state: "done" }],
       bundle_digest: BUNDLE,
       result: { artifacts: [{ output: "copy", files: [{ path: "outputs/copy/copy", size: 6 }] }] },
     });
@@ -212,6 +216,22 @@ describe("in version 2", () => {
       baseline_provenance: { started_at: expect.stringMatching(/^2027-/) },
       changes: [{ lost: { count: 0 }, missed: { count: 1 } }],
     });
+  });
+
+  test("a run shows its tasks, and lists each that finished with its files", async () => {
+    const cwd = tempFolder({ "benchlock.json": { runs_root: "runs" } });
+    cpSync(join(ROOT, "test/stored/v2/runs"), join(cwd, "runs"), { recursive: true });
+    chmodSync(join(cwd, "runs"), 0o700);
+    const { out, tasks } = await succeed(["runs", "show", listFolder(join(cwd, "runs"))[0], "--owner", "lab"], { cwd });
+    expect(tasks).toMatchObject([
+      { call: "merge", state: "done" },
+      { call: "stamp-0", state: "done" },
+    ]);
+    const { sources, warnings } = await readSources(testHost(), [resolve(cwd, out)]);
+    expect([warnings, sources[0].steps.map(({ files }) => files.at(-1).path)]).toEqual([
+      [],
+      ["tasks/stamp-0/work/part.txt", "outputs/all/all.txt"],
+    ]);
   });
 
   test("a WDL run's plan lists its maps, and its evidence is verified", async () => {
