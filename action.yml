@@ -15,18 +15,25 @@ inputs:
     description: Where a root that the plan names lies on this machine. One NAME=DIR a line.
     required: false
   slot:
-    description: Fills a slot with an image digest or ID, an executable or a callset. One NAME=VALUE a line.
+    description: Fills a slot with an image digest or ID, an executable, a callset or a WDL file. One NAME=VALUE a line.
     required: false
   isolation:
-    description: "The sandbox. `auto` tries Docker, Podman, then bubblewrap, and never falls to `none`. One of: auto,
-      docker, podman, bubblewrap, none."
+    description: "The sandbox. `auto` tries Docker, Podman, bubblewrap, then Apptainer, and never falls to `none`. One of:
+      auto, docker, podman, bubblewrap, apptainer, none."
     required: false
     default: auto
+  executor:
+    description: "Where steps run: on this machine, or each as a job of a Slurm cluster. One of: local, slurm."
+    required: false
+    default: local
   profile:
     description: "`strict` demands cgroup v2, AppArmor and a non-root user; `standard` uses them where present. One of:
       standard, strict."
     required: false
     default: standard
+  config:
+    description: The operator's settings. Without it, `./benchlock.json` is read when it exists.
+    required: false
   sign-key:
     description: "Sign the evidence with this Ed25519 or P-256 key: a PEM file or, from a CI secret, its text."
     required: false
@@ -34,6 +41,10 @@ inputs:
     description: Run only if the plan has this digest.
     required: false
     default: none
+  reuse:
+    description: An earlier run's evidence. Steps that finished there, and have not changed, are not run again. It can be
+      repeated. One a line.
+    required: false
   upload:
     description: Upload the evidence, less any file that may hold patient data.
     required: false
@@ -45,7 +56,7 @@ inputs:
     description: How long the artifact is kept. The default is the repository's.
     required: false
   accept:
-    description: The digests of changes that a maintainer accepts. Feed it from a repository variable.
+    description: The digests of changes that a maintainer accepts, besides those in `.github/benchlock-accepted` on the base branch.
     required: false
   token:
     description: "Fetches the base commit (`contents: read`) and its baseline (`actions: read`)."
@@ -54,6 +65,14 @@ inputs:
   baseline:
     description: An earlier run's evidence folder. In a pull request, the default is the base commit's artifact.
     required: false
+  baseline-wait:
+    description: How many minutes a `max_drop` waits for a run of the base commit that has not ended.
+    required: false
+    default: "30"
+  history-branch:
+    description: Gives the baseline when its artifact is gone, if the base commit has `.github/benchlock-history.pub`.
+    required: false
+    default: benchlock-history
   report:
     description: A new folder for the verdict and its HTML and JUnit reports. The default is a temporary one.
     required: false

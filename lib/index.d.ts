@@ -17,11 +17,883 @@ export interface Options {
   signal?: AbortSignal;
 }
 
+export interface CompareInput {
+  /**
+   * A new folder for `plan.json`, `evidence` and `report`.
+   */
+  out: string;
+  /**
+   * The reference.
+   */
+  reference: string;
+  /**
+   * The truth. Several files form one set.
+   *
+   * @minItems 1
+   */
+  truth?: string[];
+  /**
+   * The truth's confident regions.
+   */
+  regions?: string;
+  /**
+   * Each callset. A bare path gets its name from the file.
+   *
+   * @minItems 1
+   */
+  query?: string[];
+  /**
+   * A CSV or TSV with a line for each callset of each sample, in place of --truth, --regions and --query.
+   */
+  samples?: string;
+  /**
+   * Stratifications: a name and a BED on each line.
+   */
+  strata?: string;
+  /**
+   * A threshold for every callset and sample, such as `snv:recall=0.99`.
+   *
+   * @minItems 1
+   */
+  min?: string[];
+  /**
+   * The default is `haplotype` when both sides have genotypes, and otherwise `allele`. `sv` is for structural variants.
+   */
+  match?: "haplotype" | "allele" | "sv";
+  /**
+   * Match haplotypes by any allele that a record carries.
+   */
+  ignore_zygosity?: boolean;
+  /**
+   * Count every ALT whatever the genotypes, as som.py and truvari do. It cannot match haplotypes.
+   */
+  any_alt?: boolean;
+  /**
+   * Count only the alleles that this sample carries: in the calls, and in a truth that has it too.
+   */
+  sample?: string;
+  /**
+   * Count only the truth alleles that this sample carries.
+   */
+  truth_sample?: string;
+  /**
+   * A truth record counts when its FILTER holds one of these; `*` is any. The default is `PASS` and `.`.
+   *
+   * @minItems 1
+   */
+  truth_filters?: string[];
+  /**
+   * A call counts when its FILTER holds one of these; `*` is any. The default is `PASS` and `.`.
+   *
+   * @minItems 1
+   */
+  query_filters?: string[];
+  /**
+   * The largest size of each bin. The default is 5 and 15 for indels, and 99, 299, 999 and 9999 for SVs.
+   */
+  size_bins?: string;
+  /**
+   * The truth's allele-fraction field, such as `INFO/VAF`. Adds recall for each bin of it.
+   */
+  af_field?: string;
+  /**
+   * Where each allele-fraction bin after the first starts. The default is 0.05, 0.1, 0.2 and 0.5.
+   */
+  af_bins?: string;
+  /**
+   * The field that ranks calls for the precision-recall curve, highest first. The default is QUAL.
+   */
+  curve_field?: string;
+  /**
+   * SVs match only when closer than this. The default is 500.
+   */
+  refdist?: number;
+  /**
+   * How far to either side each breakend may lie. The default is 100.
+   */
+  bnddist?: number;
+  /**
+   * The least ratio of two SVs' sizes. The default is 0.7.
+   */
+  pctsize?: number;
+  /**
+   * The least similarity of two SVs' sequences; 0 for any. The default is 0.7.
+   */
+  pctseq?: number;
+  /**
+   * The least reciprocal overlap of two SVs. The default is 0.
+   */
+  pctovl?: number;
+  /**
+   * The smallest SV that can be missed or false. The default is 50.
+   */
+  sizemin?: number;
+  /**
+   * The smallest call that may match an SV. The default is 30, or a lower sizemin.
+   */
+  sizefilt?: number;
+  /**
+   * The largest SV that counts; -1 for no limit. The default is 50000.
+   */
+  sizemax?: number;
+  /**
+   * The largest symbolic SV whose sequence is taken from the reference. The default is 25000.
+   */
+  max_resolve?: number;
+  /**
+   * Whether an SV may match one of the other side, which is the default, or several.
+   */
+  pick?: "single" | "multi";
+  /**
+   * Let SVs of different types match.
+   */
+  typeignore?: boolean;
+  /**
+   * Do not let a duplication match an insertion.
+   */
+  no_dup_to_ins?: boolean;
+  /**
+   * Do not let a breakend match an end of a deletion, duplication or inversion.
+   */
+  no_decompose?: boolean;
+  /**
+   * Do not try rotations of an SV's sequence.
+   */
+  no_roll?: boolean;
+  /**
+   * Adds rows for the alleles in these regions.
+   */
+  stratum?: {
+    [k: string]: string;
+  };
+  /**
+   * Names the comparison in reports. The default is `comparison`.
+   */
+  run_id?: string;
+  /**
+   * Declare that the variants are not patient data, so that reports may name them.
+   */
+  public?: boolean;
+  /**
+   * Name variants although the data is not public. Refused in CI.
+   */
+  name_variants?: boolean;
+  /**
+   * Sign the evidence with this Ed25519 or P-256 key: a PEM file or, from a CI secret, its text.
+   */
+  sign_key?: string;
+}
+
+export interface CompareOutput {
+  /**
+   * That of a plan with samples is v2. It has `left_out`, `truth` and `callsets` under each of `samples`.
+   */
+  schema: "benchlock.verdict.v1" | "benchlock.verdict.v2";
+  /**
+   * Null without thresholds.
+   */
+  verdict: ("PASS" | "FAIL") | null;
+  /**
+   * What the confident regions hold and the effective ones do not. Recall cannot see it.
+   */
+  left_out?: {
+    confident_bases: number;
+    truth_variants: number | null;
+    /**
+     * What a lockbox says in place of a small count.
+     */
+    truth_variants_at_most?: number;
+  };
+  run_id: string;
+  manifest_digest: string;
+  plan_digest: string;
+  /**
+   * Of the plan whose gate was applied.
+   */
+  policy_digest: string;
+  baseline_manifest_digest?: string;
+  /**
+   * Of the pinned baseline.
+   */
+  baseline_sha256?: string;
+  baseline_provenance?: {
+    started_at: string;
+    finished_at: string;
+    /**
+     * Of the checkout in which the command ran.
+     */
+    commit?: string;
+    /**
+     * Whether every tracked file was as that commit has it.
+     */
+    clean?: boolean;
+    /**
+     * The repository's web address, in GitHub Actions.
+     */
+    repository?: string;
+    /**
+     * The workflow run's web address, in GitHub Actions.
+     */
+    ci_run?: string;
+  };
+  /**
+   * The pinned baseline's file name.
+   */
+  baseline_file?: string;
+  run: {
+    provenance?: {
+      started_at: string;
+      finished_at: string;
+      /**
+       * Of the checkout in which the command ran.
+       */
+      commit?: string;
+      /**
+       * Whether every tracked file was as that commit has it.
+       */
+      clean?: boolean;
+      /**
+       * The repository's web address, in GitHub Actions.
+       */
+      repository?: string;
+      /**
+       * The workflow run's web address, in GitHub Actions.
+       */
+      ci_run?: string;
+    };
+    assembly?: string;
+    isolation: {
+      driver: "docker" | "podman" | "bubblewrap" | "apptainer" | "none";
+      version: string | null;
+      profile: "standard" | "strict";
+      established: boolean;
+      sifs?: {
+        [k: string]: string;
+      };
+      controls: {
+        [k: string]: "enforced" | "absent";
+      };
+      probes: {
+        id: string;
+        expected: string;
+        observed: string;
+        result: "pass" | "fail" | "not_applicable";
+      }[];
+      nodes?: {
+        [k: string]: {
+          controls: {
+            [k: string]: "enforced" | "absent";
+          };
+          probes: {
+            id: string;
+            expected: string;
+            observed: string;
+            result: "pass" | "fail" | "not_applicable";
+          }[];
+        };
+      };
+    } | null;
+    /**
+     * Of a lockbox, as this run left it.
+     */
+    ledger?: {
+      head: string;
+      openings: number;
+      max_openings: number;
+    };
+    evaluator_programs: {
+      version: string;
+      /**
+       * Its image or hash.
+       */
+      pin?: string;
+    }[];
+    callers: {
+      callset: string;
+      declared_engine?: string;
+      programs: {
+        version: string;
+        /**
+         * Its image or hash.
+         */
+        pin?: string;
+      }[];
+      /**
+       * Null for a callset that was made elsewhere.
+       */
+      sandboxed: boolean | null;
+    }[];
+    truths: {
+      sample?: string;
+      truth: {
+        name: string;
+        sha256: string;
+      }[];
+      regions: {
+        name: string;
+        sha256: string;
+      }[];
+    }[];
+  };
+  whole: boolean;
+  /**
+   * Whether variants are named: as public data, as patient data on request, or not at all.
+   */
+  naming: "public" | "patient" | "withheld";
+  thresholds: (
+    | {
+        type: "snv" | "indel" | "sv" | "all";
+        metric: "recall" | "precision" | "f1";
+        /**
+         * The lowest value that passes.
+         */
+        min?: number;
+        /**
+         * The largest allowed fall from the baseline's value.
+         */
+        max_drop?: number;
+        /**
+         * A comparator's id. Without it, every callset is held to this.
+         */
+        callset?: string;
+        /**
+         * A bin or a stratification's name. The default is `all`.
+         */
+        stratum?: string;
+        /**
+         * Judge the point estimate, which is the default, or the lower end of its 95% interval.
+         */
+        bound?: "point" | "lower";
+        /**
+         * A sample's id, or `all` for the pool. Without it, every sample and the pool are held to this.
+         */
+        sample?: string;
+      }
+    | {
+        type: "snv" | "indel" | "sv" | "all";
+        metric: "agreement";
+        min: number;
+        /**
+         * A comparator's id. Without it, every callset is held to this.
+         */
+        callset?: string;
+        /**
+         * Judge the point estimate, which is the default, or the lower end of its 95% interval.
+         */
+        bound?: "point" | "lower";
+        /**
+         * Without it, the replicates of every group are held to this.
+         */
+        group?: string;
+      }
+    | {
+        type: "snv" | "indel" | "sv" | "all";
+        metric: "detection_limit";
+        /**
+         * A comparator's id. Without it, every callset is held to this.
+         */
+        callset?: string;
+        /**
+         * A sample's id, or `all` for the pool. Without it, every sample and the pool are held to this.
+         */
+        sample?: string;
+        /**
+         * The highest allele fraction that may be the limit of detection.
+         */
+        max: number;
+      }
+  )[];
+  checks: {
+    /**
+     * A sample's id, or `all` for the pool.
+     */
+    sample?: string;
+    group?: string;
+    callset?: string;
+    name: string;
+    metric?: string;
+    type?: string;
+    stratum?: string;
+    requirement: string;
+    observed: string;
+    value?: number | null;
+    /**
+     * The last value that passes. For a drop, it follows from the baseline's.
+     */
+    limit?: number;
+    passed: boolean;
+    /**
+     * Those of its type and stratum that count against a failed check.
+     */
+    variants?: {
+      /**
+       * Truth variants that the baseline found and this run missed.
+       */
+      lost?: {
+        count: number;
+        /**
+         * The first few, and none unless they may be shown.
+         */
+        alleles: string[];
+      };
+      /**
+       * False calls that the baseline did not make.
+       */
+      newly_false?: {
+        count: number;
+        /**
+         * The first few, and none unless they may be shown.
+         */
+        alleles: string[];
+      };
+      gained?: {
+        count: number;
+        /**
+         * The first few, and none unless they may be shown.
+         */
+        alleles: string[];
+      };
+      no_longer_false?: {
+        count: number;
+        /**
+         * The first few, and none unless they may be shown.
+         */
+        alleles: string[];
+      };
+      missed?: {
+        count: number;
+        /**
+         * The first few, and none unless they may be shown.
+         */
+        alleles: string[];
+      };
+      false_calls?: {
+        count: number;
+        /**
+         * The first few, and none unless they may be shown.
+         */
+        alleles: string[];
+      };
+    };
+    cause?: {
+      code: string;
+      message: string;
+      hint?: string;
+    };
+  }[];
+  /**
+   * What a workflow adds about the policy and the baseline.
+   */
+  notes?: string[];
+  changes: {
+    sample?: string;
+    callset: string;
+    /**
+     * Truth variants that the baseline found and this run missed.
+     */
+    lost?: {
+      count: number;
+      /**
+       * The first few, and none unless they may be shown.
+       */
+      alleles: string[];
+    };
+    /**
+     * False calls that the baseline did not make.
+     */
+    newly_false?: {
+      count: number;
+      /**
+       * The first few, and none unless they may be shown.
+       */
+      alleles: string[];
+    };
+    gained?: {
+      count: number;
+      /**
+       * The first few, and none unless they may be shown.
+       */
+      alleles: string[];
+    };
+    no_longer_false?: {
+      count: number;
+      /**
+       * The first few, and none unless they may be shown.
+       */
+      alleles: string[];
+    };
+    missed?: {
+      count: number;
+      /**
+       * The first few, and none unless they may be shown.
+       */
+      alleles: string[];
+    };
+    false_calls?: {
+      count: number;
+      /**
+       * The first few, and none unless they may be shown.
+       */
+      alleles: string[];
+    };
+    /**
+     * Missed variants of the must-detect list.
+     */
+    not_detected?: {
+      count: number;
+      /**
+       * The first few, and none unless they may be shown.
+       */
+      alleles: string[];
+    };
+    /**
+     * Why nothing is known of what was lost or gained.
+     */
+    not_compared?: {
+      code: "no_baseline" | "scores_only" | "other_basis" | "callset_absent" | "withheld" | "no_outcomes";
+      message: string;
+    };
+  }[];
+  evaluator: string;
+  genotypes_compared?: boolean;
+  curves?: {
+    sample?: string;
+    callset: string;
+    field: string;
+    type: "snv" | "indel" | "sv" | "all";
+    /**
+     * The scores of the calls whose field is at least `min`, from the strictest down.
+     */
+    points: {
+      min: number;
+      tp: number;
+      fp: number;
+      recall: number;
+      precision: number;
+    }[];
+  }[];
+  truth?: {
+    records?: number;
+    skipped?: {
+      /**
+       * Records whose FILTER, or whose sample's FT, does not count.
+       */
+      filtered: number;
+      /**
+       * Alleles that the sample's GT does not have.
+       */
+      not_carried: number;
+      /**
+       * Symbolic alleles and breakends that the matcher cannot score.
+       */
+      symbolic: number;
+      /**
+       * `.`, `*`, `<*>`, `<NON_REF>`, and an ALT that equals REF.
+       */
+      no_variant: number;
+      /**
+       * Alleles that were there already, once normalised.
+       */
+      duplicate: number;
+      /**
+       * Variants that are not inside the regions.
+       */
+      outside_regions: number;
+    };
+    /**
+     * Records of higher ploidy, or with no GT, whose alleles alone were matched.
+     */
+    by_alleles?: number;
+    /**
+     * Variants in the regions that no row has, because of the size limits of `sv-match`.
+     */
+    beyond_size_limits?: {
+      too_small: number;
+      too_large: number;
+    };
+    /**
+     * Variants in the regions that the matcher cannot score. No row has them.
+     */
+    unscorable?: number;
+  };
+  rows: {
+    /**
+     * In a plan with samples: a sample's id, or `all` for their sum.
+     */
+    sample?: string;
+    callset: string;
+    type: "snv" | "indel" | "sv" | "all";
+    /**
+     * `all`, a bin such as `size:1-5`, `svtype:DEL` or `af:0.1-0.2`, or a stratification's name.
+     */
+    stratum: string;
+    tp: number;
+    /**
+     * Null in allele-fraction bins, which only truth variants have.
+     */
+    fp: number | null;
+    fn: number;
+    /**
+     * True calls, where an evaluator counts them apart from truth variants.
+     */
+    query_tp?: number;
+    /**
+     * The false calls whose allele is right.
+     */
+    fp_genotype?: number;
+    recall: number | null;
+    precision: number | null;
+    f1: number | null;
+    recall_low: number | null;
+    recall_high: number | null;
+    precision_low: number | null;
+    precision_high: number | null;
+  }[];
+  callsets?: {
+    callset: string;
+    /**
+     * The callset's sample column; null when the plan names none.
+     */
+    sample?: string | null;
+    records?: number;
+    skipped?: {
+      /**
+       * Records whose FILTER, or whose sample's FT, does not count.
+       */
+      filtered: number;
+      /**
+       * Alleles that the sample's GT does not have.
+       */
+      not_carried: number;
+      /**
+       * Symbolic alleles and breakends that the matcher cannot score.
+       */
+      symbolic: number;
+      /**
+       * `.`, `*`, `<*>`, `<NON_REF>`, and an ALT that equals REF.
+       */
+      no_variant: number;
+      /**
+       * Alleles that were there already, once normalised.
+       */
+      duplicate: number;
+      /**
+       * Variants that are not inside the regions.
+       */
+      outside_regions: number;
+    };
+    /**
+     * Records of higher ploidy, or with no GT, whose alleles alone were matched.
+     */
+    by_alleles?: number;
+    /**
+     * Variants in the regions that no row has, because of the size limits of `sv-match`.
+     */
+    beyond_size_limits?: {
+      too_small: number;
+      too_large: number;
+    };
+    /**
+     * Regions with too many phasings to try, and the records there that count as errors.
+     */
+    too_complex?: {
+      regions: number;
+      fn: number;
+      fp: number;
+    };
+    must_detect?: {
+      listed: number;
+      missed: number;
+    };
+  }[];
+  /**
+   * @minItems 1
+   */
+  samples?: {
+    sample: string;
+    group?: string;
+    basis: {
+      truth: string[];
+      regions: string;
+      reference: string;
+      /**
+       * Over the evaluator, its options and the stratifications.
+       */
+      method: string;
+    };
+    /**
+     * The list that the callsets were checked for.
+     */
+    must_detect?: string;
+    truth?: {
+      records?: number;
+      skipped?: {
+        /**
+         * Records whose FILTER, or whose sample's FT, does not count.
+         */
+        filtered: number;
+        /**
+         * Alleles that the sample's GT does not have.
+         */
+        not_carried: number;
+        /**
+         * Symbolic alleles and breakends that the matcher cannot score.
+         */
+        symbolic: number;
+        /**
+         * `.`, `*`, `<*>`, `<NON_REF>`, and an ALT that equals REF.
+         */
+        no_variant: number;
+        /**
+         * Alleles that were there already, once normalised.
+         */
+        duplicate: number;
+        /**
+         * Variants that are not inside the regions.
+         */
+        outside_regions: number;
+      };
+      /**
+       * Records of higher ploidy, or with no GT, whose alleles alone were matched.
+       */
+      by_alleles?: number;
+      /**
+       * Variants in the regions that no row has, because of the size limits of `sv-match`.
+       */
+      beyond_size_limits?: {
+        too_small: number;
+        too_large: number;
+      };
+      /**
+       * Variants in the regions that the matcher cannot score. No row has them.
+       */
+      unscorable?: number;
+    };
+    /**
+     * What the confident regions hold and the effective ones do not. Recall cannot see it.
+     */
+    left_out?: {
+      confident_bases: number;
+      truth_variants: number | null;
+      /**
+       * What a lockbox says in place of a small count.
+       */
+      truth_variants_at_most?: number;
+    };
+    callsets: {
+      callset: string;
+      /**
+       * The callset's sample column; null when the plan names none.
+       */
+      sample?: string | null;
+      records?: number;
+      skipped?: {
+        /**
+         * Records whose FILTER, or whose sample's FT, does not count.
+         */
+        filtered: number;
+        /**
+         * Alleles that the sample's GT does not have.
+         */
+        not_carried: number;
+        /**
+         * Symbolic alleles and breakends that the matcher cannot score.
+         */
+        symbolic: number;
+        /**
+         * `.`, `*`, `<*>`, `<NON_REF>`, and an ALT that equals REF.
+         */
+        no_variant: number;
+        /**
+         * Alleles that were there already, once normalised.
+         */
+        duplicate: number;
+        /**
+         * Variants that are not inside the regions.
+         */
+        outside_regions: number;
+      };
+      /**
+       * Records of higher ploidy, or with no GT, whose alleles alone were matched.
+       */
+      by_alleles?: number;
+      /**
+       * Variants in the regions that no row has, because of the size limits of `sv-match`.
+       */
+      beyond_size_limits?: {
+        too_small: number;
+        too_large: number;
+      };
+      /**
+       * Regions with too many phasings to try, and the records there that count as errors.
+       */
+      too_complex?: {
+        regions: number;
+        fn: number;
+        fp: number;
+      };
+      must_detect?: {
+        listed: number;
+        missed: number;
+      };
+    }[];
+  }[];
+  agreement?: {
+    group: string;
+    /**
+     * @minItems 2
+     * @maxItems 2
+     */
+    samples: never[];
+    callset: string;
+    type: "snv" | "indel" | "sv" | "all";
+    genotypes_compared: boolean;
+    shared: number;
+    /**
+     * Alleles that both have, with different genotypes.
+     */
+    other_genotype: number;
+    only_first: number;
+    only_second: number;
+    /**
+     * `shared`, as a share of all four counts.
+     */
+    agreement: number | null;
+    agreement_low: number | null;
+    agreement_high: number | null;
+  }[];
+  /**
+   * Where recall is counted by allele fraction.
+   */
+  detection_limits?: {
+    /**
+     * In a plan with samples: a sample's id, or `all` for their sum.
+     */
+    sample?: string;
+    callset: string;
+    type: "snv" | "indel" | "sv" | "all";
+    /**
+     * From here up, the lower bound of recall is at least 0.95 in every bin. Null when no bin gets there.
+     */
+    fraction: number | null;
+    /**
+     * The bin that starts at `fraction`, whose row has its recall and interval.
+     */
+    stratum?: string;
+  }[];
+  plan: string;
+  evidence: string;
+  report: string;
+}
+
+/** Score callsets against a truth, and write the pinned plan, the evidence and the report. */
+export function compare(input: CompareInput, options?: Options): Promise<Result<CompareOutput>>;
+
 export interface PinInput {
   /**
-   * The plan, or the bundle's or fixture's file or folder.
+   * Plans, bundles or fixtures, or folders that hold them.
    */
-  file: string;
+  file: string[] | string;
   /**
    * Write nothing, and fail if a pin is missing or stale.
    */
@@ -37,22 +909,44 @@ export interface PinInput {
     [k: string]: string;
   };
   /**
-   * The sandbox. `auto` tries Docker, Podman, then bubblewrap, and never falls to `none`.
+   * Fills a slot with an image digest or ID, an executable, a callset or a WDL file.
    */
-  isolation?: "auto" | "docker" | "podman" | "bubblewrap" | "none";
+  slot?: {
+    [k: string]: string;
+  };
+  /**
+   * The sandbox. `auto` tries Docker, Podman, bubblewrap, then Apptainer, and never falls to `none`.
+   */
+  isolation?: "auto" | "docker" | "podman" | "bubblewrap" | "apptainer" | "none";
+  /**
+   * Where steps run: on this machine, or each as a job of a Slurm cluster.
+   */
+  executor?: "local" | "slurm";
   /**
    * `strict` demands cgroup v2, AppArmor and a non-root user; `standard` uses them where present.
    */
   profile?: "standard" | "strict";
+  /**
+   * The operator's settings. Without it, `./benchlock.json` is read when it exists.
+   */
+  config?: string;
 }
 
 export interface PinOutput {
-  file: string;
-  changed: string[];
-  written: boolean;
+  file?: string;
+  changed?: string[];
+  written?: boolean;
+  /**
+   * Each file that could be pinned. A single one's fields are also given above.
+   */
+  files: {
+    file: string;
+    changed: string[];
+    written: boolean;
+  }[];
 }
 
-/** Fill in the hashes, sidecars, contigs and versions of a plan, bundle or fixture. */
+/** Fill in the hashes, sidecars, contigs and versions of plans, bundles and fixtures. */
 export function pin(input: PinInput, options?: Options): Promise<Result<PinOutput>>;
 
 export interface ValidateInput {
@@ -87,6 +981,7 @@ export interface ValidateOutput {
     run_id: string;
     plan_digest: string;
     comparators: string[];
+    samples?: string[];
   }[];
 }
 
@@ -109,19 +1004,27 @@ export interface DryRunInput {
     [k: string]: string;
   };
   /**
-   * Fills a slot with an image digest or ID, an executable or a callset.
+   * Fills a slot with an image digest or ID, an executable, a callset or a WDL file.
    */
   slot?: {
     [k: string]: string;
   };
   /**
-   * The sandbox. `auto` tries Docker, Podman, then bubblewrap, and never falls to `none`.
+   * The sandbox. `auto` tries Docker, Podman, bubblewrap, then Apptainer, and never falls to `none`.
    */
-  isolation?: "auto" | "docker" | "podman" | "bubblewrap" | "none";
+  isolation?: "auto" | "docker" | "podman" | "bubblewrap" | "apptainer" | "none";
+  /**
+   * Where steps run: on this machine, or each as a job of a Slurm cluster.
+   */
+  executor?: "local" | "slurm";
   /**
    * `strict` demands cgroup v2, AppArmor and a non-root user; `standard` uses them where present.
    */
   profile?: "standard" | "strict";
+  /**
+   * The operator's settings. Without it, `./benchlock.json` is read when it exists.
+   */
+  config?: string;
   /**
    * Sign the evidence with this Ed25519 or P-256 key: a PEM file or, from a CI secret, its text.
    */
@@ -140,10 +1043,13 @@ export interface DryRunOutput {
   os_sandbox_established: boolean;
   clinical_validation_established: false;
   isolation: {
-    driver: "docker" | "podman" | "bubblewrap" | "none";
+    driver: "docker" | "podman" | "bubblewrap" | "apptainer" | "none";
     version: string | null;
     profile: "standard" | "strict";
     established: boolean;
+    sifs?: {
+      [k: string]: string;
+    };
     controls: {
       [k: string]: "enforced" | "absent";
     };
@@ -153,6 +1059,19 @@ export interface DryRunOutput {
       observed: string;
       result: "pass" | "fail" | "not_applicable";
     }[];
+    nodes?: {
+      [k: string]: {
+        controls: {
+          [k: string]: "enforced" | "absent";
+        };
+        probes: {
+          id: string;
+          expected: string;
+          observed: string;
+          result: "pass" | "fail" | "not_applicable";
+        }[];
+      };
+    };
   } | null;
   inputs: {
     id: string;
@@ -167,6 +1086,17 @@ export interface DryRunOutput {
     effective_bases: number;
     effective_intervals: number;
   } | null;
+  /**
+   * In a plan with samples, this takes the place of `regions`.
+   */
+  samples?: {
+    id: string;
+    regions: {
+      confident_bases: number;
+      effective_bases: number;
+      effective_intervals: number;
+    };
+  }[];
   tools: {
     /**
      * Its place in the plan.
@@ -178,8 +1108,117 @@ export interface DryRunOutput {
     version: string;
     log: string;
   }[];
+  workflows?: {
+    /**
+     * The comparator's.
+     */
+    id: string;
+    sample_id?: string;
+    name: string;
+    wdl_version: string;
+    slot?: string;
+    bundle?: {
+      name: string;
+      digest: string;
+    };
+    /**
+     * Over the WDL and its imports, as a fixture test has it.
+     */
+    source_digest: string;
+    sources: {
+      /**
+       * Its URL, or its path from the entry's folder.
+       */
+      name: string;
+      sha256: string;
+      /**
+       * The text that ran, in the evidence.
+       */
+      copy: string;
+    }[];
+    /**
+     * The hash of the local copy that stands for each URL that the WDL names.
+     */
+    urls?: {
+      [k: string]: string;
+    };
+    /**
+     * From the image that a task names to the one that runs.
+     */
+    images: {
+      [k: string]: string;
+    };
+    default_image: string | null;
+    budgets: {
+      /**
+       * The most CPUs for one task.
+       */
+      cpus: number;
+      /**
+       * The most memory for one task.
+       */
+      memory_bytes: number;
+      /**
+       * The most processes and threads in one task.
+       */
+      processes: number;
+      /**
+       * The longest that one task may take.
+       */
+      task_seconds: number;
+      /**
+       * The longest that the whole workflow may take.
+       */
+      wall_seconds: number;
+      /**
+       * The most that one task may log.
+       */
+      log_bytes: number;
+      /**
+       * The most tasks in one workflow, scattered ones included.
+       */
+      tasks: number;
+      /**
+       * The most output files.
+       */
+      artifacts: number;
+      /**
+       * The largest output file.
+       */
+      artifact_bytes: number;
+      /**
+       * The most bytes of all output files together.
+       */
+      output_bytes: number;
+      /**
+       * The most bytes of all input files together.
+       */
+      input_bytes: number;
+    };
+    runner: {
+      miniwdl: string;
+      /**
+       * The major and minor version.
+       */
+      python: string;
+      /**
+       * The versions of miniwdl's dependencies.
+       */
+      packages: {
+        [k: string]: string;
+      };
+      /**
+       * Over every file of miniwdl, its dependencies and benchlock's bridge.
+       */
+      digest: string;
+    };
+  }[];
   callsets: {
     id: string;
+    /**
+     * In a plan with samples, the one that it ran for.
+     */
+    sample_id?: string;
     steps: {
       image?: string;
       /**
@@ -188,7 +1227,22 @@ export interface DryRunOutput {
       executable_sha256?: string;
       exit_code: number | null;
       seconds: number;
+      /**
+       * The machine that it ran on. On a cluster, `isolation.nodes` has its controls.
+       */
+      node?: string;
+      /**
+       * Each earlier start that the cluster broke off, and the code of the cause.
+       */
+      restarts?: {
+        node?: string;
+        problem: string;
+      }[];
       log: string;
+      /**
+       * It did not run again. Its figures are those of the run that did.
+       */
+      reused?: true;
     }[];
     outputs: {
       role: string;
@@ -197,7 +1251,10 @@ export interface DryRunOutput {
       size: number;
     }[];
     declared_engine: string;
-    mode: "execute" | "precomputed";
+    mode: "execute" | "precomputed" | "workflow";
+    /**
+     * The callset's sample column.
+     */
     sample?: string;
     /**
      * The plan's inputs that form the callset.
@@ -207,9 +1264,94 @@ export interface DryRunOutput {
      * The outputs that form the callset.
      */
     files: string[];
+    /**
+     * A workflow has these in place of `steps`.
+     */
+    tasks?: {
+      /**
+       * The call, with its scatter indices, under the calls of any enclosing workflows.
+       */
+      call: string;
+      task: string;
+      /**
+       * As the task names it.
+       */
+      image: string | null;
+      /**
+       * Null when the task ran on the host's system folders.
+       */
+      resolved_image: string | null;
+      /**
+       * Null when the task was stopped, or never started.
+       */
+      exit_code: number | null;
+      seconds: number;
+      /**
+       * The machine that it ran on. On a cluster, `isolation.nodes` has its controls.
+       */
+      node?: string;
+      /**
+       * Each earlier start that the cluster broke off, and the code of the cause.
+       */
+      restarts?: {
+        node?: string;
+        problem: string;
+      }[];
+      /**
+       * The code of what ended it.
+       */
+      problem?: string;
+      cpus: number;
+      memory_bytes: number;
+      /**
+       * What it asked for, where it was given less.
+       */
+      clamped: {
+        [k: string]: number;
+      };
+      /**
+       * Keys of its runtime section that had no effect.
+       */
+      ignored: string[];
+      /**
+       * The evidence's folder with its command and its streams.
+       */
+      logs: string;
+      /**
+       * The like folder of each earlier attempt, which failed.
+       */
+      retried?: string[];
+      /**
+       * Each attempt in turn, when there was more than one.
+       */
+      attempts?: {
+        exit_code: number | null;
+        seconds: number;
+        /**
+         * The machine that it ran on. On a cluster, `isolation.nodes` has its controls.
+         */
+        node?: string;
+        /**
+         * Each earlier start that the cluster broke off, and the code of the cause.
+         */
+        restarts?: {
+          node?: string;
+          problem: string;
+        }[];
+        logs: string;
+      }[];
+      /**
+       * It did not run again. Its figures are those of the run that did.
+       */
+      reused?: true;
+    }[];
   }[];
   evaluations: {
     id: string;
+    /**
+     * In a plan with samples, the one that it ran for.
+     */
+    sample_id?: string;
     steps: {
       image?: string;
       /**
@@ -218,7 +1360,22 @@ export interface DryRunOutput {
       executable_sha256?: string;
       exit_code: number | null;
       seconds: number;
+      /**
+       * The machine that it ran on. On a cluster, `isolation.nodes` has its controls.
+       */
+      node?: string;
+      /**
+       * Each earlier start that the cluster broke off, and the code of the cause.
+       */
+      restarts?: {
+        node?: string;
+        problem: string;
+      }[];
       log: string;
+      /**
+       * It did not run again. Its figures are those of the run that did.
+       */
+      reused?: true;
     }[];
     outputs: {
       role: string;
@@ -231,10 +1388,14 @@ export interface DryRunOutput {
    * The scores, where the evaluator gives any.
    */
   rows?: {
-    callset: string;
-    type: "snv" | "indel" | "all";
     /**
-     * `all`, a bin such as `size:1-5` or `af:0.1-0.2`, or a stratification's name.
+     * In a plan with samples: a sample's id, or `all` for their sum.
+     */
+    sample?: string;
+    callset: string;
+    type: "snv" | "indel" | "sv" | "all";
+    /**
+     * `all`, a bin such as `size:1-5`, `svtype:DEL` or `af:0.1-0.2`, or a stratification's name.
      */
     stratum: string;
     tp: number;
@@ -247,6 +1408,10 @@ export interface DryRunOutput {
      * True calls, where an evaluator counts them apart from truth variants.
      */
     query_tp?: number;
+    /**
+     * The false calls whose allele is right.
+     */
+    fp_genotype?: number;
     recall: number | null;
     precision: number | null;
     f1: number | null;
@@ -255,6 +1420,34 @@ export interface DryRunOutput {
     precision_low: number | null;
     precision_high: number | null;
   }[];
+  /**
+   * Between the replicates of a study.
+   */
+  agreement?: {
+    group: string;
+    /**
+     * @minItems 2
+     * @maxItems 2
+     */
+    samples: never[];
+    callset: string;
+    type: "snv" | "indel" | "sv" | "all";
+    genotypes_compared: boolean;
+    shared: number;
+    /**
+     * Alleles that both have, with different genotypes.
+     */
+    other_genotype: number;
+    only_first: number;
+    only_second: number;
+    /**
+     * `shared`, as a share of all four counts.
+     */
+    agreement: number | null;
+    agreement_low: number | null;
+    agreement_high: number | null;
+  }[];
+  genotypes_compared?: boolean;
 }
 
 /** Check a plan's hashes, contigs, regions and tool versions, and run no analysis. */
@@ -276,19 +1469,27 @@ export interface ExecuteInput {
     [k: string]: string;
   };
   /**
-   * Fills a slot with an image digest or ID, an executable or a callset.
+   * Fills a slot with an image digest or ID, an executable, a callset or a WDL file.
    */
   slot?: {
     [k: string]: string;
   };
   /**
-   * The sandbox. `auto` tries Docker, Podman, then bubblewrap, and never falls to `none`.
+   * The sandbox. `auto` tries Docker, Podman, bubblewrap, then Apptainer, and never falls to `none`.
    */
-  isolation?: "auto" | "docker" | "podman" | "bubblewrap" | "none";
+  isolation?: "auto" | "docker" | "podman" | "bubblewrap" | "apptainer" | "none";
+  /**
+   * Where steps run: on this machine, or each as a job of a Slurm cluster.
+   */
+  executor?: "local" | "slurm";
   /**
    * `strict` demands cgroup v2, AppArmor and a non-root user; `standard` uses them where present.
    */
   profile?: "standard" | "strict";
+  /**
+   * The operator's settings. Without it, `./benchlock.json` is read when it exists.
+   */
+  config?: string;
   /**
    * Sign the evidence with this Ed25519 or P-256 key: a PEM file or, from a CI secret, its text.
    */
@@ -297,6 +1498,10 @@ export interface ExecuteInput {
    * Run only if the plan has this digest.
    */
   approve?: string;
+  /**
+   * An earlier run's evidence. Steps that finished there, and have not changed, are not run again. It can be repeated.
+   */
+  reuse?: string[];
 }
 
 export interface ExecuteOutput {
@@ -311,10 +1516,13 @@ export interface ExecuteOutput {
   os_sandbox_established: boolean;
   clinical_validation_established: false;
   isolation: {
-    driver: "docker" | "podman" | "bubblewrap" | "none";
+    driver: "docker" | "podman" | "bubblewrap" | "apptainer" | "none";
     version: string | null;
     profile: "standard" | "strict";
     established: boolean;
+    sifs?: {
+      [k: string]: string;
+    };
     controls: {
       [k: string]: "enforced" | "absent";
     };
@@ -324,6 +1532,19 @@ export interface ExecuteOutput {
       observed: string;
       result: "pass" | "fail" | "not_applicable";
     }[];
+    nodes?: {
+      [k: string]: {
+        controls: {
+          [k: string]: "enforced" | "absent";
+        };
+        probes: {
+          id: string;
+          expected: string;
+          observed: string;
+          result: "pass" | "fail" | "not_applicable";
+        }[];
+      };
+    };
   } | null;
   inputs: {
     id: string;
@@ -338,6 +1559,17 @@ export interface ExecuteOutput {
     effective_bases: number;
     effective_intervals: number;
   } | null;
+  /**
+   * In a plan with samples, this takes the place of `regions`.
+   */
+  samples?: {
+    id: string;
+    regions: {
+      confident_bases: number;
+      effective_bases: number;
+      effective_intervals: number;
+    };
+  }[];
   tools: {
     /**
      * Its place in the plan.
@@ -349,8 +1581,117 @@ export interface ExecuteOutput {
     version: string;
     log: string;
   }[];
+  workflows?: {
+    /**
+     * The comparator's.
+     */
+    id: string;
+    sample_id?: string;
+    name: string;
+    wdl_version: string;
+    slot?: string;
+    bundle?: {
+      name: string;
+      digest: string;
+    };
+    /**
+     * Over the WDL and its imports, as a fixture test has it.
+     */
+    source_digest: string;
+    sources: {
+      /**
+       * Its URL, or its path from the entry's folder.
+       */
+      name: string;
+      sha256: string;
+      /**
+       * The text that ran, in the evidence.
+       */
+      copy: string;
+    }[];
+    /**
+     * The hash of the local copy that stands for each URL that the WDL names.
+     */
+    urls?: {
+      [k: string]: string;
+    };
+    /**
+     * From the image that a task names to the one that runs.
+     */
+    images: {
+      [k: string]: string;
+    };
+    default_image: string | null;
+    budgets: {
+      /**
+       * The most CPUs for one task.
+       */
+      cpus: number;
+      /**
+       * The most memory for one task.
+       */
+      memory_bytes: number;
+      /**
+       * The most processes and threads in one task.
+       */
+      processes: number;
+      /**
+       * The longest that one task may take.
+       */
+      task_seconds: number;
+      /**
+       * The longest that the whole workflow may take.
+       */
+      wall_seconds: number;
+      /**
+       * The most that one task may log.
+       */
+      log_bytes: number;
+      /**
+       * The most tasks in one workflow, scattered ones included.
+       */
+      tasks: number;
+      /**
+       * The most output files.
+       */
+      artifacts: number;
+      /**
+       * The largest output file.
+       */
+      artifact_bytes: number;
+      /**
+       * The most bytes of all output files together.
+       */
+      output_bytes: number;
+      /**
+       * The most bytes of all input files together.
+       */
+      input_bytes: number;
+    };
+    runner: {
+      miniwdl: string;
+      /**
+       * The major and minor version.
+       */
+      python: string;
+      /**
+       * The versions of miniwdl's dependencies.
+       */
+      packages: {
+        [k: string]: string;
+      };
+      /**
+       * Over every file of miniwdl, its dependencies and benchlock's bridge.
+       */
+      digest: string;
+    };
+  }[];
   callsets: {
     id: string;
+    /**
+     * In a plan with samples, the one that it ran for.
+     */
+    sample_id?: string;
     steps: {
       image?: string;
       /**
@@ -359,7 +1700,22 @@ export interface ExecuteOutput {
       executable_sha256?: string;
       exit_code: number | null;
       seconds: number;
+      /**
+       * The machine that it ran on. On a cluster, `isolation.nodes` has its controls.
+       */
+      node?: string;
+      /**
+       * Each earlier start that the cluster broke off, and the code of the cause.
+       */
+      restarts?: {
+        node?: string;
+        problem: string;
+      }[];
       log: string;
+      /**
+       * It did not run again. Its figures are those of the run that did.
+       */
+      reused?: true;
     }[];
     outputs: {
       role: string;
@@ -368,7 +1724,10 @@ export interface ExecuteOutput {
       size: number;
     }[];
     declared_engine: string;
-    mode: "execute" | "precomputed";
+    mode: "execute" | "precomputed" | "workflow";
+    /**
+     * The callset's sample column.
+     */
     sample?: string;
     /**
      * The plan's inputs that form the callset.
@@ -378,9 +1737,94 @@ export interface ExecuteOutput {
      * The outputs that form the callset.
      */
     files: string[];
+    /**
+     * A workflow has these in place of `steps`.
+     */
+    tasks?: {
+      /**
+       * The call, with its scatter indices, under the calls of any enclosing workflows.
+       */
+      call: string;
+      task: string;
+      /**
+       * As the task names it.
+       */
+      image: string | null;
+      /**
+       * Null when the task ran on the host's system folders.
+       */
+      resolved_image: string | null;
+      /**
+       * Null when the task was stopped, or never started.
+       */
+      exit_code: number | null;
+      seconds: number;
+      /**
+       * The machine that it ran on. On a cluster, `isolation.nodes` has its controls.
+       */
+      node?: string;
+      /**
+       * Each earlier start that the cluster broke off, and the code of the cause.
+       */
+      restarts?: {
+        node?: string;
+        problem: string;
+      }[];
+      /**
+       * The code of what ended it.
+       */
+      problem?: string;
+      cpus: number;
+      memory_bytes: number;
+      /**
+       * What it asked for, where it was given less.
+       */
+      clamped: {
+        [k: string]: number;
+      };
+      /**
+       * Keys of its runtime section that had no effect.
+       */
+      ignored: string[];
+      /**
+       * The evidence's folder with its command and its streams.
+       */
+      logs: string;
+      /**
+       * The like folder of each earlier attempt, which failed.
+       */
+      retried?: string[];
+      /**
+       * Each attempt in turn, when there was more than one.
+       */
+      attempts?: {
+        exit_code: number | null;
+        seconds: number;
+        /**
+         * The machine that it ran on. On a cluster, `isolation.nodes` has its controls.
+         */
+        node?: string;
+        /**
+         * Each earlier start that the cluster broke off, and the code of the cause.
+         */
+        restarts?: {
+          node?: string;
+          problem: string;
+        }[];
+        logs: string;
+      }[];
+      /**
+       * It did not run again. Its figures are those of the run that did.
+       */
+      reused?: true;
+    }[];
   }[];
   evaluations: {
     id: string;
+    /**
+     * In a plan with samples, the one that it ran for.
+     */
+    sample_id?: string;
     steps: {
       image?: string;
       /**
@@ -389,7 +1833,22 @@ export interface ExecuteOutput {
       executable_sha256?: string;
       exit_code: number | null;
       seconds: number;
+      /**
+       * The machine that it ran on. On a cluster, `isolation.nodes` has its controls.
+       */
+      node?: string;
+      /**
+       * Each earlier start that the cluster broke off, and the code of the cause.
+       */
+      restarts?: {
+        node?: string;
+        problem: string;
+      }[];
       log: string;
+      /**
+       * It did not run again. Its figures are those of the run that did.
+       */
+      reused?: true;
     }[];
     outputs: {
       role: string;
@@ -402,10 +1861,14 @@ export interface ExecuteOutput {
    * The scores, where the evaluator gives any.
    */
   rows?: {
-    callset: string;
-    type: "snv" | "indel" | "all";
     /**
-     * `all`, a bin such as `size:1-5` or `af:0.1-0.2`, or a stratification's name.
+     * In a plan with samples: a sample's id, or `all` for their sum.
+     */
+    sample?: string;
+    callset: string;
+    type: "snv" | "indel" | "sv" | "all";
+    /**
+     * `all`, a bin such as `size:1-5`, `svtype:DEL` or `af:0.1-0.2`, or a stratification's name.
      */
     stratum: string;
     tp: number;
@@ -418,6 +1881,10 @@ export interface ExecuteOutput {
      * True calls, where an evaluator counts them apart from truth variants.
      */
     query_tp?: number;
+    /**
+     * The false calls whose allele is right.
+     */
+    fp_genotype?: number;
     recall: number | null;
     precision: number | null;
     f1: number | null;
@@ -426,6 +1893,34 @@ export interface ExecuteOutput {
     precision_low: number | null;
     precision_high: number | null;
   }[];
+  /**
+   * Between the replicates of a study.
+   */
+  agreement?: {
+    group: string;
+    /**
+     * @minItems 2
+     * @maxItems 2
+     */
+    samples: never[];
+    callset: string;
+    type: "snv" | "indel" | "sv" | "all";
+    genotypes_compared: boolean;
+    shared: number;
+    /**
+     * Alleles that both have, with different genotypes.
+     */
+    other_genotype: number;
+    only_first: number;
+    only_second: number;
+    /**
+     * `shared`, as a share of all four counts.
+     */
+    agreement: number | null;
+    agreement_low: number | null;
+    agreement_high: number | null;
+  }[];
+  genotypes_compared?: boolean;
 }
 
 /** Run a plan's callers, evaluate each callset, and write evidence. */
@@ -433,7 +1928,7 @@ export function execute(input: ExecuteInput, options?: Options): Promise<Result<
 
 export interface VerifyInput {
   /**
-   * The evidence folder.
+   * The evidence folder, or the reports of `gate --sign-key`.
    */
   dir: string;
   /**
@@ -462,7 +1957,7 @@ export interface VerifyOutput {
   withheld: string[];
 }
 
-/** Check an evidence folder, offline. */
+/** Check an evidence folder or a signed verdict, offline. */
 export function verify(input: VerifyInput, options?: Options): Promise<Result<VerifyOutput>>;
 
 export interface ScoreInput {
@@ -479,13 +1974,25 @@ export interface ScoreInput {
    */
   query: string[];
   /**
-   * Count only alleles whose REF overlaps these regions.
+   * Count only the variants that overlap these regions, or the SVs that lie within them.
    */
   regions?: string;
   /**
-   * Checks each REF and left-aligns indels.
+   * Needed to match haplotypes. It also checks each REF.
    */
   reference?: string;
+  /**
+   * The default is `haplotype` when both sides have genotypes, and otherwise `allele`. `sv` is for structural variants.
+   */
+  match?: "haplotype" | "allele" | "sv";
+  /**
+   * Match haplotypes by any allele that a record carries.
+   */
+  ignore_zygosity?: boolean;
+  /**
+   * Count every ALT whatever the genotypes, as som.py and truvari do. It cannot match haplotypes.
+   */
+  any_alt?: boolean;
   /**
    * Count only the alleles that this sample carries: in the calls, and in a truth that has it too.
    */
@@ -507,7 +2014,7 @@ export interface ScoreInput {
    */
   query_filters?: string[];
   /**
-   * The largest indel of each size bin. The default is 5 and 15.
+   * The largest size of each bin. The default is 5 and 15 for indels, and 99, 299, 999 and 9999 for SVs.
    */
   size_bins?: string;
   /**
@@ -518,6 +2025,66 @@ export interface ScoreInput {
    * Where each allele-fraction bin after the first starts. The default is 0.05, 0.1, 0.2 and 0.5.
    */
   af_bins?: string;
+  /**
+   * The field that ranks calls for the precision-recall curve, highest first. The default is QUAL.
+   */
+  curve_field?: string;
+  /**
+   * SVs match only when closer than this. The default is 500.
+   */
+  refdist?: number;
+  /**
+   * How far to either side each breakend may lie. The default is 100.
+   */
+  bnddist?: number;
+  /**
+   * The least ratio of two SVs' sizes. The default is 0.7.
+   */
+  pctsize?: number;
+  /**
+   * The least similarity of two SVs' sequences; 0 for any. The default is 0.7.
+   */
+  pctseq?: number;
+  /**
+   * The least reciprocal overlap of two SVs. The default is 0.
+   */
+  pctovl?: number;
+  /**
+   * The smallest SV that can be missed or false. The default is 50.
+   */
+  sizemin?: number;
+  /**
+   * The smallest call that may match an SV. The default is 30, or a lower sizemin.
+   */
+  sizefilt?: number;
+  /**
+   * The largest SV that counts; -1 for no limit. The default is 50000.
+   */
+  sizemax?: number;
+  /**
+   * The largest symbolic SV whose sequence is taken from the reference. The default is 25000.
+   */
+  max_resolve?: number;
+  /**
+   * Whether an SV may match one of the other side, which is the default, or several.
+   */
+  pick?: "single" | "multi";
+  /**
+   * Let SVs of different types match.
+   */
+  typeignore?: boolean;
+  /**
+   * Do not let a duplication match an insertion.
+   */
+  no_dup_to_ins?: boolean;
+  /**
+   * Do not let a breakend match an end of a deletion, duplication or inversion.
+   */
+  no_decompose?: boolean;
+  /**
+   * Do not try rotations of an SV's sequence.
+   */
+  no_roll?: boolean;
   /**
    * Adds rows for the alleles in these regions.
    */
@@ -533,17 +2100,42 @@ export interface ScoreInput {
    */
   callset?: string;
   /**
-   * A new file for each allele's outcome. It reveals the truth.
+   * A new table of each record's outcome. It reveals the truth.
    */
   outcomes?: string;
+  /**
+   * The same as a new BGZF VCF, in GA4GH's benchmarking format.
+   */
+  annotated?: string;
 }
 
 export interface ScoreOutput {
-  rows: {
+  genotypes_compared?: boolean;
+  curves?: {
+    sample?: string;
     callset: string;
-    type: "snv" | "indel" | "all";
+    field: string;
+    type: "snv" | "indel" | "sv" | "all";
     /**
-     * `all`, a bin such as `size:1-5` or `af:0.1-0.2`, or a stratification's name.
+     * The scores of the calls whose field is at least `min`, from the strictest down.
+     */
+    points: {
+      min: number;
+      tp: number;
+      fp: number;
+      recall: number;
+      precision: number;
+    }[];
+  }[];
+  rows: {
+    /**
+     * In a plan with samples: a sample's id, or `all` for their sum.
+     */
+    sample?: string;
+    callset: string;
+    type: "snv" | "indel" | "sv" | "all";
+    /**
+     * `all`, a bin such as `size:1-5`, `svtype:DEL` or `af:0.1-0.2`, or a stratification's name.
      */
     stratum: string;
     tp: number;
@@ -556,6 +2148,10 @@ export interface ScoreOutput {
      * True calls, where an evaluator counts them apart from truth variants.
      */
     query_tp?: number;
+    /**
+     * The false calls whose allele is right.
+     */
+    fp_genotype?: number;
     recall: number | null;
     precision: number | null;
     f1: number | null;
@@ -565,18 +2161,18 @@ export interface ScoreOutput {
     precision_high: number | null;
   }[];
   truth?: {
-    records: number;
-    skipped: {
+    records?: number;
+    skipped?: {
       /**
-       * Records whose FILTER does not count.
+       * Records whose FILTER, or whose sample's FT, does not count.
        */
       filtered: number;
       /**
-       * Alleles that the named sample's GT does not have.
+       * Alleles that the sample's GT does not have.
        */
       not_carried: number;
       /**
-       * Symbolic alleles and breakends.
+       * Symbolic alleles and breakends that the matcher cannot score.
        */
       symbolic: number;
       /**
@@ -588,10 +2184,25 @@ export interface ScoreOutput {
        */
       duplicate: number;
       /**
-       * Alleles whose REF does not overlap the regions.
+       * Variants that are not inside the regions.
        */
       outside_regions: number;
     };
+    /**
+     * Records of higher ploidy, or with no GT, whose alleles alone were matched.
+     */
+    by_alleles?: number;
+    /**
+     * Variants in the regions that no row has, because of the size limits of `sv-match`.
+     */
+    beyond_size_limits?: {
+      too_small: number;
+      too_large: number;
+    };
+    /**
+     * Variants in the regions that the matcher cannot score. No row has them.
+     */
+    unscorable?: number;
   };
   /**
    * What the confident regions hold and the effective ones do not. Recall cannot see it.
@@ -599,21 +2210,29 @@ export interface ScoreOutput {
   left_out?: {
     confident_bases: number;
     truth_variants: number | null;
+    /**
+     * What a lockbox says in place of a small count.
+     */
+    truth_variants_at_most?: number;
   };
   callsets: {
     callset: string;
+    /**
+     * The callset's sample column; null when the plan names none.
+     */
+    sample?: string | null;
     records?: number;
     skipped?: {
       /**
-       * Records whose FILTER does not count.
+       * Records whose FILTER, or whose sample's FT, does not count.
        */
       filtered: number;
       /**
-       * Alleles that the named sample's GT does not have.
+       * Alleles that the sample's GT does not have.
        */
       not_carried: number;
       /**
-       * Symbolic alleles and breakends.
+       * Symbolic alleles and breakends that the matcher cannot score.
        */
       symbolic: number;
       /**
@@ -625,9 +2244,28 @@ export interface ScoreOutput {
        */
       duplicate: number;
       /**
-       * Alleles whose REF does not overlap the regions.
+       * Variants that are not inside the regions.
        */
       outside_regions: number;
+    };
+    /**
+     * Records of higher ploidy, or with no GT, whose alleles alone were matched.
+     */
+    by_alleles?: number;
+    /**
+     * Variants in the regions that no row has, because of the size limits of `sv-match`.
+     */
+    beyond_size_limits?: {
+      too_small: number;
+      too_large: number;
+    };
+    /**
+     * Regions with too many phasings to try, and the records there that count as errors.
+     */
+    too_complex?: {
+      regions: number;
+      fn: number;
+      fp: number;
     };
     must_detect?: {
       listed: number;
@@ -636,7 +2274,7 @@ export interface ScoreOutput {
   }[];
 }
 
-/** Score a callset against a truth set by matching alleles. */
+/** Score a callset against a truth set, by haplotypes, by alleles or as structural variants. */
 export function score(input: ScoreInput, options?: Options): Promise<Result<ScoreOutput>>;
 
 export interface GateInput {
@@ -653,22 +2291,44 @@ export interface GateInput {
    */
   policy?: string;
   /**
+   * With `--policy`: do not fail a run because its own plan's gate is looser.
+   */
+  ignore_own_gate?: boolean;
+  /**
    * The manifest digest that the run printed.
    */
   expect?: string;
   /**
-   * A new folder for the verdict and its HTML, Markdown and JUnit reports.
+   * A new folder for the verdict, its reports and `changes.tsv`.
    */
   out?: string;
   /**
    * Name variants although the data is not public. Refused in CI.
    */
   name_variants?: boolean;
+  /**
+   * Sign the verdict and its reports with this Ed25519 or P-256 key: a PEM file or, from a CI secret, its text.
+   */
+  sign_key?: string;
 }
 
 export interface GateOutput {
-  schema: "benchlock.verdict.v1";
+  /**
+   * That of a plan with samples is v2. It has `left_out`, `truth` and `callsets` under each of `samples`.
+   */
+  schema: "benchlock.verdict.v1" | "benchlock.verdict.v2";
   verdict: "PASS" | "FAIL";
+  /**
+   * What the confident regions hold and the effective ones do not. Recall cannot see it.
+   */
+  left_out?: {
+    confident_bases: number;
+    truth_variants: number | null;
+    /**
+     * What a lockbox says in place of a small count.
+     */
+    truth_variants_at_most?: number;
+  };
   run_id: string;
   manifest_digest: string;
   plan_digest: string;
@@ -681,39 +2341,265 @@ export interface GateOutput {
    * Of the pinned baseline.
    */
   baseline_sha256?: string;
+  baseline_provenance?: {
+    started_at: string;
+    finished_at: string;
+    /**
+     * Of the checkout in which the command ran.
+     */
+    commit?: string;
+    /**
+     * Whether every tracked file was as that commit has it.
+     */
+    clean?: boolean;
+    /**
+     * The repository's web address, in GitHub Actions.
+     */
+    repository?: string;
+    /**
+     * The workflow run's web address, in GitHub Actions.
+     */
+    ci_run?: string;
+  };
+  /**
+   * The pinned baseline's file name.
+   */
+  baseline_file?: string;
+  run: {
+    provenance?: {
+      started_at: string;
+      finished_at: string;
+      /**
+       * Of the checkout in which the command ran.
+       */
+      commit?: string;
+      /**
+       * Whether every tracked file was as that commit has it.
+       */
+      clean?: boolean;
+      /**
+       * The repository's web address, in GitHub Actions.
+       */
+      repository?: string;
+      /**
+       * The workflow run's web address, in GitHub Actions.
+       */
+      ci_run?: string;
+    };
+    assembly?: string;
+    isolation: {
+      driver: "docker" | "podman" | "bubblewrap" | "apptainer" | "none";
+      version: string | null;
+      profile: "standard" | "strict";
+      established: boolean;
+      sifs?: {
+        [k: string]: string;
+      };
+      controls: {
+        [k: string]: "enforced" | "absent";
+      };
+      probes: {
+        id: string;
+        expected: string;
+        observed: string;
+        result: "pass" | "fail" | "not_applicable";
+      }[];
+      nodes?: {
+        [k: string]: {
+          controls: {
+            [k: string]: "enforced" | "absent";
+          };
+          probes: {
+            id: string;
+            expected: string;
+            observed: string;
+            result: "pass" | "fail" | "not_applicable";
+          }[];
+        };
+      };
+    } | null;
+    /**
+     * Of a lockbox, as this run left it.
+     */
+    ledger?: {
+      head: string;
+      openings: number;
+      max_openings: number;
+    };
+    evaluator_programs: {
+      version: string;
+      /**
+       * Its image or hash.
+       */
+      pin?: string;
+    }[];
+    callers: {
+      callset: string;
+      declared_engine?: string;
+      programs: {
+        version: string;
+        /**
+         * Its image or hash.
+         */
+        pin?: string;
+      }[];
+      /**
+       * Null for a callset that was made elsewhere.
+       */
+      sandboxed: boolean | null;
+    }[];
+    truths: {
+      sample?: string;
+      truth: {
+        name: string;
+        sha256: string;
+      }[];
+      regions: {
+        name: string;
+        sha256: string;
+      }[];
+    }[];
+  };
   whole: boolean;
-  thresholds: {
-    type: "snv" | "indel" | "all";
-    metric: "recall" | "precision" | "f1";
-    /**
-     * The lowest value that passes.
-     */
-    min?: number;
-    /**
-     * The largest allowed fall from the baseline's value.
-     */
-    max_drop?: number;
-    /**
-     * A comparator's id. Without it, every callset is held to this.
-     */
-    callset?: string;
-    /**
-     * A bin or a stratification's name. The default is `all`.
-     */
-    stratum?: string;
-    /**
-     * Judge the point estimate, which is the default, or the lower end of its 95% interval.
-     */
-    bound?: "point" | "lower";
-  }[];
+  /**
+   * Whether variants are named: as public data, as patient data on request, or not at all.
+   */
+  naming: "public" | "patient" | "withheld";
+  thresholds: (
+    | {
+        type: "snv" | "indel" | "sv" | "all";
+        metric: "recall" | "precision" | "f1";
+        /**
+         * The lowest value that passes.
+         */
+        min?: number;
+        /**
+         * The largest allowed fall from the baseline's value.
+         */
+        max_drop?: number;
+        /**
+         * A comparator's id. Without it, every callset is held to this.
+         */
+        callset?: string;
+        /**
+         * A bin or a stratification's name. The default is `all`.
+         */
+        stratum?: string;
+        /**
+         * Judge the point estimate, which is the default, or the lower end of its 95% interval.
+         */
+        bound?: "point" | "lower";
+        /**
+         * A sample's id, or `all` for the pool. Without it, every sample and the pool are held to this.
+         */
+        sample?: string;
+      }
+    | {
+        type: "snv" | "indel" | "sv" | "all";
+        metric: "agreement";
+        min: number;
+        /**
+         * A comparator's id. Without it, every callset is held to this.
+         */
+        callset?: string;
+        /**
+         * Judge the point estimate, which is the default, or the lower end of its 95% interval.
+         */
+        bound?: "point" | "lower";
+        /**
+         * Without it, the replicates of every group are held to this.
+         */
+        group?: string;
+      }
+    | {
+        type: "snv" | "indel" | "sv" | "all";
+        metric: "detection_limit";
+        /**
+         * A comparator's id. Without it, every callset is held to this.
+         */
+        callset?: string;
+        /**
+         * A sample's id, or `all` for the pool. Without it, every sample and the pool are held to this.
+         */
+        sample?: string;
+        /**
+         * The highest allele fraction that may be the limit of detection.
+         */
+        max: number;
+      }
+  )[];
   checks: {
+    /**
+     * A sample's id, or `all` for the pool.
+     */
+    sample?: string;
+    group?: string;
     callset?: string;
     name: string;
     metric?: string;
+    type?: string;
+    stratum?: string;
     requirement: string;
     observed: string;
     value?: number | null;
+    /**
+     * The last value that passes. For a drop, it follows from the baseline's.
+     */
+    limit?: number;
     passed: boolean;
+    /**
+     * Those of its type and stratum that count against a failed check.
+     */
+    variants?: {
+      /**
+       * Truth variants that the baseline found and this run missed.
+       */
+      lost?: {
+        count: number;
+        /**
+         * The first few, and none unless they may be shown.
+         */
+        alleles: string[];
+      };
+      /**
+       * False calls that the baseline did not make.
+       */
+      newly_false?: {
+        count: number;
+        /**
+         * The first few, and none unless they may be shown.
+         */
+        alleles: string[];
+      };
+      gained?: {
+        count: number;
+        /**
+         * The first few, and none unless they may be shown.
+         */
+        alleles: string[];
+      };
+      no_longer_false?: {
+        count: number;
+        /**
+         * The first few, and none unless they may be shown.
+         */
+        alleles: string[];
+      };
+      missed?: {
+        count: number;
+        /**
+         * The first few, and none unless they may be shown.
+         */
+        alleles: string[];
+      };
+      false_calls?: {
+        count: number;
+        /**
+         * The first few, and none unless they may be shown.
+         */
+        alleles: string[];
+      };
+    };
     cause?: {
       code: string;
       message: string;
@@ -725,11 +2611,22 @@ export interface GateOutput {
    */
   notes?: string[];
   changes: {
+    sample?: string;
     callset: string;
     /**
      * Truth variants that the baseline found and this run missed.
      */
     lost?: {
+      count: number;
+      /**
+       * The first few, and none unless they may be shown.
+       */
+      alleles: string[];
+    };
+    /**
+     * False calls that the baseline did not make.
+     */
+    newly_false?: {
       count: number;
       /**
        * The first few, and none unless they may be shown.
@@ -743,7 +2640,21 @@ export interface GateOutput {
        */
       alleles: string[];
     };
+    no_longer_false?: {
+      count: number;
+      /**
+       * The first few, and none unless they may be shown.
+       */
+      alleles: string[];
+    };
     missed?: {
+      count: number;
+      /**
+       * The first few, and none unless they may be shown.
+       */
+      alleles: string[];
+    };
+    false_calls?: {
       count: number;
       /**
        * The first few, and none unless they may be shown.
@@ -760,58 +2671,45 @@ export interface GateOutput {
        */
       alleles: string[];
     };
+    /**
+     * Why nothing is known of what was lost or gained.
+     */
+    not_compared?: {
+      code: "no_baseline" | "scores_only" | "other_basis" | "callset_absent" | "withheld" | "no_outcomes";
+      message: string;
+    };
   }[];
   evaluator: string;
-  truth?: {
-    records: number;
-    skipped: {
-      /**
-       * Records whose FILTER does not count.
-       */
-      filtered: number;
-      /**
-       * Alleles that the named sample's GT does not have.
-       */
-      not_carried: number;
-      /**
-       * Symbolic alleles and breakends.
-       */
-      symbolic: number;
-      /**
-       * `.`, `*`, `<*>`, `<NON_REF>`, and an ALT that equals REF.
-       */
-      no_variant: number;
-      /**
-       * Alleles that were there already, once normalised.
-       */
-      duplicate: number;
-      /**
-       * Alleles whose REF does not overlap the regions.
-       */
-      outside_regions: number;
-    };
-  };
-  /**
-   * What the confident regions hold and the effective ones do not. Recall cannot see it.
-   */
-  left_out?: {
-    confident_bases: number;
-    truth_variants: number | null;
-  };
-  callsets: {
+  genotypes_compared?: boolean;
+  curves?: {
+    sample?: string;
     callset: string;
+    field: string;
+    type: "snv" | "indel" | "sv" | "all";
+    /**
+     * The scores of the calls whose field is at least `min`, from the strictest down.
+     */
+    points: {
+      min: number;
+      tp: number;
+      fp: number;
+      recall: number;
+      precision: number;
+    }[];
+  }[];
+  truth?: {
     records?: number;
     skipped?: {
       /**
-       * Records whose FILTER does not count.
+       * Records whose FILTER, or whose sample's FT, does not count.
        */
       filtered: number;
       /**
-       * Alleles that the named sample's GT does not have.
+       * Alleles that the sample's GT does not have.
        */
       not_carried: number;
       /**
-       * Symbolic alleles and breakends.
+       * Symbolic alleles and breakends that the matcher cannot score.
        */
       symbolic: number;
       /**
@@ -823,20 +2721,35 @@ export interface GateOutput {
        */
       duplicate: number;
       /**
-       * Alleles whose REF does not overlap the regions.
+       * Variants that are not inside the regions.
        */
       outside_regions: number;
     };
-    must_detect?: {
-      listed: number;
-      missed: number;
-    };
-  }[];
-  rows: {
-    callset: string;
-    type: "snv" | "indel" | "all";
     /**
-     * `all`, a bin such as `size:1-5` or `af:0.1-0.2`, or a stratification's name.
+     * Records of higher ploidy, or with no GT, whose alleles alone were matched.
+     */
+    by_alleles?: number;
+    /**
+     * Variants in the regions that no row has, because of the size limits of `sv-match`.
+     */
+    beyond_size_limits?: {
+      too_small: number;
+      too_large: number;
+    };
+    /**
+     * Variants in the regions that the matcher cannot score. No row has them.
+     */
+    unscorable?: number;
+  };
+  rows: {
+    /**
+     * In a plan with samples: a sample's id, or `all` for their sum.
+     */
+    sample?: string;
+    callset: string;
+    type: "snv" | "indel" | "sv" | "all";
+    /**
+     * `all`, a bin such as `size:1-5`, `svtype:DEL` or `af:0.1-0.2`, or a stratification's name.
      */
     stratum: string;
     tp: number;
@@ -849,6 +2762,10 @@ export interface GateOutput {
      * True calls, where an evaluator counts them apart from truth variants.
      */
     query_tp?: number;
+    /**
+     * The false calls whose allele is right.
+     */
+    fp_genotype?: number;
     recall: number | null;
     precision: number | null;
     f1: number | null;
@@ -856,6 +2773,238 @@ export interface GateOutput {
     recall_high: number | null;
     precision_low: number | null;
     precision_high: number | null;
+  }[];
+  callsets?: {
+    callset: string;
+    /**
+     * The callset's sample column; null when the plan names none.
+     */
+    sample?: string | null;
+    records?: number;
+    skipped?: {
+      /**
+       * Records whose FILTER, or whose sample's FT, does not count.
+       */
+      filtered: number;
+      /**
+       * Alleles that the sample's GT does not have.
+       */
+      not_carried: number;
+      /**
+       * Symbolic alleles and breakends that the matcher cannot score.
+       */
+      symbolic: number;
+      /**
+       * `.`, `*`, `<*>`, `<NON_REF>`, and an ALT that equals REF.
+       */
+      no_variant: number;
+      /**
+       * Alleles that were there already, once normalised.
+       */
+      duplicate: number;
+      /**
+       * Variants that are not inside the regions.
+       */
+      outside_regions: number;
+    };
+    /**
+     * Records of higher ploidy, or with no GT, whose alleles alone were matched.
+     */
+    by_alleles?: number;
+    /**
+     * Variants in the regions that no row has, because of the size limits of `sv-match`.
+     */
+    beyond_size_limits?: {
+      too_small: number;
+      too_large: number;
+    };
+    /**
+     * Regions with too many phasings to try, and the records there that count as errors.
+     */
+    too_complex?: {
+      regions: number;
+      fn: number;
+      fp: number;
+    };
+    must_detect?: {
+      listed: number;
+      missed: number;
+    };
+  }[];
+  /**
+   * @minItems 1
+   */
+  samples?: {
+    sample: string;
+    group?: string;
+    basis: {
+      truth: string[];
+      regions: string;
+      reference: string;
+      /**
+       * Over the evaluator, its options and the stratifications.
+       */
+      method: string;
+    };
+    /**
+     * The list that the callsets were checked for.
+     */
+    must_detect?: string;
+    truth?: {
+      records?: number;
+      skipped?: {
+        /**
+         * Records whose FILTER, or whose sample's FT, does not count.
+         */
+        filtered: number;
+        /**
+         * Alleles that the sample's GT does not have.
+         */
+        not_carried: number;
+        /**
+         * Symbolic alleles and breakends that the matcher cannot score.
+         */
+        symbolic: number;
+        /**
+         * `.`, `*`, `<*>`, `<NON_REF>`, and an ALT that equals REF.
+         */
+        no_variant: number;
+        /**
+         * Alleles that were there already, once normalised.
+         */
+        duplicate: number;
+        /**
+         * Variants that are not inside the regions.
+         */
+        outside_regions: number;
+      };
+      /**
+       * Records of higher ploidy, or with no GT, whose alleles alone were matched.
+       */
+      by_alleles?: number;
+      /**
+       * Variants in the regions that no row has, because of the size limits of `sv-match`.
+       */
+      beyond_size_limits?: {
+        too_small: number;
+        too_large: number;
+      };
+      /**
+       * Variants in the regions that the matcher cannot score. No row has them.
+       */
+      unscorable?: number;
+    };
+    /**
+     * What the confident regions hold and the effective ones do not. Recall cannot see it.
+     */
+    left_out?: {
+      confident_bases: number;
+      truth_variants: number | null;
+      /**
+       * What a lockbox says in place of a small count.
+       */
+      truth_variants_at_most?: number;
+    };
+    callsets: {
+      callset: string;
+      /**
+       * The callset's sample column; null when the plan names none.
+       */
+      sample?: string | null;
+      records?: number;
+      skipped?: {
+        /**
+         * Records whose FILTER, or whose sample's FT, does not count.
+         */
+        filtered: number;
+        /**
+         * Alleles that the sample's GT does not have.
+         */
+        not_carried: number;
+        /**
+         * Symbolic alleles and breakends that the matcher cannot score.
+         */
+        symbolic: number;
+        /**
+         * `.`, `*`, `<*>`, `<NON_REF>`, and an ALT that equals REF.
+         */
+        no_variant: number;
+        /**
+         * Alleles that were there already, once normalised.
+         */
+        duplicate: number;
+        /**
+         * Variants that are not inside the regions.
+         */
+        outside_regions: number;
+      };
+      /**
+       * Records of higher ploidy, or with no GT, whose alleles alone were matched.
+       */
+      by_alleles?: number;
+      /**
+       * Variants in the regions that no row has, because of the size limits of `sv-match`.
+       */
+      beyond_size_limits?: {
+        too_small: number;
+        too_large: number;
+      };
+      /**
+       * Regions with too many phasings to try, and the records there that count as errors.
+       */
+      too_complex?: {
+        regions: number;
+        fn: number;
+        fp: number;
+      };
+      must_detect?: {
+        listed: number;
+        missed: number;
+      };
+    }[];
+  }[];
+  agreement?: {
+    group: string;
+    /**
+     * @minItems 2
+     * @maxItems 2
+     */
+    samples: never[];
+    callset: string;
+    type: "snv" | "indel" | "sv" | "all";
+    genotypes_compared: boolean;
+    shared: number;
+    /**
+     * Alleles that both have, with different genotypes.
+     */
+    other_genotype: number;
+    only_first: number;
+    only_second: number;
+    /**
+     * `shared`, as a share of all four counts.
+     */
+    agreement: number | null;
+    agreement_low: number | null;
+    agreement_high: number | null;
+  }[];
+  /**
+   * Where recall is counted by allele fraction.
+   */
+  detection_limits?: {
+    /**
+     * In a plan with samples: a sample's id, or `all` for their sum.
+     */
+    sample?: string;
+    callset: string;
+    type: "snv" | "indel" | "sv" | "all";
+    /**
+     * From here up, the lower bound of recall is at least 0.95 in every bin. Null when no bin gets there.
+     */
+    fraction: number | null;
+    /**
+     * The bin that starts at `fraction`, whose row has its recall and interval.
+     */
+    stratum?: string;
   }[];
 }
 
@@ -1026,10 +3175,12 @@ export function wdlGraph(input: WdlGraphInput, options?: Options): Promise<Resul
 export interface WdlTestInput {
   /**
    * A fixture, or a folder to search for them.
-   *
-   * @minItems 1
    */
-  fixtures: string[];
+  fixtures?: string[];
+  /**
+   * Write a starting suite for this WDL file, in PATH or else in `tests`.
+   */
+  init?: string;
   /**
    * Run nothing, and print one digest for all selected cases.
    */
@@ -1047,7 +3198,7 @@ export interface WdlTestInput {
    */
   out?: string;
   /**
-   * Record what is observed in the fixtures' assertions. Refused in CI.
+   * Run each case twice, and record what both runs gave in its assertions. Refused in CI.
    */
   update?: boolean;
   /**
@@ -1062,6 +3213,10 @@ export interface WdlTestInput {
    * Take the I-th of every N cases.
    */
   shard?: string;
+  /**
+   * Run only the cases whose WDL, imports, data, text or settings differ from this commit's.
+   */
+  changed?: string;
   /**
    * How many cases run at once. The default suits the machine.
    */
@@ -1083,9 +3238,13 @@ export interface WdlTestInput {
    */
   config?: string;
   /**
-   * The sandbox. `auto` tries Docker, Podman, then bubblewrap, and never falls to `none`.
+   * The sandbox. `auto` tries Docker, Podman, bubblewrap, then Apptainer, and never falls to `none`.
    */
-  isolation?: "auto" | "docker" | "podman" | "bubblewrap" | "none";
+  isolation?: "auto" | "docker" | "podman" | "bubblewrap" | "apptainer" | "none";
+  /**
+   * Where steps run: on this machine, or each as a job of a Slurm cluster.
+   */
+  executor?: "local" | "slurm";
   /**
    * `strict` demands cgroup v2, AppArmor and a non-root user; `standard` uses them where present.
    */
@@ -1097,7 +3256,7 @@ export interface WdlTestInput {
 }
 
 export interface WdlTestOutput {
-  status: "PLANNED" | "PASSED" | "FAILED" | "UPDATED" | "CANCELLED";
+  status: "PLANNED" | "UNCHANGED" | "WRITTEN" | "PASSED" | "FAILED" | "UPDATED" | "CANCELLED";
   passed?: number;
   failed?: number;
   os_sandbox_established?: boolean;
@@ -1119,10 +3278,13 @@ export interface WdlTestOutput {
     digest: string;
   };
   isolation?: {
-    driver: "docker" | "podman" | "bubblewrap" | "none";
+    driver: "docker" | "podman" | "bubblewrap" | "apptainer" | "none";
     version: string | null;
     profile: "standard" | "strict";
     established: boolean;
+    sifs?: {
+      [k: string]: string;
+    };
     controls: {
       [k: string]: "enforced" | "absent";
     };
@@ -1132,11 +3294,30 @@ export interface WdlTestOutput {
       observed: string;
       result: "pass" | "fail" | "not_applicable";
     }[];
+    nodes?: {
+      [k: string]: {
+        controls: {
+          [k: string]: "enforced" | "absent";
+        };
+        probes: {
+          id: string;
+          expected: string;
+          observed: string;
+          result: "pass" | "fail" | "not_applicable";
+        }[];
+      };
+    };
   } | null;
   cases?: {
     name: string;
     id: string;
     version: string;
+    /**
+     * Its values from a suite's matrix.
+     */
+    matrix?: {
+      [k: string]: unknown;
+    };
     /**
      * Over the fixture as written: its inputs, pins and assertions.
      */
@@ -1161,6 +3342,12 @@ export interface WdlTestOutput {
       [k: string]: string;
     };
     default_image: string | null;
+    /**
+     * The hash of the local copy that stands for each URL that the WDL names.
+     */
+    urls?: {
+      [k: string]: string;
+    };
     budgets: {
       /**
        * The most CPUs for one task.
@@ -1209,6 +3396,10 @@ export interface WdlTestOutput {
     };
     expects_failure: boolean;
     /**
+     * Tasks see them, though no input names them.
+     */
+    unnamed_indexes?: string[];
+    /**
      * An updated case was recorded, not tested.
      */
     status: "passed" | "failed" | "updated" | "cancelled";
@@ -1245,6 +3436,17 @@ export interface WdlTestOutput {
       exit_code: number | null;
       seconds: number;
       /**
+       * The machine that it ran on. On a cluster, `isolation.nodes` has its controls.
+       */
+      node?: string;
+      /**
+       * Each earlier start that the cluster broke off, and the code of the cause.
+       */
+      restarts?: {
+        node?: string;
+        problem: string;
+      }[];
+      /**
        * The code of what ended it.
        */
       problem?: string;
@@ -1264,13 +3466,40 @@ export interface WdlTestOutput {
        * The evidence's folder with its command and its streams.
        */
       logs: string;
+      /**
+       * The like folder of each earlier attempt, which failed.
+       */
+      retried?: string[];
+      /**
+       * Each attempt in turn, when there was more than one.
+       */
+      attempts?: {
+        exit_code: number | null;
+        seconds: number;
+        /**
+         * The machine that it ran on. On a cluster, `isolation.nodes` has its controls.
+         */
+        node?: string;
+        /**
+         * Each earlier start that the cluster broke off, and the code of the cause.
+         */
+        restarts?: {
+          node?: string;
+          problem: string;
+        }[];
+        logs: string;
+      }[];
+      /**
+       * It did not run again. Its figures are those of the run that did.
+       */
+      reused?: true;
     }[];
     assertions: {
       assertion:
         | {
             kind: "value_equals";
             /**
-             * An output's name, then any `[index]` or `.member`.
+             * An output, `CALL.OUTPUT`, `stderr()` or `CALL.stdout()`, then any `[index]` or `.member`.
              */
             output: string;
             expected?: unknown;
@@ -1278,7 +3507,7 @@ export interface WdlTestOutput {
         | {
             kind: "file_digest";
             /**
-             * An output's name, then any `[index]` or `.member`.
+             * An output, `CALL.OUTPUT`, `stderr()` or `CALL.stdout()`, then any `[index]` or `.member`.
              */
             output: string;
             /**
@@ -1293,15 +3522,208 @@ export interface WdlTestOutput {
         | {
             kind: "contains";
             /**
-             * An output's name, then any `[index]` or `.member`.
+             * An output, `CALL.OUTPUT`, `stderr()` or `CALL.stdout()`, then any `[index]` or `.member`.
              */
             output: string;
             text: string;
           }
         | {
+            kind: "lacks";
+            /**
+             * An output, `CALL.OUTPUT`, `stderr()` or `CALL.stdout()`, then any `[index]` or `.member`.
+             */
+            output: string;
+            text: string;
+          }
+        | {
+            kind: "matches";
+            /**
+             * An output, `CALL.OUTPUT`, `stderr()` or `CALL.stdout()`, then any `[index]` or `.member`.
+             */
+            output: string;
+            pattern: string;
+          }
+        | {
+            kind: "line_count";
+            /**
+             * An output, `CALL.OUTPUT`, `stderr()` or `CALL.stdout()`, then any `[index]` or `.member`.
+             */
+            output: string;
+            /**
+             * `--update` records it.
+             */
+            expected?: number;
+          }
+        | {
+            kind: "close_to";
+            /**
+             * An output, `CALL.OUTPUT`, `stderr()` or `CALL.stdout()`, then any `[index]` or `.member`.
+             */
+            output: string;
+            expected: number;
+            tolerance: number;
+          }
+        | {
+            kind: "defined";
+            /**
+             * An output, `CALL.OUTPUT`, `stderr()` or `CALL.stdout()`, then any `[index]` or `.member`.
+             */
+            output: string;
+            expected?: boolean;
+          }
+        | {
+            kind: "accuracy";
+            /**
+             * An output, `CALL.OUTPUT`, `stderr()` or `CALL.stdout()`, then any `[index]` or `.member`.
+             */
+            output: string;
+            /**
+             * A VCF. Tasks do not see it, unless an input names it too.
+             */
+            truth: {
+              $fixture: string;
+            };
+            /**
+             * A FASTA. It is needed to match haplotypes.
+             */
+            reference?: {
+              $fixture: string;
+            };
+            /**
+             * A BED. Only the variants that overlap it count.
+             */
+            regions?: {
+              $fixture: string;
+            };
+            /**
+             * The default is `haplotype` when both sides have genotypes.
+             */
+            match?: "haplotype" | "allele" | "sv";
+            /**
+             * The sample to score, where the output has several.
+             */
+            sample?: string;
+            /**
+             * Count only the truth alleles that this sample carries.
+             */
+            truth_sample?: string;
+            /**
+             * A truth record counts when its FILTER holds one of these; `*` is any. The default is `PASS` and `.`.
+             *
+             * @minItems 1
+             */
+            truth_filters?: string[];
+            /**
+             * A call counts when its FILTER holds one of these; `*` is any. The default is `PASS` and `.`.
+             *
+             * @minItems 1
+             */
+            query_filters?: string[];
+            /**
+             * Count every ALT whatever the genotypes, as som.py and truvari do. It cannot match haplotypes.
+             */
+            any_alt?: boolean;
+            /**
+             * Match haplotypes by any allele that a record carries.
+             */
+            ignore_zygosity?: boolean;
+            /**
+             * The field that ranks calls for the precision-recall curve, highest first. The default is QUAL.
+             */
+            curve_field?: string;
+            /**
+             * The largest size of each bin. The default is 5 and 15 for indels, and 99, 299, 999 and 9999 for SVs.
+             *
+             * @maxItems 50
+             */
+            size_bins?: number[];
+            /**
+             * The truth's allele-fraction field, such as `INFO/VAF`. Adds recall for each bin of it.
+             */
+            af_field?: string;
+            /**
+             * Where each allele-fraction bin after the first starts. The default is 0.05, 0.1, 0.2 and 0.5.
+             *
+             * @maxItems 50
+             */
+            af_bins?: number[];
+            /**
+             * SVs match only when closer than this. The default is 500.
+             */
+            refdist?: number;
+            /**
+             * How far to either side each breakend may lie. The default is 100.
+             */
+            bnddist?: number;
+            /**
+             * The least ratio of two SVs' sizes. The default is 0.7.
+             */
+            pctsize?: number;
+            /**
+             * The least similarity of two SVs' sequences; 0 for any. The default is 0.7.
+             */
+            pctseq?: number;
+            /**
+             * The least reciprocal overlap of two SVs. The default is 0.
+             */
+            pctovl?: number;
+            /**
+             * The smallest SV that can be missed or false. The default is 50.
+             */
+            sizemin?: number;
+            /**
+             * The smallest call that may match an SV. The default is 30, or a lower sizemin.
+             */
+            sizefilt?: number;
+            /**
+             * The largest SV that counts; -1 for no limit. The default is 50000.
+             */
+            sizemax?: number;
+            /**
+             * The largest symbolic SV whose sequence is taken from the reference. The default is 25000.
+             */
+            max_resolve?: number;
+            /**
+             * Whether an SV may match one of the other side, which is the default, or several.
+             */
+            pick?: "single" | "multi";
+            /**
+             * Let SVs of different types match.
+             */
+            typeignore?: boolean;
+            /**
+             * Do not let a duplication match an insertion.
+             */
+            no_dup_to_ins?: boolean;
+            /**
+             * Do not let a breakend match an end of a deletion, duplication or inversion.
+             */
+            no_decompose?: boolean;
+            /**
+             * Do not try rotations of an SV's sequence.
+             */
+            no_roll?: boolean;
+            /**
+             * @minItems 1
+             */
+            thresholds: {
+              type: "snv" | "indel" | "sv" | "all";
+              metric: "recall" | "precision" | "f1";
+              min: number;
+              /**
+               * A bin or a stratification's name. The default is `all`.
+               */
+              stratum?: string;
+              /**
+               * Judge the point estimate, which is the default, or the lower end of its 95% interval.
+               */
+              bound?: "point" | "lower";
+            }[];
+          }
+        | {
             kind: "content_digest";
             /**
-             * An output's name, then any `[index]` or `.member`.
+             * An output, `CALL.OUTPUT`, `stderr()` or `CALL.stdout()`, then any `[index]` or `.member`.
              */
             output: string;
             /**
@@ -1312,7 +3734,7 @@ export interface WdlTestOutput {
         | {
             kind: "vcf_digest";
             /**
-             * An output's name, then any `[index]` or `.member`.
+             * An output, `CALL.OUTPUT`, `stderr()` or `CALL.stdout()`, then any `[index]` or `.member`.
              */
             output: string;
             /**
@@ -1323,11 +3745,15 @@ export interface WdlTestOutput {
              * `--update` records it.
              */
             sha256?: string;
+            /**
+             * Each contig's records are together, by position. `--update` records it.
+             */
+            sorted?: true;
           }
         | {
             kind: "bam_digest";
             /**
-             * An output's name, then any `[index]` or `.member`.
+             * An output, `CALL.OUTPUT`, `stderr()` or `CALL.stdout()`, then any `[index]` or `.member`.
              */
             output: string;
             /**
@@ -1338,6 +3764,88 @@ export interface WdlTestOutput {
              * `--update` records it.
              */
             sha256?: string;
+            /**
+             * The order that the header declares, if the reads are in it. `--update` records it.
+             */
+            sort_order?: "coordinate" | "queryname" | "unsorted" | "not_as_declared";
+            /**
+             * The sample of each read group, by its ID. `--update` records it.
+             */
+            read_groups?: {
+              [k: string]: string | null;
+            };
+          }
+        | {
+            kind: "sam_digest";
+            /**
+             * An output, `CALL.OUTPUT`, `stderr()` or `CALL.stdout()`, then any `[index]` or `.member`.
+             */
+            output: string;
+            /**
+             * `--update` records it.
+             */
+            records?: number;
+            /**
+             * `--update` records it.
+             */
+            sha256?: string;
+            /**
+             * The order that the header declares, if the reads are in it. `--update` records it.
+             */
+            sort_order?: "coordinate" | "queryname" | "unsorted" | "not_as_declared";
+            /**
+             * The sample of each read group, by its ID. `--update` records it.
+             */
+            read_groups?: {
+              [k: string]: string | null;
+            };
+          }
+        | {
+            kind: "cram_digest";
+            /**
+             * An output, `CALL.OUTPUT`, `stderr()` or `CALL.stdout()`, then any `[index]` or `.member`.
+             */
+            output: string;
+            /**
+             * `--update` records it.
+             */
+            records?: number;
+            /**
+             * `--update` records it.
+             */
+            sha256?: string;
+            /**
+             * The order that the header declares, if the reads are in it. `--update` records it.
+             */
+            sort_order?: "coordinate" | "queryname" | "unsorted" | "not_as_declared";
+            /**
+             * The sample of each read group, by its ID. `--update` records it.
+             */
+            read_groups?: {
+              [k: string]: string | null;
+            };
+          }
+        | {
+            kind: "index";
+            /**
+             * An output, `CALL.OUTPUT`, `stderr()` or `CALL.stdout()`, then any `[index]` or `.member`.
+             */
+            output: string;
+            /**
+             * `--update` records it.
+             */
+            references?: number;
+            /**
+             * `--update` records it.
+             */
+            records?: number;
+          }
+        | {
+            kind: "not_empty";
+            /**
+             * An output, `CALL.OUTPUT`, `stderr()` or `CALL.stdout()`, then any `[index]` or `.member`.
+             */
+            output: string;
           }
         | {
             kind: "fails";
@@ -1364,12 +3872,33 @@ export interface WdlTestOutput {
       code: string;
       message: string;
       hint?: string;
+      /**
+       * A WDL file by its name in the source, or the fixture's file.
+       */
+      file?: string;
+      line?: number;
+      column?: number;
+      /**
+       * The text of that line of WDL.
+       */
+      source_line?: string;
+    }[];
+  }[];
+  /**
+   * The fixtures and cases that could not be run. They count as failed.
+   */
+  invalid?: {
+    name: string;
+    problems: {
+      code: string;
+      message: string;
+      hint?: string;
       file?: string;
       line?: number;
       column?: number;
     }[];
   }[];
-  plan_digest: string;
+  plan_digest?: string;
   plan?: {
     schema: "benchlock.wdl-test-plan.v1";
     benchlock_version: string;
@@ -1403,6 +3932,12 @@ export interface WdlTestOutput {
       id: string;
       version: string;
       /**
+       * Its values from a suite's matrix.
+       */
+      matrix?: {
+        [k: string]: unknown;
+      };
+      /**
        * Over the fixture as written: its inputs, pins and assertions.
        */
       fixture_digest: string;
@@ -1426,6 +3961,12 @@ export interface WdlTestOutput {
         [k: string]: string;
       };
       default_image: string | null;
+      /**
+       * The hash of the local copy that stands for each URL that the WDL names.
+       */
+      urls?: {
+        [k: string]: string;
+      };
       budgets: {
         /**
          * The most CPUs for one task.
@@ -1473,6 +4014,10 @@ export interface WdlTestOutput {
         input_bytes: number;
       };
       expects_failure: boolean;
+      /**
+       * Tasks see them, though no input names them.
+       */
+      unnamed_indexes?: string[];
     }[];
     /**
      * The revision that stands in for the fixtures' own sources.
@@ -1486,6 +4031,22 @@ export interface WdlTestOutput {
   };
   manifest_digest?: string;
   out?: string;
+  /**
+   * How many cases `--changed` left out.
+   */
+  unchanged?: number;
+  /**
+   * The tasks that no case runs. Absent when some cases are not selected, or are invalid.
+   */
+  untested_tasks?: {
+    file: string;
+    task: string;
+  }[];
+  suite?: {
+    file: string;
+    cases: string[];
+    data: string[];
+  };
 }
 
 /** Run WDL on fixtures in a sandbox, and check the outputs. */

@@ -20,6 +20,13 @@ inputs:
     description: Show the runs' file names and QC summaries, which can name samples.
     required: false
     default: "false"
+  accuracy:
+    description: Add a page of the comparisons' aggregate scores over time.
+    required: false
+    default: "false"
+  history-branch:
+    description: Add that page, with the history on this branch of `origin`. It can be repeated. One a line.
+    required: false
   store:
     description: The private folder that holds drafts, in place of the `store_root` setting.
     required: false
@@ -40,13 +47,13 @@ inputs:
   retention-days:
     description: How long the artifact is kept. The default is the repository's.
     required: false
-  accept:
-    description: The digests of changes that a maintainer accepts. Feed it from a repository variable.
-    required: false
   token:
     description: "Fetches the base commit (`contents: read`) and its baseline (`actions: read`)."
     required: false
     default: ${{ github.token }}
+  accept:
+    description: The digests of changes that a maintainer accepts, besides those in `.github/benchlock-accepted` on the base branch.
+    required: false
 outputs:
   out:
     description: The site's folder.
@@ -57,3 +64,4 @@ outputs:
 runs:
   using: node24
   main: main.cjs
+  post: ../post.cjs

@@ -12,15 +12,22 @@ inputs:
     description: Where a root that the plan names lies on this machine. One NAME=DIR a line.
     required: false
   isolation:
-    description: "The sandbox. `auto` tries Docker, Podman, then bubblewrap, and never falls to `none`. One of: auto,
-      docker, podman, bubblewrap, none."
+    description: "The sandbox. `auto` tries Docker, Podman, bubblewrap, then Apptainer, and never falls to `none`. One of:
+      auto, docker, podman, bubblewrap, apptainer, none."
     required: false
     default: auto
+  executor:
+    description: "Where steps run: on this machine, or each as a job of a Slurm cluster. One of: local, slurm."
+    required: false
+    default: local
   profile:
     description: "`strict` demands cgroup v2, AppArmor and a non-root user; `standard` uses them where present. One of:
       standard, strict."
     required: false
     default: standard
+  config:
+    description: The operator's settings. Without it, `./benchlock.json` is read when it exists.
+    required: false
   sign-key:
     description: "Sign the evidence with this Ed25519 or P-256 key: a PEM file or, from a CI secret, its text."
     required: false
@@ -45,6 +52,9 @@ inputs:
   baseline:
     description: An earlier run's evidence, for thresholds with `max_drop`.
     required: false
+  report:
+    description: A new folder for the verdict and its HTML and JUnit reports. The default is a temporary one.
+    required: false
   key:
     description: Demand that every frozen part is signed by this key.
     required: false
@@ -66,9 +76,12 @@ inputs:
     description: A ledger on a disk that outlives the job, in place of the branch.
     required: false
   token:
-    description: "Pushes to the ledger's branch, so it needs `contents: write`."
+    description: "Fetches the base commit (`contents: read`) and its baseline (`actions: read`)."
     required: false
     default: ${{ github.token }}
+  accept:
+    description: The digests of changes that a maintainer accepts, besides those in `.github/benchlock-accepted` on the base branch.
+    required: false
 outputs:
   status:
     description: The manifest's status, or `FAILED` when none was written.
@@ -84,6 +97,8 @@ outputs:
     description: The uploaded artifact's name.
   verdict:
     description: "`PASS` or `FAIL`, when the plan has a gate."
+  report:
+    description: The folder that holds `report.html`, `junit.xml` and `verdict.json`.
   ledger-head:
     description: The digest of the ledger's last entry.
   openings-left:

@@ -26,6 +26,9 @@ inputs:
   shard:
     description: Take the I-th of every N cases.
     required: false
+  changed:
+    description: Run only the cases whose WDL, imports, data, text or settings differ from this commit's.
+    required: false
   jobs:
     description: How many cases run at once. The default suits the machine.
     required: false
@@ -43,10 +46,14 @@ inputs:
     description: The operator's settings. Without it, `./benchlock.json` is read when it exists.
     required: false
   isolation:
-    description: "The sandbox. `auto` tries Docker, Podman, then bubblewrap, and never falls to `none`. One of: auto,
-      docker, podman, bubblewrap, none."
+    description: "The sandbox. `auto` tries Docker, Podman, bubblewrap, then Apptainer, and never falls to `none`. One of:
+      auto, docker, podman, bubblewrap, apptainer, none."
     required: false
     default: auto
+  executor:
+    description: "Where steps run: on this machine, or each as a job of a Slurm cluster. One of: local, slurm."
+    required: false
+    default: local
   profile:
     description: "`strict` demands cgroup v2, AppArmor and a non-root user; `standard` uses them where present. One of:
       standard, strict."
@@ -66,7 +73,7 @@ inputs:
     description: How long the artifact is kept. The default is the repository's.
     required: false
   accept:
-    description: The digests of changes that a maintainer accepts. Feed it from a repository variable.
+    description: The digests of changes that a maintainer accepts, besides those in `.github/benchlock-accepted` on the base branch.
     required: false
   token:
     description: "Fetches the base commit (`contents: read`) and its baseline (`actions: read`)."
@@ -74,7 +81,7 @@ inputs:
     default: ${{ github.token }}
 outputs:
   status:
-    description: "`PASSED`, `FAILED`, `CANCELLED` or `PLANNED`."
+    description: "`PASSED`, `FAILED`, `CANCELLED`, `PLANNED`, or `UNCHANGED` when `changed` left no case."
   plan-digest:
     description: The plan's digest.
   manifest-digest:

@@ -12,23 +12,30 @@ inputs:
     description: Where a root that the plan names lies on this machine. One NAME=DIR a line.
     required: false
   slot:
-    description: Fills a slot with an image digest or ID, an executable or a callset. One NAME=VALUE a line.
+    description: Fills a slot with an image digest or ID, an executable, a callset or a WDL file. One NAME=VALUE a line.
     required: false
   isolation:
-    description: "The sandbox. `auto` tries Docker, Podman, then bubblewrap, and never falls to `none`. One of: auto,
-      docker, podman, bubblewrap, none."
+    description: "The sandbox. `auto` tries Docker, Podman, bubblewrap, then Apptainer, and never falls to `none`. One of:
+      auto, docker, podman, bubblewrap, apptainer, none."
     required: false
     default: auto
+  executor:
+    description: "Where steps run: on this machine, or each as a job of a Slurm cluster. One of: local, slurm."
+    required: false
+    default: local
   profile:
     description: "`strict` demands cgroup v2, AppArmor and a non-root user; `standard` uses them where present. One of:
       standard, strict."
     required: false
     default: standard
+  config:
+    description: The operator's settings. Without it, `./benchlock.json` is read when it exists.
+    required: false
   sign-key:
     description: "Sign the evidence with this Ed25519 or P-256 key: a PEM file or, from a CI secret, its text."
     required: false
   only:
-    description: Run only this comparator.
+    description: Run only this comparator or, as `ID@SAMPLE`, only for that sample.
     required: false
   upload:
     description: Upload the evidence, less any file that may hold patient data.
@@ -41,7 +48,7 @@ inputs:
     description: How long the artifact is kept. The default is the repository's.
     required: false
   accept:
-    description: The digests of changes that a maintainer accepts. Feed it from a repository variable.
+    description: The digests of changes that a maintainer accepts, besides those in `.github/benchlock-accepted` on the base branch.
     required: false
   token:
     description: "Fetches the base commit (`contents: read`) and its baseline (`actions: read`)."

@@ -9,6 +9,9 @@ inputs:
     description: The manifest digest that the run printed.
     required: false
     default: none
+  sign-key:
+    description: "Sign the verdict and its reports with this Ed25519 or P-256 key: a PEM file or, from a CI secret, its text."
+    required: false
   dir:
     description: The evidence folder or, with `artifact`, where to download it.
     required: false
@@ -19,7 +22,7 @@ inputs:
     description: The plan's path, where its `run_id` does not identify it in the base commit.
     required: false
   accept:
-    description: The digests of changes that a maintainer accepts. Feed it from a repository variable.
+    description: The digests of changes that a maintainer accepts, besides those in `.github/benchlock-accepted` on the base branch.
     required: false
   token:
     description: "Fetches the base commit (`contents: read`) and its baseline (`actions: read`)."
@@ -28,6 +31,14 @@ inputs:
   baseline:
     description: An earlier run's evidence folder. In a pull request, the default is the base commit's artifact.
     required: false
+  baseline-wait:
+    description: How many minutes a `max_drop` waits for a run of the base commit that has not ended.
+    required: false
+    default: "30"
+  history-branch:
+    description: Gives the baseline when its artifact is gone, if the base commit has `.github/benchlock-history.pub`.
+    required: false
+    default: benchlock-history
   report:
     description: A new folder for the verdict and its HTML and JUnit reports. The default is a temporary one.
     required: false

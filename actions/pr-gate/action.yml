@@ -11,6 +11,10 @@ inputs:
   fixtures:
     description: "Fixtures to test: files, folders or patterns, one a line."
     required: false
+  only-changed:
+    description: In a pull request, run only the fixtures' cases that it affects. Other events run them all.
+    required: false
+    default: "false"
   config:
     description: The operator's settings. Without it, `./benchlock.json` is read when it exists.
     required: false
@@ -21,53 +25,59 @@ inputs:
     description: Where a root that the plan names lies on this machine. One NAME=DIR a line.
     required: false
   slot:
-    description: Fills a slot with an image digest or ID, an executable or a callset. One NAME=VALUE a line.
+    description: Fills a slot with an image digest or ID, an executable, a callset or a WDL file. One NAME=VALUE a line.
     required: false
   isolation:
-    description: "The sandbox. `auto` tries Docker, Podman, then bubblewrap, and never falls to `none`. One of: auto,
-      docker, podman, bubblewrap, none."
+    description: "The sandbox. `auto` tries Docker, Podman, bubblewrap, then Apptainer, and never falls to `none`. One of:
+      auto, docker, podman, bubblewrap, apptainer, none."
     required: false
     default: auto
+  executor:
+    description: "Where steps run: on this machine, or each as a job of a Slurm cluster. One of: local, slurm."
+    required: false
+    default: local
   profile:
     description: "`strict` demands cgroup v2, AppArmor and a non-root user; `standard` uses them where present. One of:
       standard, strict."
     required: false
     default: standard
   accept:
-    description: The digests of changes that a maintainer accepts. Feed it from a repository variable.
+    description: The digests of changes that a maintainer accepts, besides those in `.github/benchlock-accepted` on the base branch.
     required: false
   token:
     description: "Fetches the base commit (`contents: read`) and its baseline (`actions: read`)."
     required: false
     default: ${{ github.token }}
+  reuse:
+    description: An earlier run's evidence. Steps that finished there, and have not changed, are not run again. It can be
+      repeated. One a line.
+    required: false
+  baseline-wait:
+    description: How many minutes a `max_drop` waits for a run of the base commit that has not ended.
+    required: false
+    default: "30"
+  history-branch:
+    description: Gives the baseline when its artifact is gone, if the base commit has `.github/benchlock-history.pub`.
+    required: false
+    default: benchlock-history
+  upload:
+    description: Upload the evidence, less any file that may hold patient data.
+    required: false
+    default: "true"
+  retention-days:
+    description: How long the artifact is kept. The default is the repository's.
+    required: false
+  artifact-suffix:
+    description: Ends each artifact's name. Each job of a matrix needs its own.
+    required: false
 outputs:
   verdict:
     description: "`PASS` when every part passed, and otherwise `FAIL`."
-    value: ${{ steps.benchlock.outputs.verdict }}
+  out:
+    description: "The folder that holds the evidence: the fixtures' in `fixtures`, and each plan's in `plans/RUN_ID`."
+  report:
+    description: The folder that holds `fixtures/junit.xml`, and each gate's reports in `plans/RUN_ID`.
 runs:
-  using: composite
-  steps:
-    - if: inputs.wdl != '' || inputs.fixtures != ''
-      shell: bash
-      env:
-        MINIWDL_VERSION: auto
-        IMAGE_SOURCES: ""
-      run: bash "$GITHUB_ACTION_PATH/../setup/setup.sh"
-    - id: benchlock
-      shell: bash
-      env:
-        INPUT_PLANS: ${{ inputs.plans }}
-        INPUT_WDL: ${{ inputs.wdl }}
-        INPUT_FIXTURES: ${{ inputs.fixtures }}
-        INPUT_CONFIG: ${{ inputs.config }}
-        INPUT_IMAGES: ${{ inputs.images }}
-        INPUT_ROOT: ${{ inputs.root }}
-        INPUT_SLOT: ${{ inputs.slot }}
-        INPUT_ISOLATION: ${{ inputs.isolation }}
-        INPUT_PROFILE: ${{ inputs.profile }}
-        INPUT_ACCEPT: ${{ inputs.accept }}
-        INPUT_TOKEN: ${{ inputs.token }}
-      run: exec node "$GITHUB_ACTION_PATH/main.cjs"
-    - if: cancelled() || failure()
-      shell: bash
-      run: node "$GITHUB_ACTION_PATH/../../bin/benchlock.js" cleanup
+  using: node24
+  main: main.cjs
+  post: ../post.cjs

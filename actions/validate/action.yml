@@ -19,9 +19,10 @@ outputs:
   manifest-digest:
     description: The manifest's digest, for one plan with `out`.
   plans:
-    description: A JSON list of each valid plan's `plan`, `run_id`, `plan_digest` and `comparators`.
+    description: A JSON list of each valid plan's `plan`, `run_id`, `plan_digest`, `comparators` and any `samples`.
   matrix:
-    description: "For `strategy.matrix`: a job for each comparator of each plan, with `plan`, `run_id`, `only` and `number`."
+    description: "For `strategy.matrix`: a job for each comparator and sample of each plan, with `plan`, `run_id`, `only`
+      and `number`."
   plan-matrix:
     description: "For `strategy.matrix`: a job for each plan, with `plan` and `run_id`."
 runs:

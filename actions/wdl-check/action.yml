@@ -24,7 +24,7 @@ inputs:
     description: The operator's settings. Without it, `./benchlock.json` is read when it exists.
     required: false
   accept:
-    description: The digests of changes that a maintainer accepts. Feed it from a repository variable.
+    description: The digests of changes that a maintainer accepts, besides those in `.github/benchlock-accepted` on the base branch.
     required: false
   token:
     description: "Fetches the base commit (`contents: read`) and its baseline (`actions: read`)."

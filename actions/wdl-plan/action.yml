@@ -16,10 +16,14 @@ inputs:
     description: A workflow output that may be uploaded. All others count as patient data. It can be repeated. One a line.
     required: false
   isolation:
-    description: "The sandbox. `auto` tries Docker, Podman, then bubblewrap, and never falls to `none`. One of: auto,
-      docker, podman, bubblewrap, none."
+    description: "The sandbox. `auto` tries Docker, Podman, bubblewrap, then Apptainer, and never falls to `none`. One of:
+      auto, docker, podman, bubblewrap, apptainer, none."
     required: false
     default: auto
+  executor:
+    description: "Where steps run: on this machine, or each as a job of a Slurm cluster. One of: local, slurm."
+    required: false
+    default: local
   profile:
     description: "`strict` demands cgroup v2, AppArmor and a non-root user; `standard` uses them where present. One of:
       standard, strict."
@@ -29,7 +33,7 @@ inputs:
     description: The operator's settings. Without it, `./benchlock.json` is read when it exists.
     required: false
   accept:
-    description: The digests of changes that a maintainer accepts. Feed it from a repository variable.
+    description: The digests of changes that a maintainer accepts, besides those in `.github/benchlock-accepted` on the base branch.
     required: false
   token:
     description: "Fetches the base commit (`contents: read`) and its baseline (`actions: read`)."
@@ -37,7 +41,7 @@ inputs:
     default: ${{ github.token }}
 outputs:
   plan-digest:
-    description: The plan's digest. Pass it to `wdl-run` as `approve`, in a job behind a protected environment.
+    description: The plan's digest. Whoever has read the plan gives it to `wdl-run` as `approve`.
   fingerprint:
     description: Pass it to `wdl-run`, so that a refusal names what changed.
 runs:

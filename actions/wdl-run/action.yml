@@ -16,10 +16,14 @@ inputs:
     description: A workflow output that may be uploaded. All others count as patient data. It can be repeated. One a line.
     required: false
   isolation:
-    description: "The sandbox. `auto` tries Docker, Podman, then bubblewrap, and never falls to `none`. One of: auto,
-      docker, podman, bubblewrap, none."
+    description: "The sandbox. `auto` tries Docker, Podman, bubblewrap, then Apptainer, and never falls to `none`. One of:
+      auto, docker, podman, bubblewrap, apptainer, none."
     required: false
     default: auto
+  executor:
+    description: "Where steps run: on this machine, or each as a job of a Slurm cluster. One of: local, slurm."
+    required: false
+    default: local
   profile:
     description: "`strict` demands cgroup v2, AppArmor and a non-root user; `standard` uses them where present. One of:
       standard, strict."
@@ -33,6 +37,9 @@ inputs:
     required: true
   fingerprint:
     description: The plan's fingerprint, when it was made on another runs root. With it, a refusal names what changed.
+    required: false
+  resume:
+    description: An earlier run. Tasks that finished there, and have not changed, are not run again.
     required: false
   sign-key:
     description: "Sign the evidence with this Ed25519 or P-256 key: a PEM file or, from a CI secret, its text."
@@ -51,7 +58,7 @@ inputs:
     description: How long the artifact is kept. The default is the repository's.
     required: false
   accept:
-    description: The digests of changes that a maintainer accepts. Feed it from a repository variable.
+    description: The digests of changes that a maintainer accepts, besides those in `.github/benchlock-accepted` on the base branch.
     required: false
   token:
     description: "Fetches the base commit (`contents: read`) and its baseline (`actions: read`)."
