@@ -1,0 +1,1 @@
+"use strict";exports.id=9641,exports.ids=[9641],exports.modules={9641:((e,t,n)=>{n.r(t),n.d(t,{collectGarbageTask:()=>i});let r,i={name:`collect-garbage`,run(){r||=(process.getBuiltinModule(`node:v8`).setFlagsFromString(`--expose-gc`),process.getBuiltinModule(`node:vm`).runInNewContext(`gc`)),r?.()}}})};
