@@ -200,6 +200,12 @@ describe("comparators", () => {
     expect((await run("out")).codes).toEqual([]);
   });
 
+  test("are counted in the CLI's progress", async () => {
+    const { cwd } = meeting({ a: "sleep 12", b: "true" });
+    const { stderr } = await start(["execute", "plan.json", "--out", "out", "--isolation", "none"], { cwd });
+    expect(stderr).toContain("Comparators: 1 queued, 1 running, 0 done");
+  });
+
   test("stop when one fails, and only that one is blamed", async () => {
     const { run } = meeting({ a: "sleep 100", b: `${waitFor("a")}; exit 3` }, HALF);
     const { codes, json } = await run("out");

@@ -23,12 +23,12 @@ export async function main(installation: Installation): Promise<void> {
   });
   let progress: Host["progress"] | undefined;
   const host = createHost(installation, {
-    progress(label, total) {
+    progress(...meter) {
       // Opening standard error takes time, and a short command never writes to it.
       progress ??= process.stderr.isTTY
         ? progressBars(process.stderr)
         : progressLines((line) => process.stderr.write(`${line}\n`));
-      return progress(label, total);
+      return progress(...meter);
     },
     toolOutput: (text) => host.ci && process.stderr.write(quoteToolOutput(text)),
   });
