@@ -31,6 +31,14 @@ describe("genotypes", () => {
     ["a wrong zygosity is one FN and one FP", ["1 G A 0/1"], ["1 G A 1/1"], [0, 0, 1, 1, 1]],
     ["phase is ignored", ["1 G A 0|1", "3 C T 1|0"], ["1 GTC ATT 0/1"], [2, 1, 0, 0, 0]],
     ["a haploid call is homozygous", ["1 G A 1/1"], ["1 G A 1"], [1, 1, 0, 0, 0]],
+    [
+      "a tetraploid call is homozygous",
+      ["1 G A 1/1", "9 G T 0/1"],
+      ["1 G A 1/1/1/1", "9 G T 1/1/1/1"],
+      [1, 1, 1, 1, 1],
+    ],
+    ["or heterozygous", ["1 G A 1/1", "9 G T 0/1"], ["1 G A 0/0/0/1", "9 G T 0/0/0/1"], [1, 1, 1, 1, 1]],
+    ["and so is a tetraploid truth", ["1 G A 0/0/1/1", "9 G T 0/0/1/1"], ["1 G A 1/1", "9 G T 0/1"], [1, 1, 1, 1, 1]],
     ["a half call is heterozygous", ["1 G A 0/1", "9 G T 1/1"], ["1 G A ./1", "9 G T 1/."], [1, 1, 1, 1, 1]],
     ["a star changes nothing", ["1 G A 0/1"], ["1 G A,* 1/2"], [1, 1, 0, 0, 0]],
     ["1/2 is two heterozygous records", ["1 G A,T 1/2"], ["1 G T 0/1", "1 G A 0/1"], [1, 2, 0, 0, 0]],
@@ -51,6 +59,15 @@ describe("genotypes", () => {
     const result = await match(["1 G A 0/1", "9 GCA G 0/1"], ["1 G A 1/1", "13 ACA A 1/1"], { ignore_zygosity: true });
     expect([tally(result), result.genotypes_compared]).toEqual([[2, 2, 0, 0, 0], false]);
   });
+
+  it.each(["", ",<NON_REF>", ",<*>"])(
+    "place an insertion after its padding base, with the ALTs CGG%s",
+    async (more) => {
+      const falseCalls = async (end) =>
+        (await match(["1 G A 0/1"], [`3 C CGG${more} 0/1`], { regions: `c\t0\t${end}\n` })).row().fp;
+      expect([await falseCalls(3), await falseCalls(4)]).toEqual([0, 1]);
+    },
+  );
 
   it("of higher ploidy are matched by their alleles, and counted as such", async () => {
     const result = await match(["1 G A 0/1", "9 G T 0/1"], ["1 G A,C 0/1/2", "9 G C 0/0/1"]);

@@ -6,6 +6,7 @@ import { readLines } from "../../formats/lines.ts";
 import { overlaps, type Regions } from "../../formats/regions.ts";
 import { MATCHER_TRAITS } from "../matchers/traits.ts";
 import type { MatcherName } from "../options.ts";
+import { NO_ALLELE } from "../reading/letters.ts";
 import type { RecordType } from "../rows.ts";
 import { columnsOf } from "./table.ts";
 
@@ -50,7 +51,8 @@ export function placeOfLine(line: string, matcher: MatcherName) {
   const fields = line.split("\t");
   const [contig = "", position, ref = "", alts = "", , , type] = fields;
   const { keepsRecords, kind } = MATCHER_TRAITS[matcher];
-  const padded = keepsRecords && alts.split(",").every(([first]) => first === ref[0] || first === "*");
+  const padded =
+    keepsRecords && alts.split(",").every((alt) => alt[0] === ref[0] || alt[0] === "*" || NO_ALLELE.includes(alt));
   const statedEnd = fields[columnsOf(kind).indexOf("END")];
   const start = Number(position) - (padded ? 0 : 1);
   const end = statedEnd === undefined ? Number(position) - 1 + ref.length : Number(statedEnd);

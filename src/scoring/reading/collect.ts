@@ -191,7 +191,8 @@ export class Collector implements VcfVisitor {
 
   #isPadded({ bytes, refStart, refEnd }: VcfRecord, alts: number): boolean {
     for (let alt = 0, start = refEnd + 1; alt < alts; start = this.#ends[alt++]! + 1)
-      if (bytes[start] !== STAR && BASE[bytes[start]!] !== BASE[bytes[refStart]!]) return false;
+      if (this.#states[alt] !== NO_VARIANT && bytes[start] !== STAR && BASE[bytes[start]!] !== BASE[bytes[refStart]!])
+        return false;
     return true;
   }
 }

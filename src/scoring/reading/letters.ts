@@ -25,10 +25,13 @@ export function standsFor(inReference: number, inRef: number): boolean {
   return bases !== undefined && `${bases}N`.includes(String.fromCharCode(inRef));
 }
 
+/** The ALTs that stand for no change. A gVCF has one on every record. */
+export const NO_ALLELE = [".", "*", "<*>", "<NON_REF>", "<X>"];
+
 /** What an ALT is that is not a run of bases; undefined when it is no allele at all. */
 export function kindOfAlt(record: VcfRecord, start: number, end: number): number | undefined {
   const alt = record.bytes.toString("latin1", start, end);
-  if ([".", "*", "<*>", "<NON_REF>", "<X>"].includes(alt)) return NO_VARIANT;
+  if (NO_ALLELE.includes(alt)) return NO_VARIANT;
   // A deletion covers part of the allele. Where the rest is REF's, the deletion's own record says all there is.
   const [, before, after] = /^(\w*)\*+(\w*)$/.exec(alt.toUpperCase()) ?? [];
   if (before === undefined) return /[[\]]|^\.\w+$|^\w+\.$|<.+>/.test(alt) ? SYMBOLIC : undefined;
