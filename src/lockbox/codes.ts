@@ -8,6 +8,7 @@ export const problem = defineProblems({
   sealed_file_damaged: ["check", "A sealed file does not decrypt to the pinned bytes."],
   plan_not_sealed: ["usage", "A lockbox command was given a plan that `seal` has not been run on."],
   evaluator_slot: ["usage", "A lockbox's evaluator is a slot, which anyone could fill."],
+  regions_differ: ["usage", "Two samples of a lockbox share a truth, and not their regions."],
   seal_broken: ["check", "The evaluation, its inputs or the `lockbox` block changed after `seal`."],
   too_many_callsets: ["check", "The plan has more comparators than it had when it was sealed."],
   truth_readable: ["check", "A sealed file's plaintext is still readable where the callers run."],

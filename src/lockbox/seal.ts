@@ -1,4 +1,5 @@
 import { lstatSync, renameSync, rmSync } from "node:fs";
+import { basisOf } from "../comparison/evaluation/policy.ts";
 import { rehearseScoring } from "../comparison/evaluation/scores.ts";
 import type { Locations } from "../comparison/inputs/locations.ts";
 import { hostPath } from "../comparison/inputs/locations.ts";
@@ -48,7 +49,7 @@ export async function seal(host: Host, document: PlanDocument, options: SealOpti
   const plan = resolvePlan(document);
   const { recipients, ledger, max_openings, min_stratum } = options;
   const { value } = plan;
-  failIfAny([...recipientProblems(recipients), ...slotProblems(plan)]);
+  failIfAny([...recipientProblems(recipients), ...slotProblems(plan), ...sharedTruthProblems(plan)]);
   const files = secretFiles(plan, options);
   const pinned = await readProven(host, plan, options, files);
   const secrets = files.map(({ id }) => pinned.file(id));
@@ -86,6 +87,20 @@ function slotProblems({ evaluators, locate }: ResolvedPlan): Problem[] {
   return slotsOf(select([], [], evaluators)).map((slot) =>
     problem("evaluator_slot", `The evaluator is the slot ${quote(slot)}.`, details),
   );
+}
+
+/** Totals always leave the lockbox, so the difference of two would count the few variants between their regions. */
+function sharedTruthProblems({ samples, locate }: ResolvedPlan): Problem[] {
+  const bases = samples.map(({ id = "", plan }) => ({ id, ...basisOf(plan) }));
+  return bases.flatMap(({ id, truth, regions }, index) => {
+    const other = bases
+      .slice(0, index)
+      .find((it) => it.regions !== regions && it.truth.some((pin) => truth.includes(pin)));
+    if (!other) return [];
+    const message = `The samples ${quote(other.id)} and ${quote(id)} share a truth and not their regions, so their counts would tell what lies in only one.`;
+    const hint = "Bind the same BEDs for both. If they are two people in one VCF, give each a truth file of its own.";
+    return [problem("regions_differ", message, { ...locate(["samples", index]), hint })];
+  });
 }
 
 /** Checks the pins and the regions, and rehearses the scoring, while a mistake can be shown and costs no opening. */

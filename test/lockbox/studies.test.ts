@@ -77,6 +77,39 @@ describe("a study in a lockbox", () => {
     expect(box.openings()).toBe(0);
   });
 
+  test("is not sealed when samples share a truth and not their regions, as their counts' difference is a stratum", async () => {
+    const sealedWith = (regions) =>
+      sealedStudy((plan) => (plan.samples[1].bindings.confident_bed = "a2_bed"), { "data/a2.bed": regions });
+    await expect(sealedWith("chr1\t0\t9\nchr1\t10\t200\n")).rejects.toThrow(/regions_differ/);
+    expect((await sealedWith(STUDY_FILES["data/a.bed"])).openings()).toBe(0);
+  });
+
+  test("holds each callset's strata against the column of the truth that it picks", async () => {
+    const [ofP, ofQ] = [every(10, 20), every(202, 18)];
+    const pair = genotyped([...ofP.map((at) => [at, "0/1\t0/0"]), ...ofQ.map((at) => [at, "0/0\t0/1"])], "P\tQ");
+    // They are apart where P's truth lies, and share all but two of Q's variants.
+    const beds = {
+      "data/left.bed": "chr1\t0\t37\nchr1\t200\t250\n",
+      "data/right.bed": "chr1\t37\t67\nchr1\t205\t255\n",
+    };
+    const box = await sealedStudy(
+      (plan) => {
+        plan.samples = [{ ...plan.samples[0], group: undefined }];
+        plan.comparators = ["P", "Q"].map((sample) => ({ ...plan.comparators[0], id: sample, sample }));
+        plan.evaluation.strata = { left: "left_bed", right: "right_bed" };
+      },
+      {
+        ...beds,
+        "data/a.bed": "chr1\t0\t300\n",
+        "data/a.truth.vcf": pair,
+        "data/a1.vcf": pair.replaceAll("PASS", "."),
+      },
+    );
+    const { rows } = readJson((await box.evaluate([await box.freeze()])).out, "scores.json");
+    const shown = rows.filter((row) => row.sample === "A1" && row.type === "snv" && row.stratum !== "all");
+    expect(shown.map((row) => `${row.callset} ${row.stratum}`)).toEqual(["P left", "P right", "Q left"]);
+  });
+
   describe("shows a stratum", () => {
     const shown = async (strata, truthOfB) => {
       const beds = Object.fromEntries(Object.entries(strata).map(([name, bed]) => [`data/${name}.bed`, bed]));

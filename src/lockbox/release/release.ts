@@ -1,3 +1,4 @@
+import { ok } from "node:assert";
 import { join } from "node:path";
 import * as z from "zod";
 import type { Evaluated } from "../../comparison/evaluation/evaluate.ts";
@@ -5,19 +6,21 @@ import type { PinnedInputs } from "../../comparison/inputs/pinned-inputs.ts";
 import { strataBeds } from "../../comparison/inputs/strata.ts";
 import type { ResolvedPlan } from "../../comparison/plan/resolve.ts";
 import { manifestFields } from "../../comparison/run/claims.ts";
-import { type Journal, journalSchema } from "../../comparison/run/journal.ts";
+import { type Journal, journalSchema, keyOf } from "../../comparison/run/journal.ts";
 import { LAYOUT } from "../../comparison/run/layout.ts";
 import type { Run, RunResult } from "../../comparison/run/run.ts";
 import { formatRecord } from "../../core/document.ts";
+import { groupsOf } from "../../core/groups.ts";
 import type { Problem } from "../../core/problems.ts";
 import type { Recorder, SandboxClaims } from "../../evidence/recorder.ts";
+import type { Regions } from "../../formats/regions.ts";
 import { matcherOf } from "../../scoring/options.ts";
 import { scoresSchema } from "../../scoring/scores.ts";
 import type { FrozenCallset } from "../callsets/frozen.ts";
 import type { Standing } from "../ledger/openings.ts";
 import { lockboxOf } from "../sealing/terms.ts";
 import { releasedScores } from "./released-scores.ts";
-import { type TruthCells, truthCells } from "./truth-cells.ts";
+import { revealingRows, truthCells } from "./truth-cells.ts";
 
 /** All that leaves the lockbox of what was learnt from the truth. */
 export const releaseSchema = z.strictObject({
@@ -43,26 +46,41 @@ export interface Evaluation extends RunResult {
 }
 
 export async function releasedFrom(
-  { plan, journal, evidence }: Run,
+  run: Run,
   pinned: PinnedInputs,
   { scores, evaluations }: Evaluated,
 ): Promise<z.output<typeof releaseSchema>> {
+  const { plan, journal } = run;
   const strata = new Map([...strataBeds(plan, pinned)].map(([name, { regions }]) => [name, regions]));
   const regions = { regions: journal.regions, samples: journal.samples };
   if (!scores) return regions;
-  const cells = new Map<string | undefined, TruthCells>();
-  // One stratification overlaps no other, so it needs no cells.
-  for (const { id } of strata.size > 1 ? plan.samples : []) {
-    // Every callset's table lists the same truth.
-    const table = evaluations.find(({ sample_id }) => sample_id === id)?.outputs.find(({ role }) => role === "alleles");
-    if (table && plan.builtin)
-      cells.set(
-        id,
-        await truthCells({ ...table, path: join(evidence.root, table.path) }, strata, matcherOf(plan.builtin)),
-      );
-  }
   const minimum = lockboxOf(plan).min_stratum;
-  return { ...regions, scores: releasedScores(scoresSchema.parse(scores), plan.value, strata, cells, minimum) };
+  const revealing = await revealingByCallset(run, evaluations, strata, minimum);
+  return { ...regions, scores: releasedScores(scoresSchema.parse(scores), plan.value, strata, revealing, minimum) };
+}
+
+/** A callset's column also picks the truth's, so only the callsets of one sample and column share a truth. */
+async function revealingByCallset(
+  { plan, evidence }: Run,
+  evaluations: Evaluated["evaluations"],
+  strata: ReadonlyMap<string, Regions>,
+  minimum: number,
+): Promise<Map<string, string[]>> {
+  const revealing = new Map<string, string[]>();
+  // One stratification overlaps no other.
+  if (!plan.builtin || strata.size < 2) return revealing;
+  for (const alike of groupsOf(plan.comparators, ({ sample_id, declared }) => [sample_id, declared.sample])) {
+    const table = evaluations.find((it) => keyOf(it) === alike[0].key)?.outputs.find(({ role }) => role === "alleles");
+    ok(table, "The built-in evaluator left no table.");
+    const cells = await truthCells(
+      { ...table, path: join(evidence.root, table.path) },
+      strata,
+      matcherOf(plan.builtin),
+    );
+    const rows = revealingRows([...strata.keys()], cells, minimum);
+    for (const { key } of alike) revealing.set(key, rows);
+  }
+  return revealing;
 }
 
 /** Writes the evidence from `opening` alone, so that nothing else that the evaluation touched can get into it. */

@@ -1,41 +1,34 @@
 import type { Plan } from "../../comparison/plan/schema.ts";
+import { keyOf } from "../../comparison/run/journal.ts";
 import { intersect, type Regions } from "../../formats/regions.ts";
 import { findRow, POOL, type Row } from "../../scoring/rows.ts";
 import { type LeftOut, type SampleScores, type Scores, samplesOf, unscorableTruth } from "../../scoring/scores.ts";
 import type { ThresholdFields } from "../../scoring/thresholds.ts";
-import { safeTogether } from "./overlaps.ts";
 import { binKind, binsApart, type Disjoint, suppress } from "./suppression.ts";
-import type { TruthCells } from "./truth-cells.ts";
 
 /**
  * The scores that may leave a lockbox, field by field, so that a field added to `Scores` stays inside until it is named
- * here. `strata` are the regions of the built-in evaluator's stratifications, and `cells` how each sample's truth lies in them.
+ * here. `strata` are the regions of the built-in evaluator's stratifications, and `revealing` each callset's `revealingRows`.
  */
 export function releasedScores(
   scores: Scores,
   plan: Plan,
   strata: ReadonlyMap<string, Regions>,
-  cells: ReadonlyMap<string | undefined, TruthCells>,
+  revealing: ReadonlyMap<string, readonly string[]>,
   minimum: number,
 ): Scores {
   // A third-party evaluator chooses its strata's names, and could put anything into them.
   const thresholds: readonly ThresholdFields[] = plan.gate?.thresholds ?? [];
   const named = new Set(["all", ...strata.keys(), ...thresholds.map(({ stratum }) => stratum)]);
   const disjoint = disjointness(strata);
-  const rowsOf = ({ sample, rows, callsets }: SampleScores) => {
-    const ofSample = cells.get(sample);
-    const revealing = new Set(ofSample && revealingRows([...strata.keys()], ofSample, minimum));
-    const safe = rows.filter(
-      ({ type, stratum }) => (named.has(stratum) || binKind(stratum)) && !revealing.has(`${type} ${stratum}`),
-    );
-    return callsets.flatMap(({ callset }) =>
-      suppress(
-        safe.filter((row) => row.callset === callset),
-        minimum,
-        disjoint,
-      ),
-    );
-  };
+  const rowsOf = ({ sample, rows, callsets }: SampleScores) =>
+    callsets.flatMap(({ callset }) => {
+      const hidden = new Set(revealing.get(keyOf({ id: callset, sample_id: sample })));
+      const isSafe = ({ type, stratum }: Row) =>
+        (named.has(stratum) || binKind(stratum)) && !hidden.has(`${type} ${stratum}`);
+      const safe = rows.filter((row) => row.callset === callset && isSafe(row));
+      return suppress(safe, minimum, disjoint);
+    });
   const { evaluator, genotypes_compared } = scores;
   const rows = samplesOf(scores).flatMap(rowsOf);
   if (!("samples" in scores))
@@ -65,18 +58,6 @@ function releasedLeftOut({ confident_bases, truth_variants }: LeftOut, minimum: 
   return confident_bases > 0 && truth_variants !== null && truth_variants < minimum
     ? { confident_bases, truth_variants: null, truth_variants_at_most: minimum - 1 }
     : { confident_bases, truth_variants };
-}
-
-/** Each type and stratification that would, with the larger ones, give a few variants away. */
-function revealingRows(names: readonly string[], cells: TruthCells, minimum: number): string[] {
-  return Object.entries(cells).flatMap(([type, typed]) => {
-    const sites = new Map(
-      names.map((name) => [name, typed.reduce((sum, it) => sum + (it.strata.has(name) ? it.count : 0), 0)]),
-    );
-    const largestFirst = names.toSorted((a, b) => (sites.get(b) ?? 0) - (sites.get(a) ?? 0));
-    const safe = safeTogether(largestFirst, typed, minimum);
-    return names.filter((name) => !safe.includes(name)).map((name) => `${type} ${name}`);
-  });
 }
 
 function disjointness(strata: ReadonlyMap<string, Regions>): Disjoint {
