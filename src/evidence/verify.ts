@@ -54,7 +54,8 @@ export function readEvidence(root: string): Evidence {
   const names = readdirSync(root).filter((name) => lstatSync(join(root, name), { throwIfNoEntry: false })?.isFile());
   const name = [COMPARISON_MANIFEST, MANIFEST].find((candidate) => names.includes(candidate));
   if (!name) {
-    const hint = "Name the folder that was given as --out. A run that was killed writes no manifest.";
+    const hint =
+      "Name the folder that was given as --out or, for `compare`, `evidence` inside it. A run that was killed writes no manifest.";
     fail(problem("manifest_missing", "The folder holds no manifest.", { file: root, hint }));
   }
   const bytes = readBounded(join(root, name), MAX_RECORD_BYTES, { noFollow: true });
