@@ -200,6 +200,14 @@ describe("a study's plan", () => {
       },
       "gate_form",
     ],
+    [
+      "a threshold on the agreement of a callset with its bytes under another name",
+      (plan) => {
+        plan.inputs.a2.path = "data/a1.vcf";
+        plan.gate.thresholds = [{ type: "snv", metric: "agreement", min: 1 }];
+      },
+      "gate_form",
+    ],
     ["a sample with no truth", (plan) => delete plan.samples[1].bindings.truth_vcf, "missing_field"],
     ["a sample that does not say what a name means", (plan) => delete plan.samples[1].inputs, "plan_input_unknown"],
     ["a misspelt name", (plan) => (plan.samples[1].inputs.cals = "a2"), "sample_input_unused"],

@@ -96,7 +96,6 @@ export const commandFields = {
 };
 
 export type Location = { path: string; root?: string };
-export type PinnedFile = z.output<typeof pinnedFileSchema>;
 export type Slot = z.output<typeof slotSchema>;
 export type Token = z.output<typeof tokenSchema>;
 export type Tool = z.output<typeof toolSchema>;

@@ -8,6 +8,11 @@ import type { Plan } from "../schema.ts";
 /** A broken rule, and the value in the plan that breaks it. */
 export type Finding = readonly [at: JsonPath, problem: Problem];
 
+/** Tells one file from another: by its bytes or, until it is pinned, by its input's name. */
+export function identityOf(plan: Plan, id: string, pin = own(plan.inputs, id)?.sha256): string {
+  return /^[0-9a-f]{64}$/.exec(pin ?? "")?.[0] ?? id;
+}
+
 export function inputFindings(plan: Plan, ids: readonly string[], at: JsonPath): Finding[] {
   const hint = `\`inputs\` has ${some(Object.keys(plan.inputs), 10) || "nothing"}.`;
   return ids

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { problem as coreProblem } from "../../../core/codes.ts";
 import { distinctBy } from "../../../core/groups.ts";
 import { formatPath, type JsonPath } from "../../../core/json.ts";
-import { own, quote } from "../../../core/text.ts";
+import { quote } from "../../../core/text.ts";
 import { problem } from "../../codes.ts";
 import type { Comparator } from "../../comparators/comparator.ts";
 import { allCommands, comparatorOf } from "../../comparators/index.ts";
@@ -11,7 +11,7 @@ import { evaluatorCommands } from "../commands.ts";
 import { type SamplePlan, samplePlans } from "../samples.ts";
 import type { Plan } from "../schema.ts";
 import { commandFindings, toolPinFindings } from "./commands.ts";
-import type { Finding } from "./finding.ts";
+import { type Finding, identityOf } from "./finding.ts";
 import { gateFindings, gateWarnings } from "./gate.ts";
 import { outputFindings } from "./outputs.ts";
 import { bindingAt, bindingFindings, twinFindings, unusedNameFindings } from "./samples.ts";
@@ -112,17 +112,18 @@ function idFindings(field: "comparators" | "samples", named: readonly { id: stri
 
 /** Each file is read once and in one format, so no BED can be the reference or the table under any name. */
 function regionFindings(plan: Plan, view: SamplePlan): Finding[] {
-  const identity = (id: string, pin = own(plan.inputs, id)?.sha256) => /^[0-9a-f]{64}$/.exec(pin ?? "")?.[0] ?? id;
   const table = strataTableOf(plan);
   const others = new Map([
-    ...(table ? [[identity(table), "the table of stratifications"] as const] : []),
-    [identity(plan.bindings.reference_fasta), "the reference FASTA"],
+    ...(table ? [[identityOf(plan, table), "the table of stratifications"] as const] : []),
+    [identityOf(plan, plan.bindings.reference_fasta), "the reference FASTA"],
   ]);
   const beds = [
     ...BED_ROLES.filter((role) => role in view.bindings).flatMap((role) =>
-      boundInputs(view, role).map((id) => [bindingAt(plan, view, role), identity(id)] as const),
+      boundInputs(view, role).map((id) => [bindingAt(plan, view, role), identityOf(plan, id)] as const),
     ),
-    ...strataOf(plan).flatMap(({ at, input, sha256 }) => (sha256 ? [[at, identity(input, sha256)] as const] : [])),
+    ...strataOf(plan).flatMap(({ at, input, sha256 }) =>
+      sha256 ? [[at, identityOf(plan, input, sha256)] as const] : [],
+    ),
   ];
   return beds
     .filter(([, bed]) => others.has(bed))

@@ -8,7 +8,7 @@ import { evaluatorCommands } from "../commands.ts";
 import { replicatePairs, type SamplePlan, samplePlans } from "../samples.ts";
 import type { Plan } from "../schema.ts";
 import { namesUsed } from "../tokens.ts";
-import { type Finding, inputFindings } from "./finding.ts";
+import { type Finding, identityOf, inputFindings } from "./finding.ts";
 
 /** Where the plan binds a role for one of its samples. */
 export function bindingAt({ samples = [] }: Plan, { sample }: SamplePlan, role: string): JsonPath {
@@ -71,7 +71,7 @@ export function unusedNameFindings(plan: Plan, written: readonly Comparator[]): 
 /** Two replicates of the same data agree whatever the caller does, so a threshold on that could not fail. */
 export function twinFindings(plan: Plan): Finding[] {
   const dataOf = ({ declared, callsetInputs, analysisInputs }: Comparator) =>
-    String([declared.sample, callsetInputs, analysisInputs]);
+    String([declared.sample, ...[...callsetInputs, ...analysisInputs].map((id) => identityOf(plan, id))]);
   const thresholds = (plan.gate?.thresholds ?? []).filter((it) => it.metric === "agreement");
   const samples = samplePlans(plan).map((view, index) => ({ ...view.sample, index, comparators: comparatorsOf(view) }));
   return replicatePairs(samples).flatMap(({ group, first, second }) =>
