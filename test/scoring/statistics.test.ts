@@ -25,6 +25,7 @@ const limit = (rows) => detectionLimits(rows).map(({ fraction }) => fraction);
 describe("the limit of detection", () => {
   test.each([
     ["is where the reliable bins start", [POOR, GOOD, GOOD, GOOD], 0.05],
+    ["is never 0, which no variant can show", [GOOD, GOOD, GOOD, GOOD], 0.05],
     ["is not a good bin below a poor one", [GOOD, GOOD, POOR, GOOD], 0.5],
     ["is not reached when the highest bin is poor", [GOOD, GOOD, GOOD, POOR], null],
     ["passes over empty bins, and is never one", [EMPTY, GOOD, EMPTY, EMPTY], 0.05],

@@ -11,7 +11,7 @@ export const detectionLimitSchema = z.strictObject({
     .number()
     .nullable()
     .describe("From here up, the lower bound of recall is at least 0.95 in every bin. Null when no bin gets there."),
-  stratum: z.string().optional().describe("The bin that starts at `fraction`, whose row has its recall and interval."),
+  stratum: z.string().optional().describe("The lowest bin that gets there, whose row has its recall and interval."),
 });
 
 export type DetectionLimit = z.output<typeof detectionLimitSchema>;
@@ -26,7 +26,8 @@ export function detectionLimits(rows: readonly Row[]): DetectionLimit[] {
     if (!total || bins.length === 0) return [];
     const { sample, callset, type } = total;
     const lowest = lowestReliable(bins, sites(total));
-    return [{ sample, callset, type, fraction: lowest?.from ?? null, stratum: lowest?.stratum }];
+    // All of the first bin's variants may lie just under its end, so nothing lower than that is shown.
+    return [{ sample, callset, type, fraction: lowest ? lowest.from || lowest.to : null, stratum: lowest?.stratum }];
   });
 }
 

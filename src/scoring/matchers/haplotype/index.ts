@@ -35,27 +35,21 @@ function matchHaplotypes(contig: Contig, { ignore_zygosity }: MatchingOptions): 
 }
 
 /**
- * Right alleles are enough in a group with a truth record that has no genotype. A call that has none gains nothing by
- * that. With a record of higher ploidy, the sides must also agree on whether they are homozygous.
+ * Right alleles are enough in a group with a record of higher ploidy, or with a truth record that has no genotype.
+ * A call that has none gains nothing by that.
  */
 function excuseGenotypes({ truth, query, groupCount }: Matching): void {
+  const excused = new Uint8Array(groupCount);
   const each = (side: Side, visit: (record: number, group: number) => void) => {
     const { outcomes, groups } = side;
     for (let record = 0; record < outcomes.length; record++)
       if ((outcomes[record]! & OUTCOME) === WRONG_GENOTYPE) visit(record, groups[record]!);
   };
-  const [ours, theirs, unknown] = [new Uint8Array(groupCount), new Uint8Array(groupCount), new Set<number>()];
-  each(query, (record, group) => (theirs[group]! |= query.variants.flags[record]! & (ZYGOSITY | POLYPLOID)));
-  each(truth, (record, group) => {
-    ours[group]! |= truth.variants.flags[record]! & (ZYGOSITY | POLYPLOID);
-    if (!(truth.variants.flags[record]! & ZYGOSITY)) unknown.add(group);
-  });
-  const isExcused = (group: number) =>
-    unknown.has(group) ||
-    ((ours[group]! | theirs[group]!) & POLYPLOID && !((ours[group]! ^ theirs[group]!) & ZYGOSITY));
+  each(truth, (record, group) => (excused[group]! |= truth.outcomes[record]! & BY_ALLELES));
+  each(query, (record, group) => (excused[group]! |= query.variants.flags[record]! & POLYPLOID));
   for (const side of [truth, query])
     each(side, (record, group) => {
-      if (isExcused(group)) side.outcomes[record] = (side.outcomes[record]! & ~OUTCOME) | MATCHED;
+      if (excused[group]) side.outcomes[record] = (side.outcomes[record]! & ~OUTCOME) | MATCHED;
     });
 }
 
@@ -79,7 +73,7 @@ function detect(contig: Contig, options: MatchingOptions): Matching {
     if (outcome === MATCHED) called.set(query.groups[at]!, query.variants.flags[at]!);
   for (const [at, outcome] of truth.outcomes.entries()) {
     const [ours, theirs] = [truth.variants.flags[at]!, called.get(truth.groups[at]!)!];
-    const compared = !options.ignore_zygosity && ours & ZYGOSITY;
+    const compared = !options.ignore_zygosity && ours & ZYGOSITY && !((ours | theirs) & POLYPLOID);
     if (!spelt.has(truth.variants.origins[at]!)) {
       if (outcome === MATCHED && compared && (ours ^ theirs) & ZYGOSITY) truth.outcomes[at] = WRONG_GENOTYPE;
     } else if (outcome === UNMATCHED) {
