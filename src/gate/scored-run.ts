@@ -6,6 +6,7 @@ import type { Digest } from "../core/digest.ts";
 import { parseRecord } from "../core/document.ts";
 import { decodeText } from "../core/files.ts";
 import type { Host } from "../core/host.ts";
+import { refuseDeepRecord } from "../core/json-depth.ts";
 import { fail } from "../core/problems.ts";
 import { problem as evidenceProblem } from "../evidence/codes.ts";
 import { type Evidence, readEvidenceFile, verifyEvidence } from "../evidence/verify.ts";
@@ -36,9 +37,20 @@ export function scoredRunOf(evidence: Evidence, parse = parsePlan): ScoredRun {
     fail(
       evidenceProblem("manifest_invalid", "The plan in the evidence is not the one that the manifest names.", { file }),
     );
-  const scores = parseScores(scoreBytes, join(dir, LAYOUT.scores));
+  const scores = parseRecorded(scoreBytes, join(dir, LAYOUT.scores));
   if ("samples" in scores) return { evidence, plan, scores };
   return { evidence, plan, scores: { ...scores, callsets: withColumns(plan.value, scores.callsets) } };
+}
+
+/** benchlock wrote these bytes, so the strict reader, which is ten times slower, is needed only to place a mistake. */
+function parseRecorded(bytes: Buffer, file: string): Scores {
+  const text = decodeText(bytes, file);
+  refuseDeepRecord(text, { file });
+  try {
+    return scoresSchema.parse(JSON.parse(text));
+  } catch {
+    return parseScores(bytes, file);
+  }
 }
 
 export function parseScores(bytes: Buffer, file: string): Scores {

@@ -58,7 +58,7 @@ export async function appendRuns(
 /** A study with every stratum has megabytes of rows, so a line keeps those that a `max_drop` could ask for. */
 function formatLine({ scores, ...fields }: RunRecord, key?: KeyObject): string {
   const rows = scores.rows.filter(({ stratum }) => fields.strata.includes(stratum));
-  const run = { ...fields, scores: { ...scores, rows, curves: undefined } };
+  const run = { ...fields, scores: { ...scores, rows } };
   return canonicalJson({ run, signature: key && signPayload(payloadOf(run), key).toString("base64") });
 }
 

@@ -27,6 +27,6 @@ export function recordOf({ evidence, plan, scores }: ScoredRun): RunRecord {
     plan_digest: plan.digest,
     provenance: evidence.manifest.provenance,
     strata: [...new Set(["all", ...gated])],
-    scores,
+    scores: { ...scores, curves: undefined },
   };
 }
