@@ -2,7 +2,10 @@ import { chmodSync, cpSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { describe, expect, test } from "vitest";
 import { listFolder } from "../src/core/tree.ts";
+import { fileLedger } from "../src/evidence/ledger/file.ts";
 import { readSources } from "../src/evidence/reuse-source.ts";
+import { readVerifyingKey } from "../src/evidence/signing-keys.ts";
+import { readBranch } from "../src/gate/history/branch.ts";
 import { budgetOf, parseLedger } from "../src/lockbox/ledger/entries.ts";
 import { runPlanSchema } from "../src/wdl/runs/plan-schema.ts";
 import { benchlock, succeed } from "./support/cli.ts";
@@ -48,6 +51,14 @@ describe("in version 1", () => {
     const gated = await open("gate", "comparison");
     expect(gated).toMatchObject({ verdict: "PASS", changes: [{ missed: { alleles: ["chr1:120 C>A"] } }] });
     expect(gated.rows).toContainEqual(SNVS);
+  });
+
+  test("a history's line is read, and its signature holds", async () => {
+    const { cwd } = stored();
+    const key = readVerifyingKey(join(cwd, "history/history.pub"));
+    const [{ record }] = await readBranch(fileLedger(join(cwd, "history/history.jsonl")), key);
+    expect(record).toMatchObject({ plan_digest: PLAN, provenance: { started_at: expect.stringMatching(/^2027-/) } });
+    expect(record.scores.rows).toContainEqual(SNVS);
   });
 
   test("a sealed plan is frozen, and its stored part is verified", async () => {

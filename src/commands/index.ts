@@ -81,4 +81,4 @@ export const GROUPS: Record<string, string> = {
 };
 
 /** Commands that mostly read large files. A thread for them starts while their own code loads. */
-export const THREADED = new Set(["compare", "dry-run", "execute", "verify", "regions", "score"]);
+export const THREADED = new Set(["compare", "dry-run", "execute", "verify", "regions", "score", "history"]);

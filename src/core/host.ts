@@ -40,7 +40,7 @@ export interface Host {
 
 /** Runs `work` under a progress meter that ends with it. */
 export async function withProgress<Result>(
-  host: Host,
+  host: Pick<Host, "progress">,
   label: string,
   totalBytes: number | undefined,
   work: (advance: (bytes: number) => void) => Promise<Result>,

@@ -3,7 +3,7 @@ import { existsSync, lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { canonicalJson, type Digest, sha256 } from "../core/digest.ts";
 import { readBounded } from "../core/files.ts";
-import { hashFiles } from "../core/hash-files.ts";
+import { type HashingHost, hashFiles } from "../core/hash-files.ts";
 import type { Host } from "../core/host.ts";
 import { refuseDeepRecord } from "../core/json-depth.ts";
 import { MAX_RECORD_BYTES, MAX_SCORES_BYTES } from "../core/limits.ts";
@@ -36,7 +36,7 @@ export async function verifyEvidence(host: Host, root: string, expect: Expectati
   return evidence;
 }
 
-export async function evidenceProblems(host: Host, evidence: Evidence, expect: Expectation): Promise<Problem[]> {
+export async function evidenceProblems(host: HashingHost, evidence: Evidence, expect: Expectation): Promise<Problem[]> {
   return [
     // It is the evidence that the caller means, and not another folder that is consistent in itself.
     ...expectationProblems(evidence, expect),
@@ -110,7 +110,7 @@ function expectedPayload({ manifest, whole }: Evidence): Manifest["files"] {
   return manifest.files.filter(({ disclosure }) => whole || disclosure === "open");
 }
 
-export async function integrityProblems(host: Host, evidence: Evidence): Promise<Problem[]> {
+export async function integrityProblems(host: HashingHost, evidence: Evidence): Promise<Problem[]> {
   const { root, manifest, whole } = evidence;
   const expected = new Map<string, string>([
     ...[...expectedPayload(evidence), manifestEntry(evidence)].map(({ path, sha256 }) => [path, sha256] as const),

@@ -10,11 +10,11 @@ import { MAX_SCORES_BYTES } from "../core/limits.ts";
 import { fail, gather } from "../core/problems.ts";
 import { own } from "../core/text.ts";
 import { type Evidence, readEvidenceFile } from "../evidence/verify.ts";
-import type { Scores } from "../scoring/scores.ts";
 import type { Check } from "./checks.ts";
 import { problem } from "./codes.ts";
 import { NO_BASELINE, scoresOnly } from "./comparability.ts";
 import { type Change, explain } from "./explain.ts";
+import type { HistoryRecord } from "./history/record.ts";
 import { judge, policyOf } from "./judge.ts";
 import { departureChecks, looseningChecks } from "./review/departures.ts";
 import { runRecordOf } from "./run-record.ts";
@@ -26,7 +26,7 @@ export interface GateOptions {
   /** An earlier run's evidence folder. */
   baseline?: string;
   /** An earlier run's scores from the history, where its evidence is gone. They name no variant. */
-  recorded?: { manifest_digest: Digest; scores: Scores };
+  recorded?: HistoryRecord;
   /** The default is the plan that ran. */
   policy?: PlanDocument;
   /** Also hold the run's inputs and comparators to the policy's. A pull request's review does that by itself. */
@@ -95,7 +95,7 @@ export async function gate(host: Host, dir: string, options: GateOptions = {}): 
     policy_digest: policy.digest,
     baseline_manifest_digest: earlier?.evidence.digest ?? recorded?.manifest_digest,
     baseline_sha256: pinned?.sha256,
-    baseline_provenance: earlier?.evidence.manifest.provenance,
+    baseline_provenance: earlier?.evidence.manifest.provenance ?? recorded?.provenance,
     baseline_file: pinned?.name,
     run: runRecordOf(run),
     whole: run.evidence.whole,

@@ -19,12 +19,20 @@ export interface ScoredRun {
   scores: Scores;
 }
 
+/** A reader of many runs can give faster ones. */
+export interface Parsers {
+  plan: typeof parsePlan;
+  scores(written: object): Scores;
+}
+
+const PARSERS: Parsers = { plan: parsePlan, scores: (written) => scoresSchema.parse(written) };
+
 export async function readScoredRun(host: Host, dir: string, digest?: Digest): Promise<ScoredRun> {
   return scoredRunOf(await verifyEvidence(host, dir, { digest }));
 }
 
 /** Of evidence that has been verified. */
-export function scoredRunOf(evidence: Evidence, parse = parsePlan): ScoredRun {
+export function scoredRunOf(evidence: Evidence, parse = PARSERS): ScoredRun {
   const dir = evidence.root;
   const [planBytes, scoreBytes] = [LAYOUT.plan, LAYOUT.scores].map((path) => readEvidenceFile(evidence, path));
   if (!planBytes || !scoreBytes) {
@@ -32,22 +40,22 @@ export function scoredRunOf(evidence: Evidence, parse = parsePlan): ScoredRun {
     fail(problem("scores_missing", `The evidence (${evidence.manifest.status}) holds no scores.`, { file: dir, hint }));
   }
   const file = join(dir, LAYOUT.plan);
-  const plan = parse(decodeText(planBytes, file), file);
+  const plan = parse.plan(decodeText(planBytes, file), file);
   if (plan.digest !== evidence.manifest.plan_digest)
     fail(
       evidenceProblem("manifest_invalid", "The plan in the evidence is not the one that the manifest names.", { file }),
     );
-  const scores = parseRecorded(scoreBytes, join(dir, LAYOUT.scores));
+  const scores = parseRecorded(scoreBytes, join(dir, LAYOUT.scores), parse);
   if ("samples" in scores) return { evidence, plan, scores };
   return { evidence, plan, scores: { ...scores, callsets: withColumns(plan.value, scores.callsets) } };
 }
 
 /** benchlock wrote these bytes, so the strict reader, which is ten times slower, is needed only to place a mistake. */
-function parseRecorded(bytes: Buffer, file: string): Scores {
+function parseRecorded(bytes: Buffer, file: string, parse: Parsers): Scores {
   const text = decodeText(bytes, file);
   refuseDeepRecord(text, { file });
   try {
-    return scoresSchema.parse(JSON.parse(text));
+    return parse.scores(JSON.parse(text));
   } catch {
     return parseScores(bytes, file);
   }

@@ -1,5 +1,6 @@
 import type { Point, Series } from "../gate/history/series.ts";
 import { formatRatio } from "../scoring/rows.ts";
+import { axisFor } from "./axis.ts";
 import { commitOf, dateOf, describeSeries, formatFigure, intervalOf, type Metric } from "./history.ts";
 import { type Content, type Html, html } from "./markup.ts";
 
@@ -22,9 +23,8 @@ interface Mark {
 export function seriesPlot(series: Series, metric: Metric): Html {
   const { points } = series;
   const values = points.flatMap(({ row }) => (row ? [row[metric] ?? [], intervalOf(row, metric) ?? []].flat() : []));
-  const ticks = ticksOver(values);
-  const [low = 0, high = 1] = [ticks[0], ticks.at(-1)];
-  const yOf = (value: number) => round((SIZE * (high - value)) / (high - low));
+  const { ticks, place } = axisFor(values);
+  const yOf = (value: number) => round(SIZE * (1 - place(value)));
   const step = SIZE / points.length;
   const stretches = stretchesOf(points, ({ row }, index) => {
     const value = row?.[metric] ?? null;
@@ -88,18 +88,6 @@ function tooltip({ run, row, changed }: Point, metric: Metric, x: number, width:
     changed ? `Changed: ${changed.join(", ")}` : [],
   ];
   return html`<rect x="${round(x)}" width="${round(width)}" height="${SIZE}"><title>${lines.flat().join("\n")}</title></rect>`;
-}
-
-/** Up to six round values that enclose some proportions. */
-function ticksOver(values: readonly number[]): number[] {
-  if (values.length === 0) return [0, 1];
-  const [min, max] = [values.reduce((a, b) => Math.min(a, b)), values.reduce((a, b) => Math.max(a, b))];
-  const least = Math.max((max - min) / 4, min === max ? 0.01 : 0.0001);
-  const unit = 10 ** Math.floor(Math.log10(least));
-  const step = unit * ([1, 2, 5].find((it) => it * unit >= least) ?? 10);
-  const last = Math.max(1, Math.ceil(max / step - 1e-9));
-  const first = Math.min(last - 1, Math.floor(min / step + 1e-9));
-  return Array.from({ length: last - first + 1 }, (_, index) => Number(((first + index) * step).toFixed(4)));
 }
 
 const round = (units: number) => Math.round(units * 10) / 10;

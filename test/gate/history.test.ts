@@ -5,10 +5,11 @@ import { fileLedger } from "../../src/evidence/ledger/file.ts";
 import { appendRuns, MAX_HISTORY_BYTES, readBranch } from "../../src/gate/history/branch.ts";
 import { recordOf } from "../../src/gate/history/record.ts";
 import { readScoredRun } from "../../src/gate/scored-run.ts";
+import { benchlock } from "../support/cli.ts";
 import { call } from "../support/commands.ts";
 import { reseal } from "../support/evidence.ts";
 import { ROOT, readJson, readText, tempFolder, writeFiles } from "../support/files.ts";
-import { RECALL, ran, withhold } from "../support/gate.ts";
+import { RECALL, ran, scored, withhold } from "../support/gate.ts";
 import { commitOfDay, keyPair, onSuccessiveDays } from "../support/history.ts";
 import { codesFrom, testHost } from "../support/host.ts";
 import { vcf } from "../support/plans.ts";
@@ -30,6 +31,15 @@ describe("history", () => {
       ["2030-01-03", commitOfDay(3), 3],
     ]);
     expect(json.runs[0].rows).toEqual(readJson(folder, "copy/scores.json").rows);
+  });
+
+  it("gives the same runs from other threads, and checks their signatures there", async () => {
+    const [key, { cwd, plan }] = [keyPair(), scored([60])];
+    for (const [name, sign_key] of [["signed", key.secret], ["unsigned"]])
+      await call("execute", { plan, out: join(cwd, "runs", name), isolation: "none", sign_key });
+    writeFiles(cwd, { "key.pub": key.public });
+    const { json, codes } = await benchlock(["history", "runs", "--key", "key.pub"], { cwd });
+    expect([json.runs, codes]).toEqual([(await history(join(cwd, "runs/signed"))).json.runs, ["signature_missing"]]);
   });
 
   it("breaks where the truth or the method changed, and not where the calls did", async () => {

@@ -138,6 +138,13 @@ describeWith(["miniwdl", "bwrap", "chromium"], "the Workflow Center in Chromium"
     expect(await kept()).toEqual(["idle", 120]);
   });
 
+  it("masks a known folder after an option, and keeps the code after it", async () => {
+    const { page } = await visit(`drafts/${shop.made.broken.draft_id}.html`);
+    expect(await page.locator(".source", { hasText: "spare.wdl" }).textContent()).toContain(
+      "wc -R[host path]/a b.fa;cd [host path];echo done",
+    );
+  });
+
   it("finds a draft by a task", async () => {
     const { page } = await visit("drafts.html#q=unused_task");
     expect(await rows(page).getByRole("link").allTextContents()).toEqual([MARKUP]);

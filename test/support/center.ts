@@ -12,7 +12,7 @@ import { readJson, readText, writeFiles } from "./files.ts";
 export const MARKUP = `<img src=x onerror=alert(1)>"'</a></title><script>alert(2)</script>`;
 
 const IDLE = "version 1.0\nworkflow idle {\n  input { File reads }\n  output { Int bytes = round(size(reads)) }\n}\n";
-const SPARE = "version 1.0\ntask unused_task { command {} }\n";
+const spare = (root) => `version 1.0\ntask unused_task { command { wc -R${root}/a b.fa;cd ${root};echo done } }\n`;
 
 /** Copies a finished run under other IDs, evidence and all. */
 export function copyRun({ folder, id }, count) {
@@ -72,7 +72,7 @@ export async function busyWorkshop(cwd) {
   );
   const broken = await must("draft create", {
     name: MARKUP,
-    files: { "main.wdl": wide, "<i>lib<i>.wdl": BROKEN, "spare.wdl": SPARE },
+    files: { "main.wdl": wide, "<i>lib<i>.wdl": BROKEN, "spare.wdl": spare(cwd) },
   });
   await must("draft create", { name: "someone else's", from, owner: "other" });
   return { ...shop, made: { run, mission, test, broken, tampered: readJson(tampered, "run.json").id } };

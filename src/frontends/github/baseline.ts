@@ -4,7 +4,7 @@ import { LAYOUT } from "../../comparison/run/layout.ts";
 import type { Digest } from "../../core/digest.ts";
 import { problemsOf } from "../../core/errors.ts";
 import { basesOf, basisDifferences, type SampleBasis } from "../../gate/basis.ts";
-import type { RunRecord } from "../../gate/history/record.ts";
+import type { HistoryRecord } from "../../gate/history/record.ts";
 import { samplesOf } from "../../scoring/scores.ts";
 import { downloadArtifact } from "./artifacts.ts";
 import type { Job } from "./define.ts";
@@ -34,7 +34,7 @@ export interface BaselineQuery extends UploadQuery, RecordQuery {
 /** The evidence's folder or the history's record, if there is either, and a sentence for the report. */
 export interface Baseline {
   dir?: string;
-  recorded?: RunRecord;
+  recorded?: HistoryRecord;
   note: string;
 }
 

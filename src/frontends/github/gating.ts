@@ -6,7 +6,7 @@ import type { PlanDocument } from "../../comparison/plan/read.ts";
 import type { Digest } from "../../core/digest.ts";
 import { listFolder } from "../../core/tree.ts";
 import { HISTORY_BRANCH } from "../../gate/history/branch.ts";
-import type { RunRecord } from "../../gate/history/record.ts";
+import type { HistoryRecord } from "../../gate/history/record.ts";
 import type { Review } from "../../gate/review/pull-request.ts";
 import { uploadFiles } from "./artifacts.ts";
 import { findBaseline, type Upload } from "./baseline.ts";
@@ -95,7 +95,7 @@ async function chooseBaseline(
   job: Job,
   { baseline, baseline_wait, found, history_branch, review, plan, policy = review?.policy, token }: Gating,
   artifact: string,
-): Promise<{ baseline?: string; recorded?: RunRecord; notes: string[] }> {
+): Promise<{ baseline?: string; recorded?: HistoryRecord; notes: string[] }> {
   if (review && !review.base)
     return { baseline, notes: ["This plan is new in the pull request, so it is judged by its own thresholds."] };
   if (baseline || !review?.base) return { baseline, notes: [] };

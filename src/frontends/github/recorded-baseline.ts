@@ -3,7 +3,7 @@ import type { PlanDocument } from "../../comparison/plan/read.ts";
 import type { Host } from "../../core/host.ts";
 import { parseVerifyingKey } from "../../evidence/signing-keys.ts";
 import { historyStore, readBranch } from "../../gate/history/branch.ts";
-import type { RunRecord } from "../../gate/history/record.ts";
+import type { HistoryRecord } from "../../gate/history/record.ts";
 import { runArtifactName } from "./evidence.ts";
 import { withToken } from "./git.ts";
 import { Repository } from "./repository.ts";
@@ -30,7 +30,7 @@ export async function recordedRuns(
   given: Host,
   { base, artifact, token, historyBranch }: RecordQuery,
   commit: string,
-): Promise<RunRecord[] | undefined> {
+): Promise<HistoryRecord[] | undefined> {
   const host = withToken(given, token);
   const repository = new Repository(host, dirname(base.file));
   await repository.fetch(commit);

@@ -18,6 +18,7 @@ export const TASKS: Record<string, () => Promise<Task<never, unknown>>> = {
 
   // Comparisons
   "folder-search": async () => (await import("../../comparison/tools/folder-search.ts")).folderSearchTask,
+  history: async () => (await import("../../gate/history/folders.ts")).historyTask,
 
   // WDL tests
   content: async () => (await import("../../wdl/fixtures/assertions/content.ts")).contentTask,

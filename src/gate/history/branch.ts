@@ -14,13 +14,13 @@ import { branchLedger } from "../../evidence/ledger/branch.ts";
 import { type LedgerStore, updateStore } from "../../evidence/ledger/store.ts";
 import { problem } from "../codes.ts";
 import type { Found } from "./folders.ts";
-import { type RunRecord, runRecordSchema } from "./record.ts";
+import { type HistoryRecord, historyRecordSchema } from "./record.ts";
 
 export const HISTORY_BRANCH = "benchlock-history";
 /** GitHub refuses a push that holds a larger file. */
 export const MAX_HISTORY_BYTES = 100 * MiB;
 
-const lineSchema = z.object({ run: runRecordSchema, signature: z.base64().optional() });
+const lineSchema = z.object({ run: historyRecordSchema, signature: z.base64().optional() });
 
 const payloadOf = (run: object) => ({ type: "application/vnd.benchlock.history+json", text: canonicalJson(run) });
 
@@ -33,7 +33,7 @@ export function historyStore(host: Host, cwd: string, name: string): LedgerStore
 export async function appendRuns(
   host: Host,
   store: LedgerStore,
-  runs: readonly RunRecord[],
+  runs: readonly HistoryRecord[],
   key?: KeyObject,
 ): Promise<number> {
   const lines = runs.map((run) => ({ digest: run.manifest_digest, line: formatLine(run, key) }));
@@ -56,9 +56,9 @@ export async function appendRuns(
 }
 
 /** A study with every stratum has megabytes of rows, so a line keeps those that a `max_drop` could ask for. */
-function formatLine({ scores, ...fields }: RunRecord, key?: KeyObject): string {
+function formatLine({ scores, ...fields }: HistoryRecord, key?: KeyObject): string {
   const rows = scores.rows.filter(({ stratum }) => fields.strata.includes(stratum));
-  const run = { ...fields, scores: { ...scores, rows } };
+  const run = { ...fields, scores: { ...scores, rows, curves: undefined } };
   return canonicalJson({ run, signature: key && signPayload(payloadOf(run), key).toString("base64") });
 }
 
@@ -80,7 +80,7 @@ export async function readBranch(store: LedgerStore, key?: KeyObject, holding = 
   return found;
 }
 
-function parseLine(text: string, place: Place, key?: KeyObject): RunRecord {
+function parseLine(text: string, place: Place, key?: KeyObject): HistoryRecord {
   refuseDeepRecord(text, place);
   const { written, run, signature } = parsed(text, place);
   if (!key) return run;

@@ -12,14 +12,15 @@ import { basisDifferences, hasOtherColumn } from "../basis.ts";
 import { problem } from "../codes.ts";
 import { historyStore, readBranch } from "./branch.ts";
 import { type Found, readFolders } from "./folders.ts";
-import { type RunRecord, runRecordSchema } from "./record.ts";
+import { type HistoryRecord, historyRecordSchema } from "./record.ts";
 
 const breakSchema = rowSchema.pick({ sample: true, callset: true }).extend({
   changed: z.array(z.string()).describe("What differs from the last run that has this sample and callset."),
 });
 
 const pastRunSchema = z.object({
-  ...runRecordSchema.pick({ run_id: true, job: true, manifest_digest: true, plan_digest: true, strata: true }).shape,
+  ...historyRecordSchema.pick({ run_id: true, job: true, manifest_digest: true, plan_digest: true, strata: true })
+    .shape,
   ...provenanceSchema.partial().shape,
   started_at: z.string().nullable().describe("Null for evidence that has no provenance. Such runs come first."),
   source: z.enum(["evidence", "branch"]),
@@ -35,7 +36,7 @@ export const historySchema = z.object({
 
 export type PastRun = z.output<typeof pastRunSchema>;
 export type History = z.output<typeof historySchema>;
-type Sourced = RunRecord & Pick<PastRun, "source">;
+type Sourced = HistoryRecord & Pick<PastRun, "source">;
 
 export interface HistorySources {
   /** Evidence folders. */
@@ -82,8 +83,8 @@ async function readBranches(host: Host, names: readonly string[], key?: KeyObjec
   return found.flat();
 }
 
-function oldestFirst(a: RunRecord, b: RunRecord): number {
-  const timeOf = ({ provenance }: RunRecord) => (provenance ? Date.parse(provenance.started_at) : 0);
+function oldestFirst(a: HistoryRecord, b: HistoryRecord): number {
+  const timeOf = ({ provenance }: HistoryRecord) => (provenance ? Date.parse(provenance.started_at) : 0);
   return timeOf(a) - timeOf(b) || compareText(a.manifest_digest, b.manifest_digest);
 }
 

@@ -5,7 +5,7 @@ import { scoresSchema } from "../../scoring/scores.ts";
 import type { ScoredRun } from "../scored-run.ts";
 
 /** All that a history keeps of a run. Scores are aggregates, so no part of it names an allele. */
-export const runRecordSchema = z.object({
+export const historyRecordSchema = z.object({
   schema: z.literal("benchlock.history.v1"),
   run_id: nameSchema,
   job: z.string().optional().describe("Tells apart the jobs of a matrix that share a plan: their artifact's name."),
@@ -16,9 +16,9 @@ export const runRecordSchema = z.object({
   scores: scoresSchema,
 });
 
-export type RunRecord = z.output<typeof runRecordSchema>;
+export type HistoryRecord = z.output<typeof historyRecordSchema>;
 
-export function recordOf({ evidence, plan, scores }: ScoredRun): RunRecord {
+export function recordOf({ evidence, plan, scores }: ScoredRun): HistoryRecord {
   const gated = (plan.value.gate?.thresholds ?? []).flatMap((it) => ("stratum" in it && it.stratum) || []);
   return {
     schema: "benchlock.history.v1",
@@ -27,6 +27,6 @@ export function recordOf({ evidence, plan, scores }: ScoredRun): RunRecord {
     plan_digest: plan.digest,
     provenance: evidence.manifest.provenance,
     strata: [...new Set(["all", ...gated])],
-    scores: { ...scores, curves: undefined },
+    scores,
   };
 }

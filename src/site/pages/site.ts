@@ -4,6 +4,7 @@ import { dirname, join, resolve } from "node:path";
 import type { Host } from "../../core/host.ts";
 import { canonicalPath } from "../../core/paths.ts";
 import { HISTORY_STYLE } from "../../report/history-plot.ts";
+import { PRINT_STYLE } from "../../report/html-print-style.ts";
 import { STYLE } from "../../report/html-style.ts";
 import type { Center } from "../content/collect.ts";
 import type { ShownDraft } from "../content/drafts.ts";
@@ -55,7 +56,7 @@ export function renderSite(
   const asset = (name: string) => readFileSync(join(host.installRoot, "runtime", "center", name), "utf8");
   return new Map([
     ...pages.map((page) => [page.path, renderFrame(page, center.built_at, paths)] as const),
-    ["site.css", STYLE + HISTORY_STYLE + SHEETS.map(asset).join("")],
+    ["site.css", STYLE + PRINT_STYLE + HISTORY_STYLE + SHEETS.map(asset).join("")],
     ["site.js", asset("site.js")],
   ]);
 }
