@@ -113,7 +113,7 @@ export const HISTORY_STYLE = `
 .history > p { margin-top: .75rem; }
 .history details { margin-top: 1rem; } .history summary { font-size: .95rem; }
 .history .scroll { max-height: 32rem; } .history td:first-child { white-space: nowrap; }
-.history td a { display: inline-block; min-width: 1.5rem; line-height: 1.5rem; }
+.history td { vertical-align: baseline; } .history td a { display: inline-block; min-width: 1.5rem; line-height: 1.5rem; }
 .history .changed td { border-top: 1px solid var(--line); border-bottom: 2px dashed var(--soft); }
 @media screen and (max-width: 50rem) { .trends { grid-template-columns: minmax(0, 1fr); } }
 @media print { .history .scroll { max-height: none; } .history summary { break-after: avoid; } .trend figcaption { display: block; } .trend figcaption span { display: block; } }

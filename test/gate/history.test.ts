@@ -7,6 +7,7 @@ import { recordOf } from "../../src/gate/history/record.ts";
 import { readScoredRun } from "../../src/gate/scored-run.ts";
 import { benchlock } from "../support/cli.ts";
 import { call } from "../support/commands.ts";
+import { example, shell } from "../support/docs.ts";
 import { reseal } from "../support/evidence.ts";
 import { ROOT, readJson, readText, tempFolder, writeFiles } from "../support/files.ts";
 import { RECALL, ran, scored, withhold } from "../support/gate.ts";
@@ -40,6 +41,15 @@ describe("history", () => {
     writeFiles(cwd, { "key.pub": key.public });
     const { json, codes } = await benchlock(["history", "runs", "--key", "key.pub"], { cwd });
     expect([json.runs, codes]).toEqual([(await history(join(cwd, "runs/signed"))).json.runs, ["signature_missing"]]);
+  });
+
+  it("writes the page and the JSON, as docs/history.md shows", async () => {
+    const cwd = tempFolder();
+    onSuccessiveDays([await ran([60]), await ran([60, 80])], join(cwd, "results"));
+    const { stdout } = await shell(example("docs/history.md", "sh", "history results"), cwd);
+    expect(stdout).toMatch(/2030-01-01.*0\.3333.*2030-01-02.*0\.6667/s);
+    expect(readJson(cwd, "trends/history.json").runs.map(found)).toEqual([1, 2]);
+    expect(readText(cwd, "trends/history.html")).toContain("The accuracy of 2 runs");
   });
 
   it("breaks where the truth or the method changed, and not where the calls did", async () => {

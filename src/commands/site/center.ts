@@ -52,8 +52,8 @@ export default defineCommand({
   async run({ out, config, store, owner, ...input }, host) {
     const settings = loadSettings(config);
     const evidence = findEvidence(input.evidence);
-    const folders = [store ?? [], settings.store_root ?? [], settings.runs_root ?? [], evidence].flat();
-    requireSiteFolder(out, folders);
+    const roots = [store ?? [], settings.store_root ?? [], settings.runs_root ?? []].flat();
+    requireSiteFolder(out, [...roots, ...evidence]);
     const key = input.key === undefined ? undefined : readVerifyingKey(input.key);
     const options = { key, skipVerify: input.skip_verify, runDetails: input.run_details };
     const branches = input.history_branch;
@@ -63,12 +63,7 @@ export default defineCommand({
       { settings, store, evidence, accuracy },
       options,
     );
-    const files = renderSite(
-      center,
-      host,
-      [out, ...input.evidence, ...(store && settings.store_root ? [settings.store_root] : [])],
-      scopeOf({ config, store, owner }),
-    );
+    const files = renderSite(center, host, [out, ...input.evidence, ...roots], scopeOf({ config, store, owner }));
     writeSite(out, files);
     const runs = center.entries.filter(({ kind }) => kind === "wdl-run").length;
     return {
