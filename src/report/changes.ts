@@ -5,7 +5,7 @@ import { type AlleleList, CHANGES, type Changes, type Finding, type Findings } f
 import type { Verdict } from "../gate/verdict.ts";
 import { spellVariant } from "../scoring/outcomes/error-line.ts";
 import { describeCallset } from "../scoring/rows.ts";
-import type { Block, Table } from "./model.ts";
+import type { Block, Detail, Table } from "./model.ts";
 import { labelled, numeric, sampleColumn, TYPES, withoutEmptyColumns } from "./table-parts.ts";
 
 /** A page lists this many changes. `changes.tsv` has no limit. */
@@ -24,18 +24,19 @@ const WORDS: Record<Finding, string> = {
 };
 
 /** The more rows a table has, the fewer variants are named under each. */
-export const namedInEach = (rows: number): number => Math.max(3, Math.floor(50 / rows));
+export const namedInEach = (rows: number): number => Math.max(3, Math.floor(30 / rows));
 
-export function describeList(what: string, { count, alleles }: AlleleList, most: number): string {
-  const named = alleles.slice(0, most);
-  const rest = count > named.length ? ` and ${formatCount(count - named.length)} more` : "";
-  return `${plural(count, "variant")} ${what}${named.length > 0 ? `: ${named.join(", ")}${rest}` : ""}.`;
+export function describeList(what: string, { count, alleles }: AlleleList, most: number): Detail {
+  const items = alleles.slice(0, most);
+  const ending = items.length === 0 ? "." : items.length < count ? `, of which the first ${items.length} are:` : ":";
+  return { text: `${plural(count, "variant")} ${what}${ending}`, items };
 }
 
-export function describeLists(findings: Findings, most: number): string[] {
+export function describeLists(findings: Findings, most: number): Detail[] {
   return (Object.keys(WORDS) as Finding[]).flatMap((finding) => {
     const list = findings[finding];
-    return list?.count ? [describeList(WORDS[finding], list, most)] : [];
+    const since = CHANGES.some((kind) => kind === finding) ? " since the baseline" : "";
+    return list?.count ? [describeList(WORDS[finding] + since, list, most)] : [];
   });
 }
 

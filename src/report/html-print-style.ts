@@ -13,12 +13,12 @@ export const PRINT_STYLE = `
   pre { white-space: pre-wrap; }
   pre, .scroll { overflow: visible; }
   .scroll { border: 0; }
-  table { font-size: .82rem; }
-  th, td { padding: .22rem .4rem; }
+  table { font-size: .82rem; } details table { font-size: .72rem; } details th { font-size: .7rem; }
+  th, td { padding: .2rem .35rem; }
   td.number { white-space: normal; }
-  td.text { overflow-wrap: break-word; }
+  .long-name { min-width: 8em; }
   h2, summary, .guide, .key, figcaption, .group > b, tr:has(+ .under) { break-after: avoid; }
-  tr, dl, .group, .curves figure, section:has(> .form) { break-inside: avoid; }
+  thead, tr, dl, .group, .curves figure, section:has(> .form) { break-inside: avoid; }
   .axis { break-before: avoid; }
   .curves { grid-template-columns: repeat(4, 1fr); }
   .curves figure { padding: .5rem; }

@@ -41,7 +41,8 @@ tr.pass td:first-child, tr.fail:not(.under) td:first-child { color: var(--tone);
 tr.fail { background: color-mix(in srgb, var(--fail) 7%, transparent); }
 .long-name { overflow-wrap: anywhere; min-width: 11em; }
 tr.under td { padding-top: 0; border-top: 0; font-size: .85rem; overflow-wrap: anywhere; }
-tr.under p + p { margin-top: .2rem; }
+tr.under * + p { margin-top: .3rem; }
+tr.under ul { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(100%, 25em), 1fr)); gap: 0 1em; margin: .15rem 0 0; padding: 0; list-style: none; font: .92em/1.5 var(--mono); }
 tr.under code { font-size: .9em; }
 th button { all: unset; cursor: pointer; }
 th button:focus-visible { outline: 2px solid var(--link); }
@@ -88,7 +89,7 @@ figcaption { margin-bottom: .4rem; font-weight: 600; }
   .wide table, .wide tbody { display: block; }
   .wide thead, .wide td:empty { display: none; }
   .wide tr { display: flex; flex-wrap: wrap; gap: .25rem 1rem; padding: .6rem .8rem; }
-  .wide tr.under { padding-top: 0; } .wide tr.under td::before { display: none; }
+  .wide tr.under { padding-top: 0; } .wide tr.under td { flex: 1; } .wide tr.under td::before { display: none; }
   .wide tr + tr:not(.under) { border-top: 1px solid var(--line); }
   .wide td { min-width: 0; padding: 0; border: 0; text-align: left; overflow-wrap: anywhere; }
   .wide td::before { content: attr(data-label); display: block; color: var(--soft); font-size: .72rem; font-weight: 400; }

@@ -1,5 +1,5 @@
 import { Html, html } from "./markup.ts";
-import type { Table } from "./model.ts";
+import type { Detail, Table } from "./model.ts";
 
 /** A column may break inside a word only if it has one this long, so that short words stay whole beside it. */
 const LONG_WORD = /\S{25}/;
@@ -15,10 +15,14 @@ export function tableHtml({ columns, rows, outcomes, details, causes }: Table): 
     const [outcome = "neutral", cause] = [outcomes?.[index], causes?.[index]];
     const under = [
       ...(cause ? [html`<p>${cause.message} ${cause.hint} <code>${cause.code}</code></p>`] : []),
-      ...(details?.[index] ?? []).map((line) => html`<p>${line}</p>`),
+      ...(details?.[index] ?? []).map(detailHtml),
     ];
     return html`<tr class="${outcome}">${row.map((cell, at) => [starts[at], cell, end])}</tr>
 ${under.length > 0 && html`<tr class="${outcome} under"><td colspan="${columns.length}">${under}</td></tr>\n`}`;
   });
   return html`<div class="scroll ${columns.length > 3 && "wide"}" tabindex="0"><table><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table></div>`;
+}
+
+function detailHtml({ text, items }: Detail): Html {
+  return html`<p>${text}</p>${items.length > 0 && html`<ul>${items.map((item) => html`<li>${item}</li>`)}</ul>`}`;
 }

@@ -75,7 +75,10 @@ function withDetailsColumn({ columns, rows, details }: Table): Pick<Table, "colu
   if (!details?.some(({ length }) => length > 0)) return { columns, rows };
   return {
     columns: [...columns, { label: "Details" }],
-    rows: rows.map((row, index) => [...row, details[index]?.join(" ") ?? ""]),
+    rows: rows.map((row, index) => [
+      ...row,
+      (details[index] ?? []).map(({ text, items }) => `${text} ${items.join(", ")}`).join("; "),
+    ]),
   };
 }
 

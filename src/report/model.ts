@@ -32,6 +32,11 @@ export interface Paragraph {
   text: string;
 }
 
+export interface Detail {
+  text: string;
+  items: string[];
+}
+
 export interface Table {
   kind: "table";
   title?: string;
@@ -41,8 +46,8 @@ export interface Table {
   rows: string[][];
   /** For each row, the colour of its first cell on a page. The cell's text must say the same. */
   outcomes?: Report["outcome"][];
-  /** For each row, lines that go under it. */
-  details?: string[][];
+  /** For each row, what goes under it. */
+  details?: Detail[][];
   /** For each row, its problem. Only a page has these, in place of a list of problems. */
   causes?: (Pick<PublishedProblem, "code" | "message" | "hint"> | undefined)[];
   /** Too long for a terminal or a summary: only a page has it, folded. */

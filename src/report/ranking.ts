@@ -8,9 +8,9 @@ import { formatEstimate, labelled, numeric, TYPES } from "./table-parts.ts";
 
 const WORST_STRATA = 3;
 
-/** How good a row can be at best. Ranked by this, a stratum of two variants is not the worst by bad luck. */
+/** How good a row can be at best. Ranked by this, a stratum of two variants is not the worst by bad luck, nor one of none. */
 export function ceilingOf({ recall_high, precision_high }: Row): number {
-  return Math.min(recall_high ?? 1, precision_high ?? 1);
+  return recall_high === null ? 1 : Math.min(recall_high, precision_high ?? 1);
 }
 
 /** By the F1 of the widest type that the evaluator reports. One callset has no ranking. */
@@ -45,7 +45,7 @@ export function worstStrataTable(rows: readonly Row[]): Table {
   const strata = rows.filter((row) => isPooled(row) && row.stratum !== "all");
   const typed = strata.some(({ type }) => type !== "all") ? strata.filter(({ type }) => type !== "all") : strata;
   const worst = groupsOf(
-    typed.filter(({ fn, fp }) => fn + (fp ?? 0) > 0),
+    typed.filter(({ tp, fn, fp }) => tp + fn > 0 && fn + (fp ?? 0) > 0),
     ({ callset }) => callset,
   ).flatMap((own) => own.sort((a, b) => ceilingOf(a) - ceilingOf(b)).slice(0, WORST_STRATA));
   return {

@@ -42,7 +42,11 @@ function blockLines(block: TextBlock, paint: Paint): string[] {
       return align(block.facts, []);
     case "table": {
       const [head = "", ...rows] = align([block.columns.map(({ label }) => label), ...block.rows], block.columns);
-      const under = (index: number) => (block.details?.[index] ?? []).map((line) => `    ${cell(line)}`);
+      const under = (index: number) =>
+        (block.details?.[index] ?? []).flatMap(({ text, items }) => [
+          `    ${cell(text)}`,
+          ...items.map((it) => `      ${cell(it)}`),
+        ]);
       return [paint("dim", head), ...rows.flatMap((row, index) => [row, ...under(index)])];
     }
   }

@@ -128,9 +128,9 @@ describe("the variants under a failed check", () => {
       { missed: [140], lost: [140] },
       { false_calls: [170, 190], newly_false: [190] },
     ]);
-    expect(page).toMatch(/1 variant newly false: chr1:190 /);
+    expect(page).toMatch(/1 variant newly false since the baseline:<\/p><ul><li>chr1:190 /);
     expect(lines.map((line) => line.split(" ").at(-1))).toEqual(["STRATA", ".", "s3", "size:6-15", "."]);
-    expect((await reported(run)).page).toMatch(/2 variants falsely called: chr1:170 /);
+    expect((await reported(run)).page).toMatch(/2 variants falsely called:<\/p><ul><li>chr1:170 /);
   });
 
   it("come from every sample when the check is on the pool", async () => {

@@ -17,7 +17,7 @@ const LONG_NAME = "GRCh38_AllTandemRepeatsandHomopolymers_slop5_ge101bp_lt10000b
 /** A4 less the page's margins, in CSS pixels. */
 const PAPER = { viewport: { width: 703, height: 1000 } };
 
-let browser;
+let browser = null;
 
 async function open(reports, options = DESKTOP) {
   const opened = await openPage(browser, options);
@@ -44,7 +44,7 @@ const overflowing = (page) =>
     );
 
 describeWith(["chromium", "pdftotext", "pdftoppm"], "a gate's page", () => {
-  let large;
+  let large = "";
 
   beforeAll(async () => {
     browser = await launch();
@@ -162,6 +162,7 @@ describeWith(["chromium", "pdftotext", "pdftoppm"], "a gate's page", () => {
     for (const sheet of sheets) expect(sheet).toMatch(/PATIENT DATA.*Page \d+ of \d+/s);
     expect(sheets.join().match(/lost +mine +chr1:\d+ \w>\w +SNV +absent/g)).toHaveLength(69);
     expect(sheets.join()).toMatch(/Precision \(95% CI\) +F1.*Signature/s);
+    for (const sheet of sheets.filter((it) => /lost +mine/.test(it))) expect(sheet).toMatch(/Change +Callset +Variant/);
     const { stdout: pixels } = await execa({ encoding: "buffer" })`pdftoppm -r 96 ${pdf}`;
     expect(Buffer.from(pixels).includes(Buffer.from("0072b2".repeat(4), "hex"))).toBe(true);
   });
@@ -210,7 +211,7 @@ describeWith(["chromium", "pdftotext", "pdftoppm"], "a gate's page", () => {
     expect((await cellsOf(part(page, "Failed checks")))[0].at(-1)).toBe(recall);
     expect(await part(page, "Thresholds").locator(".point.fail").innerText()).toContain(recall);
     expect(await page.locator("main").innerText()).toMatch(
-      /as the evaluator judged them.*gives counts and no variants.*version tool 1\.0/s,
+      /\(genotypes (as the evaluator judged them|not compared)\).*gives counts and no variants.*version tool 1\.0/s,
     );
     expect([await page.locator("main").textContent(), mishaps]).toEqual([
       expect.not.stringMatching(/undefined|NaN|null/),

@@ -21,7 +21,7 @@ function reportOf(name) {
       kind: "table",
       columns: [{ label: name }],
       rows: [[name]],
-      details: [[name]],
+      details: [[{ text: name, items: [name] }]],
       causes: [{ code: name, message: name }],
     },
     { kind: "curves", title: name, note: name, series: [name], panels: [{ title: name, lines }] },

@@ -20,7 +20,8 @@ const sites = ({ tp, fn }: Row) => tp + fn;
 
 /** One for each sample, callset and type that has truth variants in allele-fraction bins. */
 export function detectionLimits(rows: readonly Row[]): DetectionLimit[] {
-  return groupsOf(rows, ({ sample, callset, type }) => [sample, callset, type]).flatMap((alike) => {
+  const needed = rows.filter(({ stratum }) => stratum === "all" || stratum.startsWith("af:"));
+  return groupsOf(needed, ({ sample, callset, type }) => [sample, callset, type]).flatMap((alike) => {
     const bins = alike.filter((row) => row.stratum.startsWith("af:") && sites(row) > 0);
     const total = alike.find(({ stratum }) => stratum === "all");
     if (!total || bins.length === 0) return [];

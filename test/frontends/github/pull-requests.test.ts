@@ -283,8 +283,8 @@ jobs:
     finishPush(base);
 
     const cheats = [
-      [/lost since the baseline\s+- chr1:120/, {}],
-      [/changes the thresholds.*lost since the baseline\s+- chr1:120/s, {}, lowerThreshold],
+      [/lost since the baseline:\s+chr1:120/, {}],
+      [/changes the thresholds.*lost since the baseline:\s+chr1:120/s, {}, lowerThreshold],
       [/changes the truth/, { "data/truth.vcf": vcf([60, 80], "truth") }],
       [
         /changes the effective regions/,
