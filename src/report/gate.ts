@@ -54,7 +54,7 @@ export function gateReport(verdict: Scored, listed: readonly Change[] = []): Rep
     curvePlot(verdict.curves),
     { ...skipped, appendix: skipped.rows.length > MOST_PLAIN_ROWS },
     ...recordBlocks(verdict),
-    SIGN_OFF,
+    ...(checks.length > 0 ? [SIGN_OFF] : []),
     changedVariantsTable(changes, listed),
     strataAppendix(rows),
   ];
