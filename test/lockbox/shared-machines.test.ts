@@ -42,7 +42,10 @@ describe("ten evaluations of one callset at once", () => {
     expect(runs.flatMap(({ codes }) => codes)).toEqual([]);
     expect(runs.map(({ json }) => json.rows[0])).toEqual(Array(10).fill(expect.objectContaining({ tp: 2, fn: 1 })));
     expect(runs.filter(({ json }) => !json.ledger.reused)).toHaveLength(1);
-    expect([kindsIn(await read()), readdirSync(box.temp)]).toEqual([["budget", "opening", "result"], []]);
+    expect([kindsIn(await read()), readdirSync(box.temp)]).toEqual([
+      ["budget", "opening", "result", ...Array(9).fill("repeat")],
+      [],
+    ]);
   });
 
   it("spend one opening on an evaluator that fails", async () => {
