@@ -158,6 +158,7 @@ describeWith(["bwrap"], "choosing a sandbox", () => {
       ["machine", "No Docker engine answers."],
       ["machine", "Podman is not installed."],
       ["machine", "bubblewrap is not installed."],
+      ["machine", "Apptainer is not installed."],
     ]);
   });
 
@@ -174,6 +175,7 @@ describeWith(["bwrap"], "choosing a sandbox", () => {
     expect((await testSandbox("auto", { host })).sandbox.driver).toBe("bubblewrap");
     const images = [`sha256:${"1".repeat(64)}`];
     expect(await codesFrom(() => open("auto", { images }, host))).toEqual([
+      "sandbox_unavailable",
       "sandbox_unavailable",
       "sandbox_unavailable",
     ]);

@@ -39,6 +39,8 @@ export default defineAction({
     reused: "`true` when the ledger held the result, and the truth stayed sealed.",
   },
   startsTools: true,
+  // It never runs for a pull request, so it has no use for a base commit's settings.
+  readsSettings: () => false,
   async run({ artifacts, ledger_file, token, ...input }, job) {
     refusePullRequest(job.host);
     const plan = readPlan(input.plan).value;
