@@ -309,6 +309,7 @@ jobs:
     await propose({ "README.md": readText(cwd, "data/reads.txt") });
     expect(await run()).toMatchObject({ exitCode: 0, log: expect.stringContaining("passes the gate") });
     await propose(LOSES_ONE, lowerThreshold);
+    service.run += 1;
     expect(await run()).toMatchObject({ exitCode: 1, log: expect.stringContaining("changes the thresholds") });
   });
 });
