@@ -8,8 +8,7 @@ import { pinAndProtect } from "./inputs/pins.ts";
 import { selectAll, selectAtHand } from "./inputs/selection.ts";
 import type { PlanDocument } from "./plan/read.ts";
 import { resolvePlan } from "./plan/resolve.ts";
-import type { RunOptions, RunResult } from "./run/run.ts";
-import { checkpoint, recordComparison } from "./run/run.ts";
+import { checkpoint, type RunOptions, type RunResult, recordComparison } from "./run/run.ts";
 import { checkTools } from "./tools/check.ts";
 
 export interface ExecuteOptions extends RunOptions {

@@ -1,7 +1,6 @@
 import { mkdtempSync, realpathSync } from "node:fs";
 import { basename, join } from "node:path";
-import type { Sha256 } from "../core/digest.ts";
-import { canonicalJson } from "../core/digest.ts";
+import { canonicalJson, type Sha256 } from "../core/digest.ts";
 import { formatDocument } from "../core/document.ts";
 import type { Host } from "../core/host.ts";
 import type { JsonPath } from "../core/json.ts";
@@ -18,14 +17,11 @@ import { strataMismatches } from "./inputs/strata.ts";
 import { addListedBeds, addNeighbours, type Fill, findPrograms } from "./pin-discovery.ts";
 import { toolsOf } from "./plan/commands.ts";
 import type { PlanFile } from "./plan/files.ts";
-import type { PlanDocument } from "./plan/read.ts";
-import { parsePlan, placed } from "./plan/read.ts";
-import type { ResolvedPlan } from "./plan/resolve.ts";
-import { resolvePlan } from "./plan/resolve.ts";
+import { type PlanDocument, parsePlan, placed } from "./plan/read.ts";
+import { type ResolvedPlan, resolvePlan } from "./plan/resolve.ts";
 import { planFindings } from "./plan/rules/index.ts";
 import { isSlot } from "./plan/tool-schema.ts";
-import type { SandboxOptions, Workspace } from "./run/run.ts";
-import { sandboxRequest } from "./run/run.ts";
+import { type SandboxOptions, sandboxRequest, type Workspace } from "./run/run.ts";
 import { hiddenPaths } from "./tools/hidden.ts";
 import { readVersions, versionMismatches } from "./tools/versions.ts";
 

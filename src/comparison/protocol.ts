@@ -4,8 +4,7 @@ import { NO_LOCATIONS } from "./inputs/locations.ts";
 import { select } from "./inputs/selection.ts";
 import type { PlanDocument } from "./plan/read.ts";
 import { resolvePlan } from "./plan/resolve.ts";
-import type { RunResult } from "./run/run.ts";
-import { recordComparison } from "./run/run.ts";
+import { type RunResult, recordComparison } from "./run/run.ts";
 
 /** Evidence that a plan keeps the protocol. Nothing is selected, so it reads no file and opens no sandbox. */
 export function recordProtocol(host: Host, document: PlanDocument, destination: Destination): Promise<RunResult> {

@@ -1,13 +1,11 @@
 import { accessSync, constants } from "node:fs";
 import { join } from "node:path";
 import { produceCallsets } from "../comparison/comparators/callsets.ts";
-import type { Locations } from "../comparison/inputs/locations.ts";
-import { hostPath } from "../comparison/inputs/locations.ts";
+import { hostPath, type Locations } from "../comparison/inputs/locations.ts";
 import { pinAndProtect } from "../comparison/inputs/pins.ts";
 import { selectComparators } from "../comparison/inputs/selection.ts";
 import type { PlanDocument } from "../comparison/plan/read.ts";
-import type { ResolvedPlan } from "../comparison/plan/resolve.ts";
-import { inputFiles, resolvePlan } from "../comparison/plan/resolve.ts";
+import { inputFiles, type ResolvedPlan, resolvePlan } from "../comparison/plan/resolve.ts";
 import { MODES } from "../comparison/run/claims.ts";
 import { LAYOUT } from "../comparison/run/layout.ts";
 import { checkpoint, type RunOptions, type RunResult, recordComparison } from "../comparison/run/run.ts";

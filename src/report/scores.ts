@@ -17,6 +17,8 @@ const stratified = (rows: readonly Row[]) =>
 function rowsTable(title: string, rows: readonly Row[]): Table {
   const hasStrata = rows.some(({ stratum }) => stratum !== "all");
   const genotyped = rows.some(({ fp_genotype }) => fp_genotype !== undefined);
+  // Precision goes by the true calls, which differ from TP where one record spells several.
+  const twoSided = rows.some(({ tp, query_tp = tp }) => query_tp !== tp);
   const samples = sampleColumn(rows);
   return {
     kind: "table",
@@ -26,6 +28,7 @@ function rowsTable(title: string, rows: readonly Row[]): Table {
       ...labelled("Callset", "Type", ...(hasStrata ? ["Stratum"] : [])),
       ...numeric(
         "TP",
+        ...(twoSided ? ["True calls"] : []),
         "FP",
         ...(genotyped ? ["FP (genotype)"] : []),
         "FN",
@@ -39,9 +42,13 @@ function rowsTable(title: string, rows: readonly Row[]): Table {
       row.callset,
       TYPES[row.type],
       ...(hasStrata ? [row.stratum] : []),
-      ...[row.tp, row.fp, ...(genotyped ? [row.fp_genotype ?? null] : []), row.fn].map((count) =>
-        count === null ? "n/a" : formatCount(count),
-      ),
+      ...[
+        row.tp,
+        ...(twoSided ? [row.query_tp ?? row.tp] : []),
+        row.fp,
+        ...(genotyped ? [row.fp_genotype ?? null] : []),
+        row.fn,
+      ].map((count) => (count === null ? "n/a" : formatCount(count))),
       formatEstimate(row.recall, row.recall_low, row.recall_high),
       formatEstimate(row.precision, row.precision_low, row.precision_high),
       formatRatio(row.f1),

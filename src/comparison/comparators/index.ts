@@ -1,6 +1,5 @@
 import type { JsonPath } from "../../core/json.ts";
-import type { ToolCommand } from "../plan/commands.ts";
-import { evaluatorCommands } from "../plan/commands.ts";
+import { evaluatorCommands, type ToolCommand } from "../plan/commands.ts";
 import { type SamplePlan, samplePlans } from "../plan/samples.ts";
 import type { DeclaredComparator, Plan } from "../plan/schema.ts";
 import type { PlanWorkflow } from "../plan/workflows.ts";

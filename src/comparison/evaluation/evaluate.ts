@@ -15,8 +15,7 @@ import { LAYOUT } from "../run/layout.ts";
 import type { Run } from "../run/run.ts";
 import { sideBySide } from "../run/side-by-side.ts";
 import { runCommand } from "../tools/run-command.ts";
-import type { Toolbox } from "../tools/toolbox.ts";
-import { inputMounts } from "../tools/toolbox.ts";
+import { inputMounts, type Toolbox } from "../tools/toolbox.ts";
 import { basisOf, pinOf, withColumns } from "./policy.ts";
 import { matchCallsets, pinnedBaseline, readDeclared } from "./scores.ts";
 

@@ -8,11 +8,9 @@ import { MATCHER_TRAITS } from "../../scoring/matchers/traits.ts";
 import { matcherOf } from "../../scoring/options.ts";
 import type { ScoreRequest } from "../../scoring/request.ts";
 import { scoreCallsets } from "../../scoring/score.ts";
-import type { Scored } from "../../scoring/scores.ts";
-import { scoresSchema } from "../../scoring/scores.ts";
+import { type Scored, scoresSchema } from "../../scoring/scores.ts";
 import { respeltContigs, surveyTruth } from "../../scoring/survey.ts";
-import type { Callset } from "../comparators/callsets.ts";
-import { toScore } from "../comparators/callsets.ts";
+import { type Callset, toScore } from "../comparators/callsets.ts";
 import type { PinnedInputs } from "../inputs/pinned-inputs.ts";
 import { effectiveBed } from "../inputs/regions.ts";
 import { strataBeds } from "../inputs/strata.ts";
@@ -21,8 +19,7 @@ import type { ResolvedPlan, Sample } from "../plan/resolve.ts";
 import type { Builtin } from "../plan/schema.ts";
 import type { CommandRecord, OutputRecord } from "../run/journal.ts";
 import { annotatedPath, detectionsPath, outcomesPath } from "../run/layout.ts";
-import type { Run, Workspace } from "../run/run.ts";
-import { keepOutputs } from "../run/run.ts";
+import { keepOutputs, type Run, type Workspace } from "../run/run.ts";
 
 /** A larger reference with no pinned `.fai` would be read a second time, which doubles a dry run. */
 const QUICK_SCAN_BYTES = 256 * MiB;

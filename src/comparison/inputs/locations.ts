@@ -1,8 +1,7 @@
 import { ok } from "node:assert";
 import { dirname, resolve } from "node:path";
 import { own } from "../../core/text.ts";
-import type { Location, Slot, Tool } from "../plan/tool-schema.ts";
-import { isSlot } from "../plan/tool-schema.ts";
+import { isSlot, type Location, type Slot, type Tool } from "../plan/tool-schema.ts";
 
 /** What differs between machines, and so stays out of the plan: where its roots lie, and what fills its slots. */
 export interface Locations {

@@ -1,5 +1,4 @@
-import type { Problem } from "../../core/problems.ts";
-import { failIfAny, gather } from "../../core/problems.ts";
+import { failIfAny, gather, type Problem } from "../../core/problems.ts";
 import { own, quote } from "../../core/text.ts";
 import { unpinnedSidecars } from "../../files/sidecars.ts";
 import { problem } from "../codes.ts";

@@ -6,18 +6,14 @@ import { PINNED_IMAGE } from "../../isolation/image-names.ts";
 import { problem } from "../codes.ts";
 import type { SampleComparator } from "../comparators/comparator.ts";
 import { commandsOf, workflowsOf } from "../comparators/index.ts";
-import type { ToolCommand } from "../plan/commands.ts";
-import { toolsOf } from "../plan/commands.ts";
-import type { InputFile, PlanFile } from "../plan/files.ts";
-import { filesOfTool } from "../plan/files.ts";
+import { type ToolCommand, toolsOf } from "../plan/commands.ts";
+import { filesOfTool, type InputFile, type PlanFile } from "../plan/files.ts";
 import { placed } from "../plan/read.ts";
-import type { ResolvedPlan } from "../plan/resolve.ts";
-import { inputFiles } from "../plan/resolve.ts";
+import { inputFiles, type ResolvedPlan } from "../plan/resolve.ts";
 import type { Finding } from "../plan/rules/finding.ts";
 import { isSlot } from "../plan/tool-schema.ts";
 import type { PlanWorkflow } from "../plan/workflows.ts";
-import type { Locations } from "./locations.ts";
-import { hostPath, imageOf, runtimeLocations } from "./locations.ts";
+import { hostPath, imageOf, type Locations, runtimeLocations } from "./locations.ts";
 
 /** The part of a plan that one invocation works on. It reads no other file, and starts no other tool. */
 export interface Selection {

@@ -1,11 +1,9 @@
 import { distinctBy } from "../../core/groups.ts";
 import type { JsonPath } from "../../core/json.ts";
 import { own } from "../../core/text.ts";
-import type { Bound } from "./bindings.ts";
-import { boundInputs } from "./bindings.ts";
+import { type Bound, boundInputs } from "./bindings.ts";
 import type { Evaluator, Plan } from "./schema.ts";
-import type { Word } from "./tokens.ts";
-import { namesUsed, wordsOf } from "./tokens.ts";
+import { namesUsed, type Word, wordsOf } from "./tokens.ts";
 import type { CommandFields, Token, Tool } from "./tool-schema.ts";
 
 /** What a caller or the evaluator runs. Each `at` is a place in the plan. */

@@ -1,12 +1,10 @@
 import { dirname, isAbsolute, join } from "node:path";
 import type { Sha256 } from "../../core/digest.ts";
-import type { JsonPath } from "../../core/json.ts";
-import { formatPath } from "../../core/json.ts";
+import { formatPath, type JsonPath } from "../../core/json.ts";
 import { quote } from "../../core/text.ts";
 import type { ToolUse } from "./commands.ts";
 import type { Input, Sealable } from "./schema.ts";
-import type { Location, Slot, Tool } from "./tool-schema.ts";
-import { isSlot } from "./tool-schema.ts";
+import { isSlot, type Location, type Slot, type Tool } from "./tool-schema.ts";
 
 /** A file that a plan names. */
 export interface PlanFile<Source = Location | Slot> {

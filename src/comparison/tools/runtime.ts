@@ -11,8 +11,7 @@ import { imageOf, requiredPath, runtimeLocations } from "../inputs/locations.ts"
 import type { PinnedInputs, ReadFile } from "../inputs/pinned-inputs.ts";
 import type { ToolUse } from "../plan/commands.ts";
 import { fileId } from "../plan/files.ts";
-import type { Tool } from "../plan/tool-schema.ts";
-import { isSlot } from "../plan/tool-schema.ts";
+import { isSlot, type Tool } from "../plan/tool-schema.ts";
 import type { Workspace } from "../run/run.ts";
 
 /** A tool as a step sees it. Paths are mount targets: absolute, or relative to the sandbox's base. */

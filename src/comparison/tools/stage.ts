@@ -1,8 +1,7 @@
 import { ok } from "node:assert";
 import { mkdirSync, mkdtempSync } from "node:fs";
 import { join, posix } from "node:path";
-import type { Host } from "../../core/host.ts";
-import { withProgress } from "../../core/host.ts";
+import { type Host, withProgress } from "../../core/host.ts";
 import { removeTree } from "../../core/tree.ts";
 import type { Sandbox } from "../../execution/executor.ts";
 import { DEFAULT_LIMITS } from "../../isolation/defaults.ts";

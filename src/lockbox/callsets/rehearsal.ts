@@ -1,5 +1,4 @@
-import type { Callset } from "../../comparison/comparators/callsets.ts";
-import { toScore } from "../../comparison/comparators/callsets.ts";
+import { type Callset, toScore } from "../../comparison/comparators/callsets.ts";
 import { blindRequest } from "../../comparison/evaluation/scores.ts";
 import type { PinnedInputs } from "../../comparison/inputs/pinned-inputs.ts";
 import type { Workspace } from "../../comparison/run/run.ts";

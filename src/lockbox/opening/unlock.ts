@@ -1,9 +1,7 @@
 import { join } from "node:path";
-import type { Locations } from "../../comparison/inputs/locations.ts";
-import { requiredPath } from "../../comparison/inputs/locations.ts";
+import { type Locations, requiredPath } from "../../comparison/inputs/locations.ts";
 import type { InputFile } from "../../comparison/plan/files.ts";
-import type { ResolvedPlan } from "../../comparison/plan/resolve.ts";
-import { inputFiles } from "../../comparison/plan/resolve.ts";
+import { inputFiles, type ResolvedPlan } from "../../comparison/plan/resolve.ts";
 import type { Sha256 } from "../../core/digest.ts";
 import { fail, gather } from "../../core/problems.ts";
 import { own } from "../../core/text.ts";

@@ -10,8 +10,7 @@ import type { Plan } from "../schema.ts";
 import { placeholderIn, wordsOf } from "../tokens.ts";
 import { isSlot } from "../tool-schema.ts";
 import { argvFindings } from "./argv.ts";
-import type { Finding } from "./finding.ts";
-import { roleFindings } from "./finding.ts";
+import { type Finding, roleFindings } from "./finding.ts";
 import { placeholderFindings, stepVocabulary, versionVocabulary } from "./placeholders.ts";
 
 /** A command says in one way what to run, and names only what it declares. */
