@@ -877,7 +877,7 @@ export interface CompareOutput {
      */
     fraction: number | null;
     /**
-     * The bin that starts at `fraction`, whose row has its recall and interval.
+     * The lowest bin that gets there, whose row has its recall and interval.
      */
     stratum?: string;
   }[];
@@ -3002,7 +3002,7 @@ export interface GateOutput {
      */
     fraction: number | null;
     /**
-     * The bin that starts at `fraction`, whose row has its recall and interval.
+     * The lowest bin that gets there, whose row has its recall and interval.
      */
     stratum?: string;
   }[];

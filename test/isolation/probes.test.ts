@@ -124,7 +124,7 @@ describeWith([NEEDS.docker], "an engine that hides a change from inspection", ()
     const NONE = { CpuQuota: 0, Memory: 0, MemorySwap: 0, PidsLimit: 0 };
     const state = { asked: undefined };
     const dropped = ({ url }, body) => {
-      if (!url.startsWith("/containers/create")) return body;
+      if (!url.includes("/containers/create")) return body;
       const request = JSON.parse(body);
       state.asked = request.HostConfig;
       return JSON.stringify({ ...request, HostConfig: { ...state.asked, ...NONE } });
