@@ -3,7 +3,7 @@ import type { VariantKind } from "../kinds.ts";
 import { MATCHED, OUTCOME, OUTSIDE } from "../matchers/matcher.ts";
 import { HET, HOM } from "../reading/variants.ts";
 import type { Explained } from "./explain.ts";
-import { DEPTH, GT, type LineWriter, QUAL } from "./line-writer.ts";
+import { DEPTH, GT, type Label, type LineWriter, label, QUAL } from "./line-writer.ts";
 import { eachPair } from "./pairs.ts";
 import { NEAR_MISSES, REASON, REASONS } from "./reasons.ts";
 
@@ -33,26 +33,25 @@ export function annotatedHeader(
   ].join("\n");
 }
 
-const bytes = (text: string) => Buffer.from(text);
-const NO_ID = bytes("\t.\t");
-const BEFORE_INFO = bytes("\t.\t.\t");
-const BEFORE_SAMPLES = bytes(`\t${Object.keys(FORMATS).join(":")}`);
-const ABSENT = bytes("\t.:.:.:.:.:.");
-const [SET_ASIDE, UNKNOWN] = [bytes(":N:.:."), bytes(":UNK:.:.")];
+const NO_ID = label("\t.\t");
+const BEFORE_INFO = label("\t.\t.\t");
+const BEFORE_SAMPLES = label(`\t${Object.keys(FORMATS).join(":")}`);
+const ABSENT = label("\t.:.:.:.:.:.");
+const [SET_ASIDE, UNKNOWN] = [label(":N:.:."), label(":UNK:.:.")];
 const KINDS: Record<number, string> = {
   ...Object.fromEntries(NEAR_MISSES.map((reason) => [REASON[reason], "lm"])),
   [REASON.wrong_genotype]: "am",
 };
 /** BD, BK and BI, by reason. */
 const labels = (decision: string, kind?: string) =>
-  REASONS.map((reason, index) => bytes(`:${decision}:${kind ?? KINDS[index] ?? "."}:${reason}`));
+  REASONS.map((reason, index) => label(`:${decision}:${kind ?? KINDS[index] ?? "."}:${reason}`));
 const [SAME_GENOTYPE, SAME_ALLELE, MISSED, FALSE] = [
   labels("TP", "gm"),
   labels("TP", "am"),
   labels("FN"),
   labels("FP"),
 ];
-const OF_ONE_ALLELE = { [HET]: bytes("\t0/1"), [HOM]: bytes("\t1/1"), 0: bytes("\t./1") } as Record<number, Buffer>;
+const OF_ONE_ALLELE = { [HET]: label("\t0/1"), [HOM]: label("\t1/1"), 0: label("\t./1") } as Record<number, Label>;
 
 export interface AnnotatedLines {
   /** Records are as they were read, so that their GT still fits. */
@@ -68,8 +67,8 @@ export function writeAnnotated(
   query: Explained,
   lines: AnnotatedLines,
 ): void {
-  const name = Buffer.from(`${contig}\t`);
-  const sample = ({ variants, outcomes, reasons }: Explained, record: number, wrong: Buffer[]) => {
+  const name = label(`${contig}\t`);
+  const sample = ({ variants, outcomes, reasons }: Explained, record: number, wrong: Label[]) => {
     const marks = outcomes[record]!;
     const reason = reasons[record]!;
     const origin = variants.origins[record]!;
@@ -79,8 +78,7 @@ export function writeAnnotated(
     out.text(
       marks === 0 ? SET_ASIDE : marks & OUTSIDE ? UNKNOWN : ((marks & OUTCOME) === MATCHED ? right : wrong)[reason]!,
     );
-    out.note(COLON, variants, origin, QUAL);
-    out.note(COLON, variants, origin, DEPTH);
+    out.note(COLON, variants, origin, QUAL, DEPTH);
   };
   eachPair(truth.variants, query.variants, (record, call) => {
     const { variants } = record >= 0 ? truth : query;

@@ -1,4 +1,5 @@
-import { appendFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, closeSync, openSync, readSync, rmSync, writeFileSync } from "node:fs";
+import { KiB } from "../../core/limits.ts";
 import { BGZF_END, bgzfBlocks } from "../../formats/bgzf-writer.ts";
 import type { VariantKind } from "../kinds.ts";
 import type { OutcomeFiles } from "../request.ts";
@@ -20,6 +21,7 @@ export async function joinOutcomes(
   parts: readonly { files: OutcomeFiles; done: Promise<unknown> }[],
 ): Promise<void> {
   const created: string[] = [];
+  const buffer = Buffer.allocUnsafeSlow(256 * KiB);
   try {
     mapFiles(files, (path, kind) => {
       writeFileSync(path, "", { flag: "wx" });
@@ -34,7 +36,7 @@ export async function joinOutcomes(
     for (const part of parts) {
       await part.done;
       mapFiles(part.files, (path, kind) => {
-        appendFileSync(files[kind]!, readFileSync(path));
+        append(path, files[kind]!, buffer);
         rmSync(path);
       });
     }
@@ -42,5 +44,16 @@ export async function joinOutcomes(
   } catch (error) {
     for (const path of created) rmSync(path, { force: true });
     throw error;
+  }
+}
+
+/** Through one small buffer, since fresh memory for each part costs more than the copying. */
+function append(part: string, target: string, buffer: Buffer): void {
+  const fd = openSync(part, "r");
+  try {
+    for (let length = readSync(fd, buffer); length > 0; length = readSync(fd, buffer))
+      appendFileSync(target, buffer.subarray(0, length));
+  } finally {
+    closeSync(fd);
   }
 }

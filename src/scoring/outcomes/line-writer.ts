@@ -1,7 +1,9 @@
 import { closeSync, openSync, writeFileSync } from "node:fs";
+import { endianness } from "node:os";
 import { MiB } from "../../core/limits.ts";
 import { writeDigits } from "../../formats/digits.ts";
 import { LF, TAB } from "../../formats/line-bytes.ts";
+import { MAX_NOTE_FIELD } from "../reading/details.ts";
 import { altLength, FIRST_LONG, infoLength, lettersAt, refLength } from "../reading/spellings.ts";
 import type { Variants } from "../reading/variants.ts";
 
@@ -12,14 +14,30 @@ export const DEPTH = 2;
 export const FILTER = 3;
 
 const DOT = 0x2e;
-/** Kept free at the end of the buffer for whatever on a line is short. Anything of unknown length asks for room. */
-const SLACK = 4096;
+const NO_NOTE = Uint8Array.from(Buffer.from(".\t.\t.\t.\n"));
+const LITTLE_ENDIAN = endianness() === "LE";
+/** Kept free at the end of the buffer for a line's labels and notes. Anything of unknown length asks for room. */
+const SLACK = 8 * MAX_NOTE_FIELD + 1024;
+
+/** Text that many lines have, which is copied four bytes at a time. */
+export interface Label {
+  words: Int32Array;
+  length: number;
+}
+
+export function label(text: string): Label {
+  const length = Buffer.byteLength(text);
+  const words = new Int32Array((length + 3) >> 2);
+  Buffer.from(words.buffer).write(text);
+  return { words, length };
+}
 
 /** Writes lines of outcomes to a new file as bytes. Strings would take several times as long as the matching. */
 export class LineWriter {
   readonly #fd: number;
   readonly #encode: (text: Buffer) => Buffer;
   #bytes = Buffer.allocUnsafeSlow(MiB);
+  #view = new DataView(this.#bytes.buffer);
   #used = 0;
 
   constructor(path: string, encode = (text: Buffer) => text) {
@@ -28,17 +46,17 @@ export class LineWriter {
   }
 
   /** Starts a line with CHROM and POS. `contig` ends with a tab. */
-  place(contig: Uint8Array, position: number): void {
+  place(contig: Label, position: number): void {
     this.#makeRoom(contig.length);
     this.text(contig);
     this.#used = writeDigits(this.#bytes, this.#used, position);
   }
 
-  text(text: Uint8Array): void {
-    const bytes = this.#bytes;
-    let used = this.#used;
-    for (let at = 0; at < text.length; at++) bytes[used++] = text[at]!;
-    this.#used = used;
+  text({ words, length }: Label): void {
+    const view = this.#view;
+    const used = this.#used;
+    for (let at = 0; at < words.length; at++) view.setInt32(used + 4 * at, words[at]!, LITTLE_ENDIAN);
+    this.#used = used + length;
   }
 
   /** Slower than `text`, and of any length. */
@@ -82,19 +100,19 @@ export class LineWriter {
     this.#copy(spellings.letters, start, start + length);
   }
 
-  /** One field of the note of the entry that was read as `origin`, after a separator. A dot where there is none. */
-  note(separator: number, { details }: Variants, origin: number, field: number): void {
-    this.byte(separator);
-    if (origin < 0 || details.notes.length === 0) {
-      this.byte(DOT);
-      return;
+  /** Some fields of the note of the entry that was read as `origin`, each after a separator. Dots where it has none. */
+  note(separator: number, { details }: Variants, origin: number, first: number, last = first): void {
+    const known = origin >= 0 && details.notes.length > 0;
+    const text = known ? details.text : NO_NOTE;
+    const bytes = this.#bytes;
+    let used = this.#used;
+    let at = known ? details.notes[origin]! : 0;
+    for (let passed = 0; passed < first; at++) if (text[at] === TAB) passed++;
+    for (let field = first; field <= last; field++, at++) {
+      bytes[used++] = separator;
+      for (let byte = text[at]!; byte !== TAB && byte !== LF; byte = text[++at]!) bytes[used++] = byte;
     }
-    const { text } = details;
-    let start = details.notes[origin]!;
-    for (let passed = 0; passed < field; start++) if (text[start] === TAB) passed++;
-    let end = start;
-    while (text[end]! > LF) end++;
-    this.#copy(text, start, end);
+    this.#used = used;
   }
 
   close(): void {
@@ -116,7 +134,9 @@ export class LineWriter {
   #makeRoom(length: number): void {
     if (this.#used + length + SLACK <= this.#bytes.length) return;
     this.#flush();
-    if (length + SLACK > this.#bytes.length) this.#bytes = Buffer.allocUnsafeSlow(length + SLACK);
+    if (length + SLACK <= this.#bytes.length) return;
+    this.#bytes = Buffer.allocUnsafeSlow(length + SLACK);
+    this.#view = new DataView(this.#bytes.buffer);
   }
 
   #flush(): void {

@@ -4,7 +4,7 @@ import type { ErrorStrata } from "../counting/error-strata.ts";
 import type { VariantKind } from "../kinds.ts";
 import { MATCHED, OUTCOME, OUTSIDE } from "../matchers/matcher.ts";
 import type { Explained } from "./explain.ts";
-import { DEPTH, FILTER, GT, type LineWriter, QUAL } from "./line-writer.ts";
+import { DEPTH, FILTER, GT, type Label, type LineWriter, label } from "./line-writer.ts";
 import { eachPair } from "./pairs.ts";
 import { REASON, REASONS } from "./reasons.ts";
 
@@ -13,12 +13,12 @@ export const columnsOf = ({ columns }: VariantKind): string[] => [...COLUMNS, ..
 
 /** OUTCOME, SIDE, TYPE and REASON: by type, and within that by reason. */
 const labels = (outcome: string, side: string) =>
-  RECORD_TYPES.flatMap((type) => REASONS.map((reason) => Buffer.from(`\t${outcome}\t${side}\t${type}\t${reason}`)));
+  RECORD_TYPES.flatMap((type) => REASONS.map((reason) => label(`\t${outcome}\t${side}\t${type}\t${reason}`)));
 const SHARED = labels("TP", "both");
 const [FOUND, MISSED] = [labels("TP", "truth"), labels("FN", "truth")];
 const [TRUE, FALSE] = [labels("TP", "query"), labels("FP", "query")];
 
-const NO_STRATA = Buffer.from("\t.\n");
+const NO_STRATA = label("\t.\n");
 
 export interface TableLines {
   kind: VariantKind;
@@ -37,26 +37,24 @@ export function writeTable(
   query: Explained,
   lines: TableLines,
 ): void {
-  const name = Buffer.from(`${contig}\t`);
-  const write = (side: Explained, record: number, matched: Buffer[] | false, unmatched: Buffer[] | false) => {
+  const name = label(`${contig}\t`);
+  const write = (side: Explained, record: number, matched: Label[] | false, unmatched: Label[] | false) => {
     const marks = side.outcomes[record]!;
-    const label = marks !== 0 && !(marks & OUTSIDE) && ((marks & OUTCOME) === MATCHED ? matched : unmatched);
-    if (!label) return;
+    const texts = marks !== 0 && !(marks & OUTSIDE) && ((marks & OUTCOME) === MATCHED ? matched : unmatched);
+    if (!texts) return;
     const own = side.variants.origins[record]!;
     const other = side.counterparts[record]!;
     const call = side === truth ? other : own;
     out.place(name, side.variants.positions[record]!);
     out.byte(TAB);
     out.alleles(side.variants, record);
-    out.text(label[side.reasons[record]! + lines.kind.typeOf(side.variants, record) * REASONS.length]!);
+    out.text(texts[side.reasons[record]! + lines.kind.typeOf(side.variants, record) * REASONS.length]!);
     if (side.reasons[record] === REASON.filtered)
       out.note(0x3a, (side === truth ? query : truth).variants, other, FILTER);
     out.note(TAB, truth.variants, side === truth ? own : other, GT);
-    out.note(TAB, query.variants, call, GT);
-    out.note(TAB, query.variants, call, QUAL);
-    out.note(TAB, query.variants, call, DEPTH);
+    out.note(TAB, query.variants, call, GT, DEPTH);
     if (side.columns) for (const value of side.columns(record)) out.string(`\t${value ?? "."}`);
-    const strata = label === unmatched && lines.strata?.[side === truth ? "truth" : "query"](record);
+    const strata = texts === unmatched && lines.strata?.[side === truth ? "truth" : "query"](record);
     if (strata) out.string(`\t${strata}\n`);
     else out.text(NO_STRATA);
   };

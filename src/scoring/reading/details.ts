@@ -1,6 +1,9 @@
 import { LF } from "../../formats/line-bytes.ts";
 import { withRoom } from "./growth.ts";
 
+/** No real GT, quality or filter is this long. A note keeps no more of one. */
+export const MAX_NOTE_FIELD = 1000;
+
 /** What entries have beside their alleles. Each column is empty unless it was asked for. */
 export interface DetailColumns {
   /** The value that ranks a call, such as QUAL; NaN where it has none. */

@@ -1,6 +1,6 @@
 import { LF, TAB } from "../../formats/line-bytes.ts";
 import type { VcfRecord } from "../../formats/vcf-record.ts";
-import type { Details } from "./details.ts";
+import { type Details, MAX_NOTE_FIELD } from "./details.ts";
 import { Field } from "./fields.ts";
 import type { Filters } from "./filters.ts";
 import { areBases, BASE } from "./letters.ts";
@@ -78,5 +78,5 @@ function writeValue(
   found: boolean,
   separator: number,
 ): void {
-  details.write(bytes, valueStart, found ? valueEnd : valueStart, separator);
+  details.write(bytes, valueStart, found ? Math.min(valueEnd, valueStart + MAX_NOTE_FIELD) : valueStart, separator);
 }
