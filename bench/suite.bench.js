@@ -20,7 +20,7 @@ export default function bench(cwd) {
       `${CASES} cases under bubblewrap, of a file with ${tasks === 1 ? "one task" : `${tasks} tasks`}`,
       [
         { name: "one suite", command: [...BENCHLOCK, ...test("suite")] },
-        { name: "a fixture for each, in version 0.2.0", command: [process.execPath, released, ...test("fixtures")] },
+        { name: "a fixture for each, in version 0.1.0", command: [process.execPath, released, ...test("fixtures")] },
       ],
       { cwd: folder, rounds: 3, target: "2x faster" },
     );
