@@ -1,4 +1,4 @@
-// Needs bubblewrap, and BENCHLOCK_BENCH_RELEASED: the `bin/benchlock.js` of version 0.2.0, which has no suites.
+// Needs bubblewrap, and BENCHLOCK_BENCH_RELEASED: the `bin/benchlock.js` of version 0.1.0, which has no suites.
 import { createHash } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -10,7 +10,7 @@ const TEXT = numbers(300).join("\n");
 
 export default function bench(cwd) {
   const released = process.env.BENCHLOCK_BENCH_RELEASED;
-  if (!released) throw new Error("Set BENCHLOCK_BENCH_RELEASED to the bin/benchlock.js of version 0.2.0.");
+  if (!released) throw new Error("Set BENCHLOCK_BENCH_RELEASED to the bin/benchlock.js of version 0.1.0.");
   // A public library has about a dozen tasks in a file. With one, little is left but each case's sandbox.
   for (const tasks of [12, 1]) {
     const folder = join(cwd, `${tasks}`);
