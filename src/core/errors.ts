@@ -49,6 +49,13 @@ export function problemsOf(error: unknown): readonly Problem[] {
     case "ENOSPC":
     case "EDQUOT":
       return [problem("disk_full", "The disk is full.", { file, hint: "Free some space, or write to another disk." })];
+    case "EFBIG":
+      return [
+        problem("disk_full", "A file would be larger than this disk, or `ulimit -f`, allows.", {
+          file,
+          hint: "Raise the limit, or write to another disk.",
+        }),
+      ];
     default: {
       const cause = /^E\w+: ([^,]+),/.exec(String((error as Error)?.message))?.[1] ?? errorCode(error);
       // Node's message holds the host path, which has no place in a manifest.

@@ -84,8 +84,24 @@ export function writeAtomic(
   }
 }
 
+/** Makes a new file and lets `fill` write it. If that fails, as on a full disk, no cut file is left. */
+export function fillNew<Result>(path: string, fill: (fd: number) => Result): Result {
+  const fd = fs.openSync(path, "wx");
+  try {
+    try {
+      return fill(fd);
+    } finally {
+      // A network disk may report a failed write only now.
+      fs.closeSync(fd);
+    }
+  } catch (error) {
+    fs.rmSync(path, { force: true });
+    throw error;
+  }
+}
+
 /** Writes a new file and the folders above it. */
 export function writeNew(path: string, data: string | Uint8Array): void {
   fs.mkdirSync(dirname(path), { recursive: true });
-  fs.writeFileSync(path, data, { flag: "wx" });
+  fillNew(path, (fd) => fs.writeFileSync(fd, data));
 }

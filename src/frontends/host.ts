@@ -17,6 +17,8 @@ export const QUIET = { progress: () => ({ advance() {}, done() {} }), toolOutput
 function processSignal(): AbortSignal {
   const cancellation = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => cancellation.abort());
+  // Past `ulimit -f` the write then fails and is undone. Libraries that watch signals would end the process there.
+  process.on("SIGXFSZ", () => {});
   return cancellation.signal;
 }
 

@@ -1,4 +1,4 @@
-import { lstatSync, readFileSync } from "node:fs";
+import { lstatSync, readFileSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
 import { problem } from "../../comparison/codes.ts";
@@ -87,7 +87,7 @@ async function writeOwnPlan(host: Host, file: string, flags: DraftFlags, others:
   requireAbsent(files);
   const { draft, warnings } = await draftOf(flags);
   const { plan } = await pinDraft(host, draft, file);
-  for (const [path, text] of [[file, plan.text] as const, ...others]) writeNew(path, text);
+  writeAll([[file, plan.text], ...others]);
   const hint = "Add a `gate` to the plan, or write it again with --min.";
   const ungated = plan.value.gate
     ? []
@@ -102,7 +102,7 @@ async function writeExample(host: Host, plan: string, others: readonly File[]): 
   };
   const files = [...Object.entries(own).map(([path, text]): File => [join(dirname(plan), path), text]), ...others];
   requireAbsent(files.map(([file]) => file));
-  for (const [file, text] of files) writeNew(file, text);
+  writeAll(files);
   await pin.run(pin.input.parse({ file: plan }), host);
   return files.map(([file]) => file);
 }
@@ -121,4 +121,16 @@ function workflows({ installRoot }: Host, { branch, uses }: { branch: string; us
       .replace(/benchlock\/benchlock([\w/-]*)@v1/g, `${repository}$1@${ref}`)
       .replace("branches: [main]", `branches: [${JSON.stringify(branch)}]`),
   ]);
+}
+
+/** All or none, so that `init` can be run again after a failure. */
+function writeAll(files: readonly File[]): void {
+  for (const [index, [file, text]] of files.entries()) {
+    try {
+      writeNew(file, text);
+    } catch (error) {
+      for (const [written] of files.slice(0, index)) rmSync(written);
+      throw error;
+    }
+  }
 }

@@ -1,8 +1,9 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { dirname, extname } from "node:path";
 import * as z from "zod";
 import { problem } from "../../core/codes.ts";
 import { formatDocument } from "../../core/document.ts";
+import { writeAtomic } from "../../core/files.ts";
 import { fail } from "../../core/problems.ts";
 import { plural } from "../../core/text.ts";
 import { renderMermaid } from "../../report/graph-mermaid.ts";
@@ -43,7 +44,7 @@ export async function deliver(
   const drawing = format && (await draw(graph, format));
   if (!out || !drawing) return { ...graph, drawing };
   mkdirSync(dirname(out), { recursive: true });
-  writeFileSync(out, drawing);
+  writeAtomic(out, drawing);
   return graph;
 }
 

@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { problem } from "../../core/codes.ts";
+import { writeNew } from "../../core/files.ts";
 import { canonicalPath, isWithin } from "../../core/paths.ts";
 import { fail } from "../../core/problems.ts";
 import { requireEmptyFolder } from "../../core/tree.ts";
@@ -29,12 +30,23 @@ export function siteFiles(out: string): string[] {
   return listed.filter((path) => OWN_FILE.test(path));
 }
 
-/** Replaces an earlier site's pages. Other files, such as a CNAME, stay. */
-export function writeSite(out: string, files: ReadonlyMap<string, string>): void {
-  for (const path of siteFiles(out)) rmSync(join(out, path), { force: true });
-  for (const folder of new Set([...files.keys()].map(dirname))) mkdirSync(join(out, folder), { recursive: true });
-  writeFileSync(join(out, LISTING), [...files.keys()].map((path) => `${path}\n`).join(""));
-  // GitHub Pages would otherwise run the pages through Jekyll.
-  writeFileSync(join(out, ".nojekyll"), "");
-  for (const [path, text] of files) writeFileSync(join(out, path), text);
+/** Replaces an earlier site's pages, once all the new ones are written. Other files, such as a CNAME, stay. */
+export function writeSite(out: string, pages: ReadonlyMap<string, string>): void {
+  const outdated = siteFiles(out).filter((path) => !pages.has(path));
+  // Without `.nojekyll`, GitHub Pages would run the pages through Jekyll.
+  const files = new Map([
+    [LISTING, [...pages.keys()].map((path) => `${path}\n`).join("")],
+    [".nojekyll", ""],
+    ...pages,
+  ]);
+  mkdirSync(out, { recursive: true });
+  const draft = mkdtempSync(join(out, ".draft-"));
+  try {
+    for (const [path, text] of files) writeNew(join(draft, path), text);
+    for (const path of outdated) rmSync(join(out, path), { force: true });
+    for (const folder of new Set([...files.keys()].map(dirname))) mkdirSync(join(out, folder), { recursive: true });
+    for (const path of files.keys()) renameSync(join(draft, path), join(out, path));
+  } finally {
+    rmSync(draft, { recursive: true });
+  }
 }
