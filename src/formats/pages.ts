@@ -3,7 +3,7 @@ import { inflateRawSync } from "node:zlib";
 import { openRegular } from "../core/files.ts";
 import { KiB } from "../core/limits.ts";
 import { fail } from "../core/problems.ts";
-import { BGZF_BLOCK_BYTES, BGZF_HEADER_BYTES } from "./bgzf.ts";
+import { BGZF_BLOCK_BYTES, BGZF_HEADER_BYTES, bgzfBlockBytes } from "./bgzf.ts";
 import { problem } from "./codes.ts";
 
 /** Where each BGZF block starts on disk and in the text. Both lists end with the total. */
@@ -90,8 +90,9 @@ export function pagedFile(path: string): PagedFile | undefined {
     readSync(fd, seam, 4, BGZF_HEADER_BYTES, 0);
     if (seam.readUInt16BE(4) !== 0x1f8b) return { path };
     for (let at = 0; at < identity.size; ) {
-      if (seam.readUInt32BE(4) !== 0x1f8b0804 || seam.toString("latin1", 14, 18) !== "\x06\0BC") return undefined;
-      at += seam.readUInt16LE(20) + 1;
+      const length = bgzfBlockBytes(seam, 4);
+      if (length === 0) return undefined;
+      at += length;
       if (readSync(fd, seam.fill(0), 0, seam.length, at - 4) < 4) return undefined;
       blocks.disk.push(at);
       blocks.text.push(blocks.text.at(-1)! + seam.readUInt32LE(0));
