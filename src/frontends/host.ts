@@ -2,7 +2,6 @@ import { randomBytes } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import type { Host } from "../core/host.ts";
 import { Pool } from "../core/pool.ts";
-import { runGit } from "./programs.ts";
 import { startWorker, threadCount } from "./threads.ts";
 
 /** Where this copy of benchlock lies. Only the entry knows, since the bundler moves every other file. */
@@ -36,7 +35,7 @@ export function createHost(
     pullRequest: env.GITHUB_ACTIONS === "true" && env.GITHUB_EVENT_NAME?.startsWith("pull_request"),
     installRoot: installation.root,
     entry: installation.entry,
-    git: runGit,
+    git: async (args, options) => (await import("./programs.ts")).runGit(args, options),
     ...invocation(installation, signal),
   };
 }

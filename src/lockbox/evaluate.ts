@@ -9,7 +9,7 @@ import { truthSideInputs } from "../comparison/plan/bindings.ts";
 import type { InputFile } from "../comparison/plan/files.ts";
 import type { PlanDocument } from "../comparison/plan/read.ts";
 import { inputFiles, type ResolvedPlan, resolvePlan } from "../comparison/plan/resolve.ts";
-import { keyOf } from "../comparison/run/journal.ts";
+import { keyOf } from "../comparison/run/layout.ts";
 import { checkpoint, type RunOptions, recordComparison } from "../comparison/run/run.ts";
 import { checkTools } from "../comparison/tools/check.ts";
 import { problemsOf } from "../core/errors.ts";

@@ -1,11 +1,6 @@
 import { isPrecomputed } from "../comparison/comparators/index.ts";
-import {
-  type CallsetRecord,
-  type CommandRecord,
-  type Journal,
-  keyOf,
-  type RegionsRecord,
-} from "../comparison/run/journal.ts";
+import type { CallsetRecord, CommandRecord, Journal, RegionsRecord } from "../comparison/run/journal.ts";
+import { keyOf } from "../comparison/run/layout.ts";
 import { formatBytes, formatCount, plural } from "../core/text.ts";
 import type { IsolationRecord } from "../isolation/spec.ts";
 import type { Agreement, Row } from "../scoring/rows.ts";

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { readPlan } from "../../comparison/plan/read.ts";
-import { keyOf } from "../../comparison/run/journal.ts";
+import { keyOf } from "../../comparison/run/layout.ts";
 import { freeze } from "../../lockbox/freeze.ts";
 import { removeAbandonedPlaintext } from "../../lockbox/private-folder.ts";
 import { runReport } from "../../report/comparison.ts";

@@ -3,7 +3,7 @@ import { evaluatorCommands, type ToolCommand } from "../plan/commands.ts";
 import { type SamplePlan, samplePlans } from "../plan/samples.ts";
 import type { DeclaredComparator, Plan } from "../plan/schema.ts";
 import type { PlanWorkflow } from "../plan/workflows.ts";
-import { keyOf } from "../run/journal.ts";
+import { keyOf } from "../run/layout.ts";
 import type { Comparator, SampleComparator } from "./comparator.ts";
 import { precomputedComparator } from "./precomputed.ts";
 import { toolComparator } from "./tool.ts";

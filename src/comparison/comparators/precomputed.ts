@@ -9,8 +9,7 @@ import { inputFindings } from "../plan/rules/finding.ts";
 import type { SamplePlan } from "../plan/samples.ts";
 import type { Plan, Precomputed } from "../plan/schema.ts";
 import { isSlot } from "../plan/tool-schema.ts";
-import { keyOf } from "../run/journal.ts";
-import { LAYOUT } from "../run/layout.ts";
+import { keyOf, LAYOUT } from "../run/layout.ts";
 import type { Comparator, Means } from "./comparator.ts";
 
 /** A callset that was made elsewhere: some of the plan's inputs, or the file in a slot. */

@@ -69,11 +69,6 @@ export type CommandRecord = z.output<typeof commandRecordSchema>;
 export type CallsetRecord = z.output<typeof callsetRecordSchema>;
 export type Journal = z.output<typeof journalSchema>;
 
-/** `ID` or, in a plan with samples, `ID@SAMPLE`. No name has an `@`. */
-export function keyOf({ id, sample_id }: Pick<CommandRecord, "id" | "sample_id">): string {
-  return sample_id === undefined ? id : `${id}@${sample_id}`;
-}
-
 export function emptyJournal(): Journal {
   return { inputs: [], regions: null, tools: [], callsets: [], evaluations: [] };
 }

@@ -18,6 +18,11 @@ export const RESERVED_PATHS: readonly string[] = [...RESERVED_NAMES, ...Object.v
 export const inSample = (sample: string | undefined, path: string): string =>
   sample ? `samples/${sample}/${path}` : path;
 
+/** `ID` or, in a plan with samples, `ID@SAMPLE`. No name has an `@`. */
+export function keyOf({ id, sample_id }: { id: string; sample_id?: string }): string {
+  return sample_id === undefined ? id : `${id}@${sample_id}`;
+}
+
 export const EFFECTIVE_BED = `${LAYOUT.outcomes}/effective.bed`;
 /** Reserved only in a plan that has this workflow. */
 export const workflowPath = (comparator: string): string => `workflows/${comparator}`;

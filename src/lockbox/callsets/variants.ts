@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import type { Callset } from "../../comparison/comparators/callsets.ts";
 import type { Builtin } from "../../comparison/plan/schema.ts";
-import { keyOf } from "../../comparison/run/journal.ts";
+import { keyOf } from "../../comparison/run/layout.ts";
 import type { Workspace } from "../../comparison/run/run.ts";
 import { type Digest, digestOf } from "../../core/digest.ts";
 import type { Task } from "../../core/pool.ts";

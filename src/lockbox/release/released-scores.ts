@@ -1,5 +1,5 @@
 import type { Plan } from "../../comparison/plan/schema.ts";
-import { keyOf } from "../../comparison/run/journal.ts";
+import { keyOf } from "../../comparison/run/layout.ts";
 import { intersect, type Regions } from "../../formats/regions.ts";
 import { findRow, POOL, type Row } from "../../scoring/rows.ts";
 import { type LeftOut, type SampleScores, type Scores, samplesOf, unscorableTruth } from "../../scoring/scores.ts";

@@ -1,5 +1,5 @@
 import validate from "../../../commands/comparison/validate.ts";
-import { keyOf } from "../../../comparison/run/journal.ts";
+import { keyOf } from "../../../comparison/run/layout.ts";
 import { refuseBaseCheckout } from "../checkout.ts";
 import { defineAction } from "../define.ts";
 import { expandPatterns } from "../patterns.ts";
