@@ -7,6 +7,7 @@ export const problem = defineProblems({
   gate_left_out: ["check", "The effective regions leave out more than `max_left_out` allows."],
   gate_left_out_unknown: ["check", "The scores do not show whether `max_left_out` holds."],
   gate_callset_is_truth: ["check", "A callset has exactly the bytes of the truth, or of a file on its side."],
+  gate_replicates_alike: ["check", "A threshold on agreement covers two replicates whose callsets are the same bytes."],
   gate_no_calls: ["check", "A callset has no call inside the regions."],
   gate_below_minimum: ["check", "A metric is below its threshold."],
   gate_above_maximum: ["check", "A limit of detection is above its threshold, or is not reached."],

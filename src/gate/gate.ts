@@ -13,13 +13,13 @@ import { type Evidence, readEvidenceFile } from "../evidence/verify.ts";
 import type { Check } from "./checks.ts";
 import { problem } from "./codes.ts";
 import { NO_BASELINE, scoresOnly } from "./comparability.ts";
+import { copyChecks } from "./copy-checks.ts";
 import { type Change, explain } from "./explain.ts";
 import type { HistoryRecord } from "./history/record.ts";
 import { judge, policyOf } from "./judge.ts";
 import { departureChecks, looseningChecks } from "./review/departures.ts";
 import { runRecordOf } from "./run-record.ts";
 import { parseScores, readScoredRun, scoredRunOf } from "./scored-run.ts";
-import { truthCopyChecks } from "./truth-copy-checks.ts";
 import { figuresOf, type Verdict } from "./verdict.ts";
 
 export interface GateOptions {
@@ -72,7 +72,7 @@ export async function gate(host: Host, dir: string, options: GateOptions = {}): 
     ...(options.review ?? []),
     ...(options.samePlan ? departureChecks(policy.value, run.plan.value) : []),
     ...(options.sameGate ? looseningChecks(policy.value, run.plan.value) : []),
-    ...truthCopyChecks(run.plan.value, run.evidence.manifest),
+    ...copyChecks(policy.value, run.plan.value, run.evidence.manifest),
     ...judged.filter((it) => !excused.includes(it)),
   ];
   const isPublic = [run.plan, policy, earlier?.plan ?? policy].every(({ value }) => value.data === "public");

@@ -60,6 +60,13 @@ function mapValues<Value extends object>(value: Value, change: (inner: unknown, 
   return (Array.isArray(value) ? changed.map(([, inner]) => inner) : Object.fromEntries(changed)) as Value;
 }
 
+/** Whether a threshold holds one comparator's replicates in a group to their agreement. */
+export function judgesAgreement({ gate }: Plan, group: string, callset: string): boolean {
+  return (gate?.thresholds ?? []).some(
+    (it) => it.metric === "agreement" && (it.group ?? group) === group && (it.callset ?? callset) === callset,
+  );
+}
+
 /** Each `group`'s samples, two at a time. */
 export function replicatePairs<Sample extends { id?: string; group?: string }>(samples: readonly Sample[]) {
   const grouped = samples.flatMap(({ id, group, ...sample }) => (id && group ? [{ ...sample, id, group }] : []));

@@ -5,7 +5,7 @@ import { problem } from "../../codes.ts";
 import type { Comparator } from "../../comparators/comparator.ts";
 import { comparatorsOf } from "../../comparators/index.ts";
 import { evaluatorCommands } from "../commands.ts";
-import { replicatePairs, type SamplePlan, samplePlans } from "../samples.ts";
+import { judgesAgreement, replicatePairs, type SamplePlan, samplePlans } from "../samples.ts";
 import type { Plan } from "../schema.ts";
 import { namesUsed } from "../tokens.ts";
 import { type Finding, identityOf, inputFindings } from "./finding.ts";
@@ -72,12 +72,11 @@ export function unusedNameFindings(plan: Plan, written: readonly Comparator[]): 
 export function twinFindings(plan: Plan): Finding[] {
   const dataOf = ({ declared, callsetInputs, analysisInputs }: Comparator) =>
     String([declared.sample, ...[...callsetInputs, ...analysisInputs].map((id) => identityOf(plan, id))]);
-  const thresholds = (plan.gate?.thresholds ?? []).filter((it) => it.metric === "agreement");
   const samples = samplePlans(plan).map((view, index) => ({ ...view.sample, index, comparators: comparatorsOf(view) }));
   return replicatePairs(samples).flatMap(({ group, first, second }) =>
     first.comparators.flatMap((ours, index): Finding[] => {
       const [{ id }, theirs] = [ours.declared, second.comparators[index]];
-      const judged = thresholds.some((it) => (it.group ?? group) === group && (it.callset ?? id) === id);
+      const judged = judgesAgreement(plan, group, id);
       if (!judged || ours.origin === "slot" || !theirs || dataOf(ours) !== dataOf(theirs)) return [];
       const message = `${quote(id)} has the same inputs for the replicates ${first.id} and ${second.id}, so their agreement measures nothing.`;
       const hint = "Give each replicate its own reads or callset in its `inputs`.";
