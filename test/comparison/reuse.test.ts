@@ -8,7 +8,6 @@ import { IMAGES, NEEDS } from "../support/engines.ts";
 import { readJson, readText, writeFiles } from "../support/files.ts";
 import { testHost } from "../support/host.ts";
 import { caller, project, script, tool, vcf } from "../support/plans.ts";
-import { ON_HOST } from "../support/resuming.ts";
 import { describeWith } from "../support/tools.ts";
 
 /** Its callset is new each time that it runs. */
@@ -39,7 +38,7 @@ function twoCallers(edit = () => {}, files = {}) {
   return { cwd, plan, run, change, calls: (out, id) => readText(cwd, out, `calls/${id}.vcf`) };
 }
 
-describe("execute --reuse", ON_HOST, () => {
+describe("execute --reuse", () => {
   test("runs no caller or evaluator again, and leaves evidence that stands by itself", async () => {
     const { cwd, run, calls } = twoCallers();
     const first = await run("first");
@@ -146,7 +145,7 @@ describe("execute --reuse", ON_HOST, () => {
 });
 
 describeWith(["bwrap"], "a step's isolation", () => {
-  test("is never weaker than that of the run which reuses it", ON_HOST, async () => {
+  test("is never weaker than that of the run which reuses it", async () => {
     const { run } = twoCallers();
     await run("open");
     expect(await run("confined", ["open"], { isolation: "bubblewrap" })).toMatchObject({ codes: [], reused: [] });

@@ -40,6 +40,3 @@ export function resumable({ wdl = SCATTER, inputs = { data: DATA }, files = {}, 
 }
 
 export const reusedCalls = ({ tasks = [] }) => tasks.filter(({ reused }) => reused).map(({ call }) => call);
-
-/** Other suites plant files in the system's folders, and that rightly keeps a tool without an image from being reused. */
-export const ON_HOST = { retry: 2 };

@@ -48,6 +48,8 @@ export class FinishedSteps {
     for (const { root, step } of this.#earlier.get(key.digest) ?? []) {
       // This run's manifest will claim its own isolation for every step in it.
       if (!claimed.every((control) => step.controls.includes(control))) continue;
+      // A pull request is there to show that what it proposes works, within the limits that it proposes.
+      if (this.#host.pullRequest && step.limits !== key.limits) continue;
       if (key.onHost && !this.#hostUnchangedSince(step.on_host_since ?? 0)) continue;
       const record = schema.safeParse(step.record);
       if (!record.success || !(await restoreStep(this.#host, root, step, folder))) continue;
@@ -57,8 +59,9 @@ export class FinishedSteps {
     return undefined;
   }
 
-  add({ digest, onHost }: StepKey, left: Pick<FinishedStep, "record" | "files" | "folders" | "links">): void {
-    this.#write({ key: digest, controls: this.#controls(), on_host_since: onHost ? this.#began : undefined, ...left });
+  add({ digest, limits, onHost }: StepKey, left: Pick<FinishedStep, "record" | "files" | "folders" | "links">): void {
+    const on_host_since = onHost ? this.#began : undefined;
+    this.#write({ key: digest, limits, controls: this.#controls(), on_host_since, ...left });
   }
 
   /** Call it while the files have both paths. */

@@ -7,6 +7,7 @@ const SCHEMA = "benchlock.finished-step.v1";
 /** A `name` is a place in the step's own folder, and a `path` is one in the evidence. */
 const finishedStepSchema = z.object({
   key: digestSchema,
+  limits: digestSchema.optional(),
   /** What its run could claim to have enforced. */
   controls: z.array(z.string()),
   /** For a step without an image: when its run began, in milliseconds since 1970. */

@@ -2,7 +2,7 @@ import { existsSync, readlinkSync, realpathSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { canonicalJson, type Digest, digestOf, sha256 } from "../../core/digest.ts";
 import { isWithin } from "../../core/paths.ts";
-import { BASE, FIXED_ENVIRONMENT, SYSTEM_FOLDERS } from "../../isolation/defaults.ts";
+import { BASE, FIXED_ENVIRONMENT } from "../../isolation/defaults.ts";
 import { hostRoot } from "../../isolation/layout/mounts.ts";
 import { liveTree } from "../../isolation/live-tree.ts";
 import type { Step } from "../../isolation/spec.ts";
@@ -16,11 +16,14 @@ export interface StepKey {
   digest: Digest;
   /** It sees the host's system folders, which are too large to take into every run's digests. */
   onHost: boolean;
+  /** Over its limits, which `digest` leaves out. */
+  limits: Digest;
 }
 
 /** Says when two pieces of work are the same. Limits are left out, so that raising one repeats nothing that succeeded. */
 export class Keys {
   readonly #contents: Contents;
+  readonly #system = hostRoot().mounts;
   readonly #folders = new Map<string, Digest>();
 
   constructor(contents: Contents) {
@@ -32,7 +35,8 @@ export class Keys {
     const described = await Promise.all(steps.map((step) => this.#describe(step)));
     // With no sandbox, a tool sees its stage, whose name is new each time.
     const text = steps.reduce((all, { stage }) => all.replaceAll(stage, BASE), canonicalJson([described, terms]));
-    return { digest: `sha256:${sha256(text)}`, onHost: steps.some(({ image }) => !image) };
+    const limits = digestOf(steps.map((step) => step.limits));
+    return { digest: `sha256:${sha256(text)}`, limits, onHost: steps.some(({ image }) => !image) };
   }
 
   async #describe({ image, argv, env, cwd, readOnly, hidden }: Step): Promise<object> {
@@ -46,7 +50,7 @@ export class Keys {
         this.#unpinned(realpathSync(it), hidden, "mtimeMs"),
       ),
       // An earlier run may have shown the tool what this one hides.
-      hidden: hidden.filter((path) => SYSTEM_FOLDERS.some((folder) => isWithin(folder, path))).sort(),
+      hidden: hidden.filter((path) => this.#system.some(({ source }) => isWithin(source, path))).sort(),
     };
     return { root, argv, env, cwd, mounts: Object.fromEntries(await Promise.all(mounts)) };
   }

@@ -4,7 +4,7 @@ import { call } from "../../support/commands.ts";
 import { readText, writeFiles } from "../../support/files.ts";
 import { callingWdl, pipeline, pipelineProject } from "../../support/pipeline.ts";
 import { caller, script } from "../../support/plans.ts";
-import { ON_HOST, UUID } from "../../support/resuming.ts";
+import { UUID } from "../../support/resuming.ts";
 import { describeWith } from "../../support/tools.ts";
 
 /** `stamp` writes something new each time that it runs, and `finish` first runs `command`. */
@@ -27,7 +27,7 @@ task finish {
 }`;
 
 describeWith(["miniwdl", "bwrap"], "a workflow as a comparator", () => {
-  test.each(["bubblewrap", "none"])("under %s repeats only the tasks that changed", ON_HOST, async (isolation) => {
+  test.each(["bubblewrap", "none"])("under %s repeats only the tasks that changed", async (isolation) => {
     const { cwd, input } = pipelineProject({ files: { "main.wdl": twoTasks("exit 3") } });
     async function run(out, ...reuse) {
       const given = { ...input, isolation, out: join(cwd, out), reuse: reuse.map((it) => join(cwd, it)) };

@@ -4,7 +4,6 @@ import { runAction } from "../../support/actions.ts";
 import { readJson, tempFolder } from "../../support/files.ts";
 import { caller, tool } from "../../support/plans.ts";
 import { finding, gatedRepository, github, INPUTS } from "../../support/pull-requests.ts";
-import { ON_HOST } from "../../support/resuming.ts";
 
 /** A repository with the callers `ours` and `rival`, whose base commit has been run. Each run's evidence is kept. */
 async function afterPush(data) {
@@ -13,7 +12,7 @@ async function afterPush(data) {
       plan.data = data;
       plan.comparators.push(caller("rival", { tool: tool("tools/rival") }));
     },
-    { "tools/rival": finding(60, 80, 120) },
+    { "tools/rival": `${finding(60, 80, 120)}echo called\n` },
   );
   const [hub, kept] = [await github(), tempFolder()];
   async function run(env, name, inputs = {}, action = "benchlock") {
@@ -28,13 +27,19 @@ async function afterPush(data) {
   return { ...repository, hub, kept, run };
 }
 
-describe("a pull request", ON_HOST, () => {
+describe("a pull request", () => {
   test("on public data runs only the comparator that it changes, and fails on that", async () => {
     const { base, propose, hub, run } = await afterPush("public");
     await propose({ "tools/caller": finding(60, 80) });
     const { codes, reused } = await run(hub.pullRequest(base), "proposed");
     expect([codes.length > 0, reused]).toEqual([true, ["rival"]]);
     expect((await run(hub.pullRequest(base), "executed", {}, "execute")).reused).toEqual(["rival"]);
+  });
+
+  test("that changes a comparator's limits runs it, and fails if it no longer fits them", async () => {
+    const { base, propose, hub, run } = await afterPush("public");
+    await propose({}, (plan) => Object.assign(plan.comparators[1], { limits: { log_bytes: 1 } }));
+    expect(await run(hub.pullRequest(base), "proposed")).toMatchObject({ codes: ["log_overflow"], reused: ["ours"] });
   });
 
   test("on patient data reuses the base commit's kept evidence, and no other", async () => {
