@@ -5,7 +5,7 @@ import type { Limits } from "./spec.ts";
 export const DEFAULT_LIMITS: Limits = {
   wall_seconds: 72 * 3600,
   log_bytes: 64 * MiB,
-  output_bytes: 64 * GiB,
+  output_bytes: 512 * GiB,
   scratch_bytes: 512 * GiB,
   cpus: 1024,
   memory_bytes: 4096 * GiB,
