@@ -3,12 +3,18 @@ import { join } from "node:path";
 import { produceCallsets } from "../comparison/comparators/callsets.ts";
 import { hostPath, type Locations } from "../comparison/inputs/locations.ts";
 import { pinAndProtect } from "../comparison/inputs/pins.ts";
-import { selectComparators } from "../comparison/inputs/selection.ts";
+import { ciphertextsOf, selectComparators } from "../comparison/inputs/selection.ts";
 import type { PlanDocument } from "../comparison/plan/read.ts";
 import { inputFiles, type ResolvedPlan, resolvePlan } from "../comparison/plan/resolve.ts";
 import { MODES } from "../comparison/run/claims.ts";
 import { LAYOUT } from "../comparison/run/layout.ts";
-import { checkpoint, type RunOptions, type RunResult, recordComparison } from "../comparison/run/run.ts";
+import {
+  checkpoint,
+  type RunOptions,
+  type RunResult,
+  recordComparison,
+  type Workspace,
+} from "../comparison/run/run.ts";
 import { checkTools } from "../comparison/tools/check.ts";
 import type { Digest } from "../core/digest.ts";
 import { problemsOf } from "../core/errors.ts";
@@ -20,7 +26,7 @@ import { problem } from "./codes.ts";
 import { sealedInput, sealedOutput } from "./layout.ts";
 import { withPrivateFolder } from "./private-folder.ts";
 import { asRestricted, withoutExcerpts } from "./release/redaction.ts";
-import { recipientProblems } from "./sealing/age-keys.ts";
+import { plaintextSize, recipientProblems } from "./sealing/age-keys.ts";
 import { sealInto } from "./sealing/sealed-files.ts";
 import { capacityProblems, frozenMac, lockboxOf } from "./sealing/terms.ts";
 
@@ -82,7 +88,7 @@ async function call(host: Host, plan: ResolvedPlan, options: FreezeOptions): Pro
   let inputs: Called["files"] = [];
   const result = await recordComparison(host, plan, { ...options, mode: "freeze", selection }, async (run) => {
     const pinned = await pinAndProtect(run, selection.files);
-    const tools = await checkTools(run, pinned, selection.commands);
+    const tools = await checkTools(run, pinned, selection.commands, { system: true, sizes: sealedSizes(run) });
     await checkpoint(run, "the version commands");
     const callsets = await produceCallsets(run, tools, selection.comparators);
     variants = await rehearseCallsets(run, pinned, callsets);
@@ -93,6 +99,14 @@ async function call(host: Host, plan: ResolvedPlan, options: FreezeOptions): Pro
   const written = manifest.files.filter(({ path }) => path !== LAYOUT.plan);
   const outputs = written.map(({ path }) => ({ from: join(root, path), path: sealedOutput(path) }));
   return { ...result, variants, files: [...inputs, ...outputs] };
+}
+
+/** A copy of the truth is looked for by its size, which here only the ciphertexts can tell. */
+function sealedSizes({ plan, locations }: Workspace): number[] {
+  return ciphertextsOf(inputFiles(plan))
+    .flatMap(({ source }) => hostPath(plan.file, locations, source) ?? [])
+    .filter(isReadable)
+    .map(plaintextSize);
 }
 
 function plaintextProblems(plan: ResolvedPlan, locations: Locations): Problem[] {

@@ -9,6 +9,7 @@ import { lockbox } from "../support/lockbox.ts";
 import { project, script } from "../support/plans.ts";
 import { workspace } from "../support/runs.ts";
 import { cluster, SLURM } from "../support/slurm.ts";
+import { copier, study } from "../support/studies.ts";
 import { describeWith } from "../support/tools.ts";
 import { fixtureSuite } from "../support/wdl.ts";
 
@@ -46,6 +47,20 @@ describeWith([SLURM, NEEDS.apptainer, ORDINARY_USER, "miniwdl"], "an ordinary us
     const [first, second] = steps.map(({ log }) => readText(out, log).trim().split("\n"));
     expect([first[0] < second[1], second[0] < first[1]]).toEqual([true, true]);
     expect((await call("verify", { dir: out })).json.status).toBe("VERIFIED");
+  });
+
+  test("runs a study with a job for each sample, and scores it as one machine does", async () => {
+    const withCaller = () => study((plan) => Object.assign(plan, { comparators: [copier()] }));
+    const [{ cwd, out, manifest }, local] = [withCaller(), withCaller()];
+    expect(await run(["execute", "plan.json", "--out", "out"], cwd)).toMatchObject({ ok: true });
+    expect(manifest()).toMatchObject({
+      callsets: ["A1", "A2", "B"].map((sample_id) => ({ sample_id, steps: [{ node: NODE }] })),
+      // The nodes' own system folders were not searched.
+      truth_separation_scope: expect.stringMatching(/mounts_exclude_truth_paths$/),
+    });
+    await call("execute", { plan: local.plan, out: local.out, isolation: "none" });
+    expect(readJson(out, "scores.json")).toEqual(readJson(local.out, "scores.json"));
+    expect((await call("gate", { dir: out })).json.verdict).toBe("PASS");
   });
 
   test("tests a fixture in its image", async () => {

@@ -1,6 +1,6 @@
-import { chmodSync, linkSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, linkSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it, onTestFinished } from "vitest";
+import { describe, expect, it } from "vitest";
 import { call } from "../support/commands.ts";
 import { NEEDS } from "../support/engines.ts";
 import { readText } from "../support/files.ts";
@@ -56,17 +56,31 @@ async function readable(run, isolation) {
   return readText(run.out, "calls/copy.vcf").match(/[^/]+(?=\n)/g);
 }
 
+/** It stands in for a copy of the truth, since writing to the system's folders would keep other suites from reusing steps. */
+const SYSTEM_FILE = "/usr/share/common-licenses/BSD";
+
+/** A plan whose truth has an index with these bytes, and whose caller fails if it can read the system's file. */
+const indexedBy = (bytes) => ({
+  edit: (plan) => Object.assign(plan.inputs.truth, { sidecars: [{ path: "data/truth.vcf.idx" }] }),
+  files: { "data/truth.vcf.idx": bytes, "tools/caller": script(`! grep -s . ${SYSTEM_FILE} && cat "$1" > "$2"`) },
+});
+
+const COMMANDS = {
+  execute: async ({ edit, files }) => project(edit, files),
+  freeze: lockbox,
+};
+
 for (const driver of ["bubblewrap", "docker", "podman"])
-  describeWith([NEEDS[driver], { root: process.getuid() === 0 }], `under ${driver}`, () => {
-    it("a copy of the truth in the system's folders is covered", async () => {
-      const folder = mkdtempSync("/usr/local/share/benchlock-test-");
-      onTestFinished(() => rmSync(folder, { recursive: true }));
-      chmodSync(folder, 0o755);
-      writeFileSync(join(folder, "copy"), TRUTH);
-      writeFileSync(join(folder, "same-size"), SAME_VARIANTS);
-      const reading = () => project(undefined, { "tools/caller": script(`grep -rls . ${folder} | sort > "$2"`) });
-      expect(await readable(reading(), "none")).toEqual(["copy", "same-size"]);
-      expect(await readable(reading(), driver)).toEqual(["same-size"]);
+  describeWith([NEEDS[driver], { [SYSTEM_FILE]: existsSync(SYSTEM_FILE) }], `under ${driver}`, () => {
+    it.each(Object.keys(COMMANDS))("%s covers a copy of the truth in the system's folders", async (command) => {
+      async function codesOf(bytes, isolation) {
+        const { cwd, plan } = await COMMANDS[command](indexedBy(bytes));
+        return (await call(command, { plan, out: join(cwd, "out"), isolation })).codes;
+      }
+      const copy = readFileSync(SYSTEM_FILE, "utf8");
+      expect(await codesOf(copy, "none")).toEqual(["step_failed"]);
+      expect(await codesOf(copy, driver)).toEqual([]);
+      expect(await codesOf(copy.toUpperCase(), driver)).toEqual(["step_failed"]);
     });
   });
 
@@ -87,6 +101,26 @@ describeWith(["bwrap"], "in a sandbox", () => {
       );
     expect(await readable(linked(), "none")).toEqual(["library", "link"]);
     expect(await readable(linked(), "bubblewrap")).toEqual(["library"]);
+  });
+
+  it.each([
+    ["covers a copy of the sealed truth in a runtime folder", 0, []],
+    ["covers one of several chunks", 3 * 65_536, []],
+    ["leaves a file that only has its size", 0, ["step_failed"], (text) => text.toUpperCase()],
+  ])("freeze %s", async (_, length, codes, change = (text) => text) => {
+    const truth = TRUTH.replace("truth", "truth".padEnd(length - TRUTH.length + 5, "x"));
+    const { cwd, plan } = await lockbox({
+      edit(it, folder) {
+        const withLibrary = { ...tool("tools/caller"), runtime_dirs: ["lib"] };
+        it.comparators = [caller("copy", { env: { LIB: join(folder, "lib") }, tool: withLibrary })];
+      },
+      files: {
+        "data/truth.vcf": truth,
+        "lib/copy": change(truth),
+        "tools/caller": script('! grep -qs . "$LIB/copy" && cat "$1" > "$2"'),
+      },
+    });
+    expect((await call("freeze", { plan, out: join(cwd, "out"), isolation: "bubblewrap" })).codes).toEqual(codes);
   });
 
   it.each([

@@ -42,7 +42,7 @@ export function manifestFields(plan: ResolvedPlan, findings: Findings): Manifest
     data: plan.data,
     plan_digest: plan.digest,
     declared_execution_contract_pass: succeeded && (mode === "execute" || mode === "evaluate"),
-    truth_separation_scope: truthSeparation(mode, sandboxed),
+    truth_separation_scope: truthSeparation(findings),
     process_isolation_scope: scope("os_sandbox_with_the_listed_controls", "process_group_cleanup_only"),
     network_scope: scope("tools_have_loopback_only", "url_tokens_rejected_network_not_blocked"),
     tool_identity_scope: toolsRan ? "declared_bytes_and_version_output_only" : "no_tool_was_run",
@@ -56,10 +56,13 @@ export function manifestFields(plan: ResolvedPlan, findings: Findings): Manifest
 const WORKFLOW_LIMITATION =
   "A workflow's programs are known only by their images, and were not asked for versions. A task with no image is not pinned.";
 
-/** Only `execute` searches every mounted folder for copies of the truth. */
-function truthSeparation(mode: Mode, sandboxed: boolean): string {
-  if (!sandboxed) return "caller_argv_excludes_truth_and_exact_digest_aliases_only";
-  return mode === "execute"
+/** Only `execute` is sure to know every size of the truth, and it searches no system folders but this machine's. */
+function truthSeparation({ mode, isolation, journal }: Findings): string {
+  if (!isolation?.established) return "caller_argv_excludes_truth_and_exact_digest_aliases_only";
+  const ranOnHost = journal.callsets.some(
+    ({ steps, tasks = [] }) => steps.some(({ image }) => !image) || tasks.some((task) => !task.resolved_image),
+  );
+  return mode === "execute" && !(isolation.nodes && ranOnHost)
     ? "caller_argv_and_mounts_exclude_truth_and_exact_digest_aliases"
     : "caller_argv_excludes_truth_and_exact_digest_aliases_and_mounts_exclude_truth_paths";
 }

@@ -16,12 +16,12 @@ export async function checkTools(
   run: Run,
   pinned: PinnedInputs,
   commands: readonly ToolCommand[],
-  { system, secrets = [] }: Search = {},
+  { secrets = [], ...search }: Search = {},
 ): Promise<Toolbox> {
   const { sandbox, evidence } = run;
   if (!sandbox) return { pinned, hidden: [] };
   const hidden = await hiddenPaths(run, sandbox, commands, {
-    system,
+    ...search,
     secrets: [evidence.root, ...secrets],
     hostTasks: run.workflows.some(({ images }) => images.host),
   });

@@ -20,6 +20,8 @@ export interface Search {
   hostTasks?: boolean;
   /** Paths to hide besides the plan's inputs. They are not searched. */
   secrets?: readonly string[];
+  /** Of the truth's files that are not on this machine. */
+  sizes?: readonly number[];
 }
 
 const LABEL = "Looking for copies of the truth";
@@ -36,12 +38,12 @@ export async function hiddenPaths(
   search: Search = {},
 ): Promise<string[]> {
   const { host, plan } = workspace;
-  const { secrets = [] } = search;
+  const { secrets = [], sizes: absent = [] } = search;
   const inputs = inputPaths(workspace, plan.inputs.keys());
   const folders = mountedFolders(workspace, sandbox, commands, search);
   if (folders.length === 0) return [...secrets, ...inputs];
   const truth = inputPaths(workspace, truthSideInputs(plan.value).keys());
-  const sizes = new Set(truth.map((path) => statSync(path).size).filter((size) => size > 0));
+  const sizes = new Set([...truth.map((path) => statSync(path).size), ...absent].filter((size) => size > 0));
   const inodes = new Set([...inputs, ...secrets].map((path) => inodeOf(statSync(path))));
   const { suspects, hidden } = await withProgress(host, LABEL, undefined, () =>
     // Only a thread of its own leaves this one free for the probes, and for a signal.

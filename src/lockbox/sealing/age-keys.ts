@@ -1,4 +1,4 @@
-import { closeSync, readSync } from "node:fs";
+import { closeSync, readSync, statSync } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import { Decrypter, Encrypter } from "age-encryption";
 import { openRegular } from "../../core/files.ts";
@@ -7,6 +7,7 @@ import { fail, type Problem } from "../../core/problems.ts";
 import { readKeyText } from "../../core/secrets.ts";
 import { problem } from "../codes.ts";
 import type { AgeHeader } from "./age-files.ts";
+import { NONCE_BYTES, SEALED_CHUNK_BYTES, TAG_BYTES } from "./age-payload.ts";
 
 /** Room for a hundred post-quantum recipients. */
 const MAX_HEADER_BYTES = 256 * KiB;
@@ -58,6 +59,22 @@ export async function newHeader(recipients: readonly string[]): Promise<AgeHeade
 
 /** Unwraps a sealed file's key and checks its header. It decrypts none of the content. */
 export async function unlockHeader(identities: readonly string[], path: string): Promise<AgeHeader> {
+  const bytes = readHeader(path);
+  try {
+    return { bytes, fileKey: await decrypterFor(identities).decryptHeader(bytes) };
+  } catch (error) {
+    const hint = "Use the secret key of one of the plan's recipients.";
+    return fail(problem("identity_wrong", "The identity does not open this sealed file.", { file: path, hint }), error);
+  }
+}
+
+/** The format pads nothing, so this takes no key. */
+export function plaintextSize(path: string): number {
+  const payload = statSync(path).size - readHeader(path).length - NONCE_BYTES;
+  return payload - Math.ceil(payload / SEALED_CHUNK_BYTES) * TAG_BYTES;
+}
+
+function readHeader(path: string): Uint8Array {
   const start = Buffer.alloc(MAX_HEADER_BYTES);
   const { fd } = openRegular(path);
   try {
@@ -65,13 +82,7 @@ export async function unlockHeader(identities: readonly string[], path: string):
   } finally {
     closeSync(fd);
   }
-  const bytes = headerOf(start);
-  try {
-    return { bytes, fileKey: await decrypterFor(identities).decryptHeader(bytes) };
-  } catch (error) {
-    const hint = "Use the secret key of one of the plan's recipients.";
-    return fail(problem("identity_wrong", "The identity does not open this sealed file.", { file: path, hint }), error);
-  }
+  return headerOf(start);
 }
 
 function decrypterFor(identities: readonly string[]): Decrypter {
