@@ -1,12 +1,15 @@
 """miniwdl's container backend: it lays out a task's inputs, and asks the other side to carry out the command."""
 
 import os
+from functools import partial
 
+import bridge_urls  # noqa: F401
 import channel
 import WDL.runtime
 from bridge_documents import place
 from bridge_files import copies, local, origin, paths, urls
 from bridge_reuse import digest_declarations
+from bridge_versions import CURRENT
 from WDL import Error, Expr, Type, Value
 from WDL.runtime import task_container
 
@@ -21,6 +24,7 @@ class FileIsUrl(Error.InputError):
 class AskingContainer(task_container.TaskContainer):
     folder = None
     limits = {}
+    retry_commands = None
 
     @classmethod
     def global_init(cls, cfg, logger):
@@ -89,6 +93,7 @@ class AskingContainer(task_container.TaskContainer):
             name=self.task.name,
             at=place(self.task.pos),
             command=command,
+            retry_commands=self.retry_commands,
             reads_stdout=any(_calls(it.expr, "stdout") for it in self.task.outputs),
             inputs=[{"source": os.path.realpath(it), "target": at} for it, at in self.input_path_map.items()],
             unsupplied=self.unsupplied,
@@ -104,7 +109,7 @@ class AskingContainer(task_container.TaskContainer):
         )
         if not ended:
             raise WDL.runtime.Terminated(quiet=True)
-        self.folder, self.last_exit_code = ended["folder"], ended["exit_code"]
+        self.folder, self.last_exit_code, self.try_counter = ended["folder"], ended["exit_code"], ended["attempts"]
 
     def host_work_dir(self):
         return os.path.join(self.folder or self.host_dir, "work")
@@ -171,17 +176,18 @@ def _evaluate_inputs(logger, task, inputs, container, *more, **options):
     return declared
 
 
-def _allowed(cfg, allowlist, what, file, *more, **options):
-    """A workflow holds a URL as it is written, so that it can make the URL of an index from it."""
-    if isinstance(file, Value.File) and file.value in copies:
-        return file.value
-    return _miniwdl_allowed(cfg, allowlist, what, file, *more, **options)
+def _evaluate_command(cfg, task, logger, container, env, attempt, **options):
+    """The other side repeats a command, so it needs the text of each retry where that depends on `task.attempt`."""
+    evaluate = partial(_miniwdl_evaluate_command, cfg, task, logger, container, env, **options)
+    if WDL.runtime.task._task_command_uses_task_attempt(task.command):
+        retries = min(container.retries, container.limits["retries"])
+        container.retry_commands = [evaluate(it + 1) for it in range(retries)]
+    return evaluate(attempt)
 
 
-_miniwdl_allowed = WDL.runtime.workflow._check_path_allowed
-WDL.runtime.workflow._check_path_allowed = _allowed
-_miniwdl_readable = WDL.runtime.workflow._StdLib._devirtualize_filename
-WDL.runtime.workflow._StdLib._devirtualize_filename = lambda self, name: local(_miniwdl_readable(self, name))
+if CURRENT:
+    _miniwdl_evaluate_command = WDL.runtime.task._eval_task_command
+    WDL.runtime.task._eval_task_command = _evaluate_command
 _miniwdl_evaluate_inputs = WDL.runtime.task._eval_task_inputs
 WDL.runtime.task._eval_task_inputs = _evaluate_inputs
 # miniwdl would move each output to a folder of its own, by a link, and so part a file from its index.

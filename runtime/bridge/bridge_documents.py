@@ -4,6 +4,7 @@ from functools import lru_cache, partial
 
 import channel
 import WDL
+from bridge_versions import require_readable
 from WDL import Error, Lint, _parser
 
 # Findings must not depend on whether shellcheck happens to be installed.
@@ -56,6 +57,7 @@ async def _read(heard, uri, _folders, importer):
     found = channel.ask("read", **question)
     heard((question, found))
     if found:
+        require_readable(found["text"], found["name"])
         return WDL.ReadSourceResult(source_text=found["text"], abspath=found["name"])
     # miniwdl stops at the first, and the other side wants to report every import that it refuses.
     for other in importer.imports if importer else []:

@@ -7,7 +7,10 @@ import os
 
 import channel
 import WDL.runtime
+from bridge_versions import CURRENT
 from WDL import StdLib, Value
+
+_OUTPUT_LIBRARY = "TaskOutputStdLib" if CURRENT else "OutputStdLib"
 
 
 def digest_declarations(task, declared, folder):
@@ -22,7 +25,7 @@ def _evaluate_outputs(logger, run_id, task, env, container):
     return outputs
 
 
-class _OutputLibrary(WDL.runtime.task.OutputStdLib):
+class _OutputLibrary(getattr(WDL.runtime.task, _OUTPUT_LIBRARY)):
     """A file that `glob` finds counts as used, even if only the number of them is."""
 
     def __init__(self, version, logger, container):
@@ -57,5 +60,5 @@ def _write(library, serialize):
 
 _miniwdl_evaluate_outputs = WDL.runtime.task._eval_task_outputs
 WDL.runtime.task._eval_task_outputs = _evaluate_outputs
-WDL.runtime.task.OutputStdLib = _OutputLibrary
+setattr(WDL.runtime.task, _OUTPUT_LIBRARY, _OutputLibrary)
 StdLib.Base._write = _write

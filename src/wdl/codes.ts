@@ -2,7 +2,7 @@ import { defineProblems } from "../core/problems.ts";
 
 export const problem = defineProblems({
   miniwdl_missing: ["machine", "miniwdl is not installed, or its Python cannot be found."],
-  miniwdl_too_old: ["machine", "The installed miniwdl is older than 1.13."],
+  miniwdl_too_old: ["machine", "The installed miniwdl is older than 1.13, or too old to read a document rightly."],
   miniwdl_changed: ["check", "miniwdl or one of its dependencies changed after it was hashed."],
   miniwdl_crashed: ["check", "miniwdl ended or failed in a way that it did not explain."],
   miniwdl_limit: ["check", "Evaluating the WDL took more memory or time than miniwdl is allowed."],

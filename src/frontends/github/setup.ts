@@ -9,7 +9,7 @@ import { problem } from "../../wdl/codes.ts";
 import { runProgram } from "../programs.ts";
 import type { Job } from "./define.ts";
 
-export const DEFAULT_MINIWDL = "1.13.1";
+export const DEFAULT_MINIWDL = "1.15.0";
 
 /**
  * Puts the CLI on the job's PATH, and miniwdl too unless the runner has the one that is wanted. Nothing else goes

@@ -12,6 +12,8 @@ export interface TaskRequest {
   name: string;
   at: Position;
   command: string;
+  /** The command of each retry, where it reads `task.attempt`. */
+  retry_commands: string[] | null;
   reads_stdout: boolean;
   inputs: { source: string; target: string }[];
   /** The files that its inputs' defaults name, and that are not among `inputs`. */
@@ -44,7 +46,7 @@ const HONOURED = [
   ...["returnCodes", "return_codes", "continueOnReturnCode", "failOnStderr", "maxRetries", "max_retries"],
 ];
 /** Each attempt's logs are kept, so their number needs a bound. */
-const MAX_RETRIES = 10;
+export const MAX_RETRIES = 10;
 /** Ignoring one of these would test another task than the one that runs elsewhere. */
 const REFUSED = ["privileged", "docker_network", "inlineDockerfile"];
 

@@ -30,10 +30,17 @@ export async function runTask(context: WorkflowContext, asked: TaskRequest): Pro
 }
 
 function keyOf(context: WorkflowContext, task: PlacedTask): Promise<StepKey> | undefined {
-  const { command, declarations, return_codes, fail_on_stderr } = task;
+  const { command, retry_commands, declarations, return_codes, fail_on_stderr } = task;
   // The command's file is not written yet, so its text stands for it.
   const step = { ...stepOf(context, task), readOnly: inputMounts(task.placed) };
-  const terms = { command, declarations, return_codes, fail_on_stderr, copies: context.request.copyInputs };
+  const terms = {
+    command,
+    retry_commands,
+    declarations,
+    return_codes,
+    fail_on_stderr,
+    copies: context.request.copyInputs,
+  };
   return context.evidence.finished?.keys.of([step], terms);
 }
 
@@ -60,7 +67,7 @@ async function runInTurn(context: WorkflowContext, task: PlacedTask): Promise<En
   async function attempt(): Promise<StepResult> {
     fs.mkdirSync(join(folder, WORK), { recursive: true });
     for (const name of [STDOUT, STDERR]) fs.writeFileSync(join(folder, name), "");
-    fs.writeFileSync(join(folder, COMMAND), task.command);
+    fs.writeFileSync(join(folder, COMMAND), task.retry_commands?.[failed.length - 1] ?? task.command);
     if (allocation.problem) return { exitCode: null, seconds: 0, problem: allocation.problem };
     const logs = relative(context.evidence.root, folder);
     const status = { call, task: task.name, state: "running", attempt: failed.length + 1, logs } as const;
@@ -98,7 +105,7 @@ async function execute(context: WorkflowContext, task: PlacedTask, onStart: () =
   if (context.request.copyInputs) copyInputs(work, task.placed);
   const step = stepOf(context, task);
   // As under miniwdl, a task that only evaluates expressions starts nothing.
-  const idle = task.command.trim() === "";
+  const idle = [task.command, ...(task.retry_commands ?? [])].every((it) => it.trim() === "");
   const result = idle ? { exitCode: 0, seconds: 0 } : await context.sandbox.run({ ...step, onStart });
   const problem = judgeTask(task, step, result);
   if (problem) return { ...result, problem };

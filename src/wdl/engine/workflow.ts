@@ -16,7 +16,7 @@ import { type Controller, CPU_SECONDS, TASKS } from "./controllers.ts";
 import { evaluationProblem } from "./failures.ts";
 import { type EndedTask, keepTask } from "./keep-task.ts";
 import { statusOf, type TaskRecord, type TaskStatus } from "./records.ts";
-import type { TaskRequest } from "./runtime.ts";
+import { MAX_RETRIES, type TaskRequest } from "./runtime.ts";
 import { runTask } from "./task.ts";
 import { seenFolder } from "./task-step.ts";
 
@@ -120,6 +120,7 @@ export class Workflow {
       task_limits: {
         cpu: Math.min(sandbox.capacity.cpus, request.budgets.cpus),
         mem_bytes: Math.min(sandbox.capacity.memory_bytes, request.budgets.memory_bytes),
+        retries: MAX_RETRIES,
       },
     };
     const reserve = () => ({ number: ++this.#reserved, seen_as: seenFolder(this.#context, this.#reserved) });
@@ -149,7 +150,7 @@ export class Workflow {
   }
 
   /** Answers with the task's folder as the controller sees it, or with nothing when the workflow must end. */
-  async #task(task: TaskRequest): Promise<{ folder: string; exit_code: number | null } | undefined> {
+  async #task(task: TaskRequest): Promise<{ folder: string; exit_code: number | null; attempts: number } | undefined> {
     const { request, controllers, signal } = this.#context;
     if (signal.aborted) return undefined;
     if (this.#started++ >= request.budgets.tasks) {
@@ -164,7 +165,9 @@ export class Workflow {
       else this.#ended.set(task.number, outcome);
     }
     if (outcome?.problem) fail({ ...outcome.problem, ...this.#loading.place(task.at) });
-    return outcome && { folder: controllers.seen(outcome.folder), exit_code: outcome.record.exit_code };
+    if (!outcome) return undefined;
+    const { exit_code, attempts } = outcome.record;
+    return { folder: controllers.seen(outcome.folder), exit_code, attempts: attempts?.length ?? 1 };
   }
 
   #timeOut(): void {

@@ -5,6 +5,8 @@ import { quote } from "../../core/text.ts";
 import { problem } from "../codes.ts";
 import type { SourceFile, WdlSource } from "./source.ts";
 
+const UPGRADE_HINT = "Run `pipx upgrade miniwdl`, or give the setup action `miniwdl: 1.15.0`.";
+
 /** A place as miniwdl gives it. */
 export interface Position {
   name: string;
@@ -66,6 +68,11 @@ export class Loading {
   #problem({ kind, message, at }: Finding): Problem {
     const place = this.place(at);
     if (kind === "ImportError") return problem("wdl_import_cycle", "The imports never end.", place);
+    if (kind === "NeedsNewerMiniwdl")
+      return problem("miniwdl_too_old", `${message} needs miniwdl 1.15 or later. The installed one may misread it.`, {
+        ...place,
+        hint: UPGRADE_HINT,
+      });
     if (kind === "MemoryError" || kind === "RecursionError")
       return problem("miniwdl_limit", "The document is too large or too deeply nested for miniwdl.", place);
     const unversioned = !/^\s*version\s/m.test(this.files.get(at?.name ?? "")?.text ?? "");

@@ -47,7 +47,7 @@ describe("setup", () => {
     const env = { PATH, BENCHLOCK_MINIWDL: "", CALLS: join(folder, "calls"), ACTIONS_RUNTIME_TOKEN: "secret" };
     const { exported, path } = await setup({ token: "secret" }, env);
     expect(exported).toEqual({ BENCHLOCK_MINIWDL: join(path, "miniwdl") });
-    expect(readText(folder, "calls")).toMatch(/^-I -m venv \S+ \[]\n-I -m pip install .*miniwdl==1\.13\.1 \[]\n$/);
+    expect(readText(folder, "calls")).toMatch(/^-I -m venv \S+ \[]\n-I -m pip install .*miniwdl==1\.15\.0 \[]\n$/);
   });
 });
 
