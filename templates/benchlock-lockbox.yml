@@ -47,7 +47,8 @@ jobs:
         with:
           persist-credentials: false
       # Stage the files that `benchlock inputs PLAN --only ID` lists, and pull the caller's image.
-      - uses: benchlock/benchlock/actions/freeze@v1
+      - id: freeze
+        uses: benchlock/benchlock/actions/freeze@v1
         with:
           plan: ${{ matrix.plan }}
           only: ${{ matrix.only }}
@@ -70,7 +71,8 @@ jobs:
         with:
           persist-credentials: false
       # Stage the reference, and the callable and target regions.
-      - uses: benchlock/benchlock/actions/evaluate@v1
+      - id: evaluate
+        uses: benchlock/benchlock/actions/evaluate@v1
         with:
           plan: ${{ matrix.plan }}
           identity: ${{ secrets.LOCKBOX_IDENTITY }}

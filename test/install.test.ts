@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { describe, expect, test } from "vitest";
 import { commit } from "./support/act.ts";
-import { examples } from "./support/docs.ts";
+import { example } from "./support/docs.ts";
 import { IMAGES, NEEDS } from "./support/engines.ts";
 import { ROOT, readJson, readText, tempFolder, writeFiles } from "./support/files.ts";
 import { describeWith } from "./support/tools.ts";
@@ -43,7 +43,7 @@ describe.each(Object.keys(SOURCES))("installed from %s", (source) => {
     const { cwd, run } = await installedFrom(source);
     expect(readdirSync(join(cwd, "node_modules")).filter((name) => !name.startsWith("."))).toEqual(["benchlock"]);
     await run`benchlock init`;
-    writeFiles(cwd, { "main.js": examples("docs/installing.md", "js")[0] });
+    writeFiles(cwd, { "main.js": example("docs/installing.md", "js", "execute") });
     expect((await run`node main.js`).stdout).toBe("PASS");
     expect((await run`benchlock gate evidence`).stdout).toContain("passes the gate");
   });
@@ -63,7 +63,7 @@ describe.each(Object.keys(SOURCES))("installed from %s", (source) => {
 test("the library's types stand alone, and catch a misspelt field and an unchecked result", async () => {
   const { cwd } = await installedFrom("npm pack");
   writeFiles(cwd, {
-    "good.ts": examples("docs/installing.md", "js")[0],
+    "good.ts": example("docs/installing.md", "js", "execute"),
     "bad.ts":
       'import { verify } from "benchlock";\nawait verify({ folder: "x" });\n(await verify({ dir: "x" })).manifest_digest.length;\n',
   });

@@ -1,10 +1,12 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { parse } from "yaml";
 import { parseLedger } from "../../src/lockbox/ledger/entries.ts";
 import { ACT, act, commit, git } from "../support/act.ts";
 import { runAction } from "../support/actions.ts";
 import { artifactService } from "../support/artifact-service.ts";
+import { example } from "../support/docs.ts";
 import { ROOT, readJson, readText, tempFolder, writeFiles } from "../support/files.ts";
 import { lockbox, mustCall, newKey } from "../support/lockbox.ts";
 import { NA12878, na12878 } from "../support/na12878.ts";
@@ -74,11 +76,17 @@ describe("the evaluate action", () => {
     const freeze = async (only) =>
       (await runAction("freeze", { plan: "plan.json", only, isolation: "none" }, options)).outputs.part;
     const [first, second] = await Promise.all([freeze("copy"), freeze("second")]);
+    const { outputs: documented } = parse(example("docs/lockbox.md", "yaml", "part-1")).freeze;
+    const { steps } = parse(readText(ROOT, "templates/benchlock-lockbox.yml")).jobs.freeze;
+    expect(Object.values(documented)).toEqual(
+      [1, 2].map((number) => `\${{ matrix.number == ${number} && steps.${steps.at(-1).id}.outputs.part || '' }}`),
+    );
+    const [one, two] = Object.keys(documented);
     const evaluate = (outputs) =>
       runAction("evaluate", { ...inputsFor(box), expect: JSON.stringify(outputs, null, 2) }, options);
     const ofAnotherPlan = `benchlock-other-frozen-copy=sha256:${"0".repeat(64)}`;
-    expect((await evaluate({ first, second: "" })).codes).toEqual(["frozen_unexpected"]);
-    expect((await evaluate({ first, second, ofAnotherPlan })).outputs).toMatchObject({
+    expect((await evaluate({ [one]: first, [two]: "" })).codes).toEqual(["frozen_unexpected"]);
+    expect((await evaluate({ [one]: first, [two]: second, ofAnotherPlan })).outputs).toMatchObject({
       reused: "false",
       "openings-left": "2",
     });

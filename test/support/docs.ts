@@ -1,19 +1,15 @@
+import { appendFileSync } from "node:fs";
 import { execa } from "execa";
+import { examples } from "../../scripts/doc-examples.js";
 import { CLI } from "./cli.ts";
-import { ROOT, readText, tempFolder } from "./files.ts";
+import { tempFolder } from "./files.ts";
 
-/** The fenced examples of one language on a page, without their indentation. */
-export function examples(page, language) {
-  const fences = [...readText(ROOT, page).matchAll(/^( *)```(\w+)\n(.*?)^\1```/gms)];
-  return fences
-    .filter(([, , found]) => found === language)
-    .map(([, indent, , text]) => text.replace(new RegExp(`^${indent}`, "gm"), ""));
-}
-
-/** The one example of a language on a page that holds `text`. */
+/** The one example of a language on a page that holds `text`. `.ci/run` fails if no test asks for some example. */
 export function example(page, language, text) {
   const found = examples(page, language).filter((it) => it.includes(text));
   if (found.length !== 1) throw new Error(`${page} has ${found.length} ${language} examples with "${text}".`);
+  const log = process.env.BENCHLOCK_TEST_EXAMPLES;
+  if (log) appendFileSync(log, `${JSON.stringify([page, found[0]])}\n`);
   return found[0];
 }
 
@@ -23,6 +19,6 @@ export function shell(text, cwd, env = {}) {
   const laptop = { CI: undefined, GITHUB_ACTIONS: undefined, GITHUB_REPOSITORY: undefined };
   return execa("bash", ["-euo", "pipefail", "-c", text], {
     cwd,
-    env: { ...laptop, PATH: `${bin}:${process.env.PATH}`, ...env },
+    env: { ...laptop, ...env, PATH: `${bin}:${env.PATH ?? process.env.PATH}` },
   });
 }

@@ -1,12 +1,14 @@
+import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { unzipSync } from "fflate";
 import { expect, test } from "vitest";
+import { parse } from "yaml";
 import { ACT, act, commit } from "../../support/act.ts";
 import { runAction } from "../../support/actions.ts";
 import { benchlock, succeed } from "../../support/cli.ts";
 import { example, shell } from "../../support/docs.ts";
 import { asOrdinaryUser, IMAGES, NEEDS, ORDINARY_USER, pullSif } from "../../support/engines.ts";
-import { readJson, readText, writeFiles } from "../../support/files.ts";
+import { ROOT, readJson, readText, tempFolder, writeFiles } from "../../support/files.ts";
 import { PIPELINE, pipelineExample } from "../../support/pipeline.ts";
 import { github, pullRequestEvent } from "../../support/pull-requests.ts";
 import { cluster, SLURM } from "../../support/slurm.ts";
@@ -52,6 +54,18 @@ describeWith([...PIPELINE, NEEDS.docker, "git"], "examples/pipeline", () => {
     expect(callsets[0].tasks).toMatchObject(CALLS.map((call) => ({ call, resolved_image: IMAGES.pipeline })));
   });
 
+  test("is staged and gated as its own README shows", SLOW, async () => {
+    const cwd = tempFolder();
+    cpSync(join(ROOT, "examples/pipeline"), cwd, { recursive: true });
+    const page = (text) => example("examples/pipeline/README.md", "sh", text);
+    // Both of these need the network. The test image has the same packages.
+    const staging = page("stage.sh")
+      .replace(/^sudo apt-get .*/, "")
+      .replace(/docker build --tag (\S+) \./, `docker tag ${IMAGES.pipeline} $1; trap 'docker rmi $1' EXIT`);
+    await shell(staging + page("benchlock gate"), cwd);
+    expect(countsOf(readJson(cwd, "report/verdict.json"))).toEqual(COUNTS);
+  });
+
   test("has its tasks' images locked in the settings, and is refused until then", SLOW, async () => {
     const cwd = await pinnedExample();
     const tasks = readText(cwd, "tasks.wdl").replaceAll("pipeline-tools:1", "benchlock-test/pipeline:latest");
@@ -69,9 +83,13 @@ describeWith([...PIPELINE, NEEDS.docker, "git"], "examples/pipeline", () => {
     writeFiles(cwd, { "benchlock.json": { images: { "pipeline-tools:1": IMAGES.samtools } } });
     await filterHarder(cwd);
     const env = (await github()).pullRequest(base);
-    const { codes, log } = await runAction("pr-gate", { plans: "plan.json", slot: "wdl=main.wdl" }, { cwd, env });
-    expect(codes).toEqual(["gate_below_minimum"]);
-    expect(log).toContain("settings_from_base");
+    const [step] = parse(example("docs/pipelines.md", "yaml", "slot"));
+    const { plan, slot } = step.with;
+    for (const [action, inputs] of Object.entries({ benchlock: step.with, "pr-gate": { plans: plan, slot } })) {
+      const { codes, log } = await runAction(action, inputs, { cwd, env });
+      expect(codes).toEqual(["gate_below_minimum"]);
+      expect(log).toContain("settings_from_base");
+    }
   });
 });
 

@@ -5,6 +5,7 @@ import { sha256 } from "../../../src/core/digest.ts";
 import { makeBundle } from "../../../src/wdl/bundles/bundle.ts";
 import { writeBundle } from "../../../src/wdl/bundles/folder.ts";
 import { call } from "../../support/commands.ts";
+import { example } from "../../support/docs.ts";
 import { readJson, readText, writeFiles } from "../../support/files.ts";
 import { filesHolding, lockbox, mustCall } from "../../support/lockbox.ts";
 import { callingWdl, pipelineProject, scorePipeline } from "../../support/pipeline.ts";
@@ -252,7 +253,8 @@ describeWith(NEEDS, "the truth is kept from a workflow", () => {
 });
 
 describeWith(NEEDS, "a URL that a comparator's WDL names", () => {
-  const URL = "gs://bucket/panel.vcf";
+  const documented = JSON.parse(example("docs/pipelines.md", "json", "panel_vcf"));
+  const [URL] = Object.keys(documented.files);
   const mapping = (path, text) => ({
     "main.wdl": callingWdl({ inputs: `File panel = "${URL}"`, command: "cp '~{panel}' calls.vcf" }),
     "benchlock.json": { files: { [URL]: { path, sha256: sha256(text) } } },
@@ -266,7 +268,7 @@ describeWith(NEEDS, "a URL that a comparator's WDL names", () => {
     await mustCall("pin", pinning);
     expect(readJson(plan)).toMatchObject({
       inputs: { panel_vcf: { path: "refs/panel.vcf", sha256: sha256(panel) } },
-      comparators: [{ workflow: { files: { [URL]: "${input:panel_vcf}" } } }],
+      comparators: [{ workflow: documented }],
     });
     expect((await mustCall("pin", pinning)).changed).toEqual([]);
     // Once it is pinned, the settings have no say.

@@ -3,19 +3,19 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
-import { commit } from "./support/act.ts";
-import { runAction } from "./support/actions.ts";
-import { VALID } from "./support/authoring.ts";
-import { call } from "./support/commands.ts";
-import { example, shell } from "./support/docs.ts";
-import { IMAGES } from "./support/engines.ts";
-import { ROOT, readJson, readText, tempFolder, writeFiles } from "./support/files.ts";
-import { lockbox, mustCall } from "./support/lockbox.ts";
-import { FILES, precomputed, project, script, vcf } from "./support/plans.ts";
-import { github } from "./support/pull-requests.ts";
-import { STARTER_IMAGES } from "./support/runs.ts";
-import { describeWith } from "./support/tools.ts";
-import { fixtureSuite, wdlRepository } from "./support/wdl.ts";
+import { commit } from "../support/act.ts";
+import { runAction } from "../support/actions.ts";
+import { VALID } from "../support/authoring.ts";
+import { call } from "../support/commands.ts";
+import { example, shell } from "../support/docs.ts";
+import { IMAGES } from "../support/engines.ts";
+import { ROOT, readJson, readText, tempFolder, writeFiles } from "../support/files.ts";
+import { lockbox, mustCall } from "../support/lockbox.ts";
+import { FILES, precomputed, project, script, vcf } from "../support/plans.ts";
+import { github } from "../support/pull-requests.ts";
+import { STARTER_IMAGES } from "../support/runs.ts";
+import { describeWith } from "../support/tools.ts";
+import { fixtureSuite, wdlRepository } from "../support/wdl.ts";
 
 /** Makes a plan score a callset that finds two of the truth's three variants. */
 function scored(plan) {

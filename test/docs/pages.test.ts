@@ -1,20 +1,15 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
-import { fieldsOf } from "../src/commands/fields.ts";
-import { COMMANDS } from "../src/commands/index.ts";
-import { succeed } from "./support/cli.ts";
-import { examples } from "./support/docs.ts";
-import { ROOT, readText, writeFiles } from "./support/files.ts";
-import { NA12878, na12878 } from "./support/na12878.ts";
-import { describeWith } from "./support/tools.ts";
-
-const pagesIn = (folder) =>
-  readdirSync(join(ROOT, folder), { recursive: true })
-    .filter((path) => path.endsWith(".md"))
-    .map((path) => join(folder, path));
-const PAGES = ["README.md", ...["docs", "examples", "skills"].flatMap(pagesIn)];
+import { examples, PAGES } from "../../scripts/doc-examples.js";
+import { fieldsOf } from "../../src/commands/fields.ts";
+import { COMMANDS } from "../../src/commands/index.ts";
+import { succeed } from "../support/cli.ts";
+import { example } from "../support/docs.ts";
+import { ROOT, readText, writeFiles } from "../support/files.ts";
+import { NA12878, na12878 } from "../support/na12878.ts";
+import { describeWith } from "../support/tools.ts";
 
 const anchorsOf = (text) =>
   [...text.matchAll(/^#+ (.*)/gm)].map(([, title]) =>
@@ -72,7 +67,7 @@ describe("in every page", () => {
 
 describeWith([...NA12878, "bwrap"], "the plan in docs/plans.md", () => {
   test("is pinned, run and passed", async () => {
-    const cwd = writeFiles(na12878(), { "plan.json": examples("docs/plans.md", "json")[0] });
+    const cwd = writeFiles(na12878(), { "plan.json": example("docs/plans.md", "json", "na12878") });
     await succeed(["pin", "plan.json", "--isolation", "bubblewrap"], { cwd });
     await succeed(["execute", "plan.json", "--out", "out", "--isolation", "bubblewrap"], { cwd });
     expect((await succeed(["gate", "out"], { cwd })).rows).toContainEqual(

@@ -3,15 +3,15 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
-import { commit } from "./support/act.ts";
-import { runAction } from "./support/actions.ts";
-import { example, shell } from "./support/docs.ts";
-import { readJson, tempFolder, writeFiles } from "./support/files.ts";
-import { RECALL, scored } from "./support/gate.ts";
-import { NA12878 } from "./support/na12878.ts";
-import { FILES, vcf } from "./support/plans.ts";
-import { github } from "./support/pull-requests.ts";
-import { describeWith } from "./support/tools.ts";
+import { commit } from "../support/act.ts";
+import { runAction } from "../support/actions.ts";
+import { example, shell } from "../support/docs.ts";
+import { readJson, tempFolder, writeFiles } from "../support/files.ts";
+import { RECALL, scored } from "../support/gate.ts";
+import { NA12878 } from "../support/na12878.ts";
+import { FILES, vcf } from "../support/plans.ts";
+import { github } from "../support/pull-requests.ts";
+import { describeWith } from "../support/tools.ts";
 
 test("the README's first command gives a verdict and a report", async () => {
   const compare = (positions) => {
