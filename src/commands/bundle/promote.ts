@@ -11,11 +11,11 @@ import { configOption, pathSchema } from "../options.ts";
 import { bundleArgument } from "./options.ts";
 
 export default defineCommand({
-  summary: "Add a bundle to the allowlist in the settings, from the evidence of its passing fixture tests",
+  summary: "Add a bundle to the allowlist in the settings, from the evidence of a passing test of the same WDL",
   positional: ["bundle"],
   input: z.strictObject({
     bundle: bundleArgument,
-    evidence: described(pathSchema, "DIR", "The folder that `wdl test --out` wrote."),
+    evidence: described(pathSchema, "DIR", "The folder that `wdl test --out` or `draft test` wrote."),
     ...verify.input.pick({ expect: true, key: true }).shape,
     config: configOption,
   }),
@@ -24,10 +24,8 @@ export default defineCommand({
     const settings = loadSettings(config);
     const bundle = resolveBundle(host, settings, source);
     const trusted = key === undefined ? undefined : readVerifyingKey(key);
-    const entry = earnedEntry(
-      bundle,
-      await verifyEvidence(host, folder, { digest: expect, key: trusted, whole: true }),
-    );
+    const evidence = await verifyEvidence(host, folder, { digest: expect, key: trusted, whole: true });
+    const entry = await earnedEntry(host, bundle, evidence);
     const file = settings.file ?? SETTINGS_FILE;
     writeEntry(file, entry);
     return { entry, file };

@@ -29,6 +29,12 @@ export default defineCommand({
   view: ({ bundle, digest, revision }, { out }) => ({
     outcome: "pass",
     title: `Exported revision ${revision} as ${bundle}`,
-    blocks: [facts({ Folder: out, Digest: digest, Next: "test it with a fixture, then `benchlock bundle promote`" })],
+    blocks: [
+      facts({
+        Folder: out,
+        Digest: digest,
+        Next: "`benchlock bundle promote`, with the evidence of a test that this revision passed",
+      }),
+    ],
   }),
 });

@@ -164,7 +164,8 @@ async function planSelected(input: Input, host: Host, settings: Settings, planne
     const declared = whole
       ? await declaredTasks(host, miniwdl, fixtures, [...tests.cases, ...tests.unchanged])
       : undefined;
-    return { tests: { ...tests, invalid }, declared };
+    const leftOut = all.length - selected.length + tests.unchanged.length;
+    return { tests: { ...tests, invalid, leftOut }, declared };
   });
 }
 

@@ -72,7 +72,7 @@ function suggestionsFor({ name, allowlisted }: ShownBundle): Suggestion[] {
         ["Run what was approved.", ["wdl", "run", ...inputs, "--approve", "DIGEST"]],
       ]
     : [
-        ["Test it on fixtures that name this bundle.", ["wdl", "test", "FIXTURES", "--yes", "--out", "EVIDENCE"]],
+        ["Test it, or the same WDL, on fixtures.", ["wdl", "test", "FIXTURES", "--yes", "--out", "EVIDENCE"]],
         ["Put it on the allowlist, from that evidence.", ["bundle", "promote", name, "--evidence", "EVIDENCE"]],
       ];
 }

@@ -1,31 +1,38 @@
 import { existsSync } from "node:fs";
 import { formatDocument, readDocument, rewriteDocument } from "../../core/document.ts";
 import { writeNew } from "../../core/files.ts";
+import type { Host } from "../../core/host.ts";
 import { fail } from "../../core/problems.ts";
-import { compareText } from "../../core/text.ts";
+import { compareText, plural } from "../../core/text.ts";
 import type { Evidence } from "../../evidence/verify.ts";
 import { entriesNamed } from "../bundles/allowlist.ts";
 import type { Bundle } from "../bundles/bundle.ts";
-import { suiteSchema } from "../fixtures/testing/schema.ts";
+import { type CaseRecord, suiteSchema } from "../fixtures/testing/schema.ts";
 import { type AllowlistEntry, settingsSchema } from "../settings.ts";
+import { withMiniwdl } from "../source/bridge/miniwdl.ts";
+import { describeSource } from "../source/describe.ts";
+import { bundleSource } from "../source/source.ts";
 import { problem } from "./codes.ts";
 
 /** The entry that verified evidence earns a bundle. It lists the images that the passing tests really ran. */
-export function earnedEntry({ name, digest }: Bundle, evidence: Evidence): AllowlistEntry {
+export async function earnedEntry(host: Host, bundle: Bundle, evidence: Evidence): Promise<AllowlistEntry> {
+  const { name, digest } = bundle;
   const refuse = (message: string, hint: string) =>
     fail(problem("promotion_unproven", message, { file: evidence.root, hint }));
   const suite = evidence.manifest.kind === "wdl-test" ? suiteSchema.safeParse(evidence.manifest).data : undefined;
   if (!suite)
-    return refuse("This is not the evidence of a fixture test.", "Name the folder that `wdl test --out` wrote.");
+    return refuse(
+      "This is not the evidence of a fixture test.",
+      "Name the folder that `wdl test` or `draft test` wrote.",
+    );
   if (suite.status !== "PASSED") refuse(`The tests' status is ${suite.status}.`, "Run them again, without --update.");
   if (!suite.os_sandbox_established)
     refuse("The tests ran without a proven sandbox.", "Run them under Docker or Podman.");
-  const cases = suite.cases.filter(({ bundle, status }) => bundle?.digest === digest && status === "passed");
+  if (suite.left_out)
+    refuse(`The test left out ${plural(suite.left_out, "case")}.`, "Run it without --filter, --shard and --changed.");
+  const cases = (await casesOn(host, bundle, suite.cases)).filter(({ status }) => status === "passed");
   if (cases.length === 0)
-    refuse(
-      `No case tested ${name} with its present digest.`,
-      "Test it again, with the bundle as a fixture's `source`.",
-    );
+    refuse(`No case tested the WDL of ${name}, with its imports, as it is now.`, "Test it again.");
   const whole = cases.filter((it) => it.target.kind === "workflow" && !it.expects_failure && it.assertions.length > 0);
   if (whole.length === 0)
     refuse(`No case ran the whole of ${name} to its end and asserted an output.`, "Add a fixture that does.");
@@ -38,6 +45,14 @@ export function earnedEntry({ name, digest }: Bundle, evidence: Evidence): Allow
   if (images.has(null))
     refuse("A task ran on the host's own tools.", "Give it an image, and test under Docker or Podman.");
   return { bundle: name, digest, images: ([...images] as string[]).sort(compareText), evidence: evidence.digest };
+}
+
+/** The cases that ran the bundle, or its very WDL from a file, a draft or another bundle. */
+async function casesOn(host: Host, bundle: Bundle, cases: CaseRecord[]): Promise<CaseRecord[]> {
+  const named = (it: CaseRecord) => it.bundle?.digest === bundle.digest;
+  if (cases.every((it) => named(it) || !it.tree_digest)) return cases.filter(named);
+  const { treeDigest } = await withMiniwdl(host, (miniwdl) => describeSource(miniwdl, bundleSource(bundle)));
+  return cases.filter((it) => it.tree_digest === treeDigest);
 }
 
 /** Puts an entry in the settings file, in place of an earlier one for the same bundle. Nothing else there changes. */

@@ -89,9 +89,10 @@ export interface Description {
   /** The entry and its imports. */
   files: SourceFile[];
   digest: Digest;
+  treeDigest: Digest;
 }
 
-type Described = Omit<Description, "files" | "digest" | "urls"> & {
+type Described = Omit<Description, "files" | "digest" | "treeDigest" | "urls"> & {
   urls: (Omit<TaskUrl, "place"> & { at: Position })[];
 };
 
@@ -110,7 +111,13 @@ export async function describeSource(
   failIfAny(loading.problems(errors));
   if (target) {
     const urls = target.urls.map(({ at, ...it }) => ({ ...it, place: loading.place(at) }));
-    return { ...target, urls, files: [...loading.files.values()], digest: loading.digest };
+    return {
+      ...target,
+      urls,
+      files: [...loading.files.values()],
+      digest: loading.digest,
+      treeDigest: loading.treeDigest,
+    };
   }
   const message = task ? `There is no task ${quote(task)}.` : "There is no workflow to run.";
   const hint = tasks.length > 0 ? `Name one of the tasks: ${some(tasks, 12)}.` : undefined;

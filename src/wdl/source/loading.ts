@@ -26,6 +26,8 @@ export class Loading {
   readonly files = new Map<string, SourceFile>();
   readonly #source: WdlSource;
   readonly #refusals: Problem[] = [];
+  /** By importer, the name of the file that each of its imports led to. */
+  readonly #links = new Map<string | undefined, Record<string, string>>();
 
   constructor(source: WdlSource) {
     this.#source = source;
@@ -40,6 +42,7 @@ export class Loading {
     try {
       const found = this.#source.read(uri, at?.name);
       this.files.set(found.name, found);
+      this.#links.set(at?.name, { ...this.#links.get(at?.name), [uri]: found.name });
       return { name: found.name, text: found.text };
     } catch (error) {
       this.#refusals.push(...problemsOf(error).map((it) => (it.file ? it : { ...it, ...this.place(at) })));
@@ -50,6 +53,19 @@ export class Loading {
   /** Over the name and text of every file that was loaded. */
   get digest(): Digest {
     return digestOf(Object.fromEntries([...this.files].map(([name, { text }]) => [name, sha256(text)])));
+  }
+
+  /** Over the entry's text and, in turn, what each import led to. It holds no name, so it is the same in a bundle. */
+  get treeDigest(): Digest {
+    const known = new Map<string, Digest>();
+    const under = (name: string): Digest => {
+      const imports = () => Object.entries(this.#links.get(name) ?? {}).map(([uri, to]) => [uri, under(to)]);
+      const digest =
+        known.get(name) ?? digestOf([sha256(this.files.get(name)?.text ?? ""), Object.fromEntries(imports())]);
+      known.set(name, digest);
+      return digest;
+    };
+    return under(this.#links.get(undefined)?.[this.#source.entry] as string);
   }
 
   place(at: Position | null): Place {

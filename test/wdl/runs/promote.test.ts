@@ -8,7 +8,7 @@ import { earnedEntry } from "../../../src/wdl/runs/promote.ts";
 import { call } from "../../support/commands.ts";
 import { IMAGES, NEEDS } from "../../support/engines.ts";
 import { ROOT, readJson, readText } from "../../support/files.ts";
-import { codesFrom } from "../../support/host.ts";
+import { codesFrom, testHost } from "../../support/host.ts";
 import { EXAMPLES, NA12878 } from "../../support/na12878.ts";
 import { workspace } from "../../support/runs.ts";
 import { describeWith } from "../../support/tools.ts";
@@ -62,13 +62,14 @@ async function expectWeakerEvidenceRefused(evidence) {
   const bundle = readBundle(join(ROOT, "bundles/bam-qc/1.0.0"));
   const [only] = evidence.manifest.cases;
   const codesWith = (fields) =>
-    codesFrom(() => earnedEntry(bundle, { ...evidence, manifest: { ...evidence.manifest, ...fields } }));
+    codesFrom(() => earnedEntry(testHost(), bundle, { ...evidence, manifest: { ...evidence.manifest, ...fields } }));
   const weakerCases = [
     { assertions: [] },
     { expects_failure: true },
     { unnamed_indexes: ["pairs.bam.bai"] },
     { target: { kind: "task", name: "describe" } },
-    { bundle: { name: bundle.name, digest: evidence.digest } },
+    { bundle: { name: bundle.name, digest: evidence.digest }, tree_digest: evidence.digest },
+    { bundle: null, tree_digest: undefined },
     { tasks: [{ ...only.tasks[0], resolved_image: null }] },
   ].map((fields) => ({ cases: [{ ...only, ...fields }] }));
   expect(await codesWith({})).toEqual([]);
