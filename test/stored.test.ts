@@ -1,6 +1,7 @@
 import { chmodSync, cpSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { describe, expect, test } from "vitest";
+import { digestOf } from "../src/core/digest.ts";
 import { listFolder } from "../src/core/tree.ts";
 import { fileLedger } from "../src/evidence/ledger/file.ts";
 import { readSources } from "../src/evidence/reuse-source.ts";
@@ -227,6 +228,16 @@ describe("in version 2", () => {
       baseline_provenance: { started_at: expect.stringMatching(/^2027-/) },
       changes: [{ lost: { count: 0 }, missed: { count: 1 } }],
     });
+  });
+
+  test("a store shows a mission that tested its draft", async () => {
+    const cwd = tempFolder();
+    cpSync(join(ROOT, "test/stored/v2/store"), join(cwd, "store"), { recursive: true });
+    chmodSync(join(cwd, "store"), 0o700);
+    const args = ["mission", "show", "mission-c08bcef2189794a09381", "--store", "store", "--owner", "lab"];
+    const mission = await succeed(args, { cwd });
+    expect(mission).toMatchObject({ status: "passed_tests", success: true, used: { tests: 2, failures: 1 } });
+    expect(digestOf(mission.plan)).toBe(mission.plan_digest);
   });
 
   test("a run shows its tasks, and lists each that finished with its files", async () => {

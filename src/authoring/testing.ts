@@ -9,8 +9,9 @@ import { newRunId } from "../wdl/runs/record.ts";
 import type { Settings } from "../wdl/settings.ts";
 import { problem } from "./codes.ts";
 import { type Content, sourceOf } from "./drafts/content.ts";
-import { exactRevision, readDraft } from "./drafts/drafts.ts";
+import { type Draft, exactRevision, readDraft } from "./drafts/drafts.ts";
 import { readMission } from "./missions/missions.ts";
+import type { Mission } from "./missions/state.ts";
 import { ownerFolder, type Store } from "./store.ts";
 
 export function requireDraftTesting({ draft_testing, file }: Settings, isolation: Isolation): void {
@@ -24,21 +25,27 @@ export function requireDraftTesting({ draft_testing, file }: Settings, isolation
   }
 }
 
-/**
- * Plans fixtures against the revision that a mission found valid, whatever the draft has become since. No case names
- * a bundle, so the evidence can promote nothing.
- */
-export function readyRevisionPlanner(store: Store, missionId: string): typeof planTests {
-  const { status, draft: ready, mission_id } = readMission(store, missionId);
-  if (status !== "ready_for_isolated_test" || !ready) {
-    const hint = "A mission is ready once one of its validations has passed.";
-    fail(problem("mission_not_ready", `The mission is ${status}.`, { hint }));
-  }
-  const { content } = readDraft(store, ready.draft_id, ready.revision, ready.content_digest);
+/** A mission that has ended with a valid revision, which a test with an approval of its own may run. */
+export function readyMission(store: Store, id: string): Mission {
+  const mission = readMission(store, id);
+  if (mission.status === "ready_for_isolated_test" || mission.status === "passed_tests") return mission;
+  const hint = "A mission is ready once it has ended with a valid revision.";
+  return fail(problem("mission_not_ready", `The mission is ${mission.status}.`, { hint }));
+}
+
+/** The revision that a mission found valid, whatever the draft has become since. */
+export function validRevision(store: Store, { draft }: Mission): Draft {
+  if (!draft) fail(problem("mission_not_ready", "The mission has no draft."));
+  return readDraft(store, draft.draft_id, draft.revision, draft.content_digest);
+}
+
+/** Plans fixtures with a revision in place of their own sources. */
+export function revisionPlanner(draft: Draft, mission_id: string): typeof planTests {
+  const { content } = draft;
   return async (host, miniwdl, selected, options) => {
     const cases = selected.map((it) => ({ ...it, source: sourceOf(content, entryFor(it.fixture, content)) }));
     const tests = await planTests(host, miniwdl, cases, options);
-    const plan = { ...tests.plan, draft: { mission_id, ...exactRevision(ready) } };
+    const plan = { ...tests.plan, draft: { mission_id, ...exactRevision(draft) } };
     return { ...tests, plan, digest: digestOf(plan) };
   };
 }

@@ -1,31 +1,60 @@
-import type { MissionPlan } from "../authoring/missions/plan.ts";
+import type { MissionPlan, TestTerms } from "../authoring/missions/plan.ts";
 import type { MissionReport } from "../authoring/missions/report.ts";
 import { STOPS } from "../authoring/missions/state.ts";
 import { plural } from "../core/text.ts";
 import { type Block, facts, type Report } from "./model.ts";
+import { labelled, numeric } from "./table-parts.ts";
 
-export function termsBlock({ objective, draft, content_digest, repair, covers, budgets, runner }: MissionPlan): Block {
-  return facts({
+export function termsBlocks(plan: MissionPlan): Block[] {
+  const { objective, draft, content_digest, repair, covers, budgets, tests, runner } = plan;
+  const rounds = tests ? `${plural(tests.rounds, "test")}, ` : "";
+  const terms = facts({
     Objective: objective,
     Draft: draft ? `${draft.draft_id}, from revision ${draft.revision}` : "one new draft",
     Content: draft?.content_digest ?? content_digest,
     "Repair command": repair && `${JSON.stringify(repair)}, with your own rights`,
-    Covers: `${covers.join(", ")}; no test, installation or run`,
-    "Stops at": `${plural(budgets.actions, "action")}, ${plural(budgets.failures, "failure")}, one failure seen ${budgets.repeats} times, or ${budgets.wall_seconds} s`,
+    Covers: `${covers.join(", ")}; no ${tests ? "promotion" : "test"}, installation or run`,
+    "Stops at": `${rounds}${plural(budgets.actions, "action")}, ${plural(budgets.failures, "failure")}, one failure seen ${budgets.repeats} times, or ${budgets.wall_seconds} s`,
     miniwdl: runner.miniwdl,
   });
+  return [terms, ...(tests ? testTermsBlocks(tests) : [])];
 }
 
-export function missionView({ mission_id, status, stop_reason, plan, draft, used, actions }: MissionReport): Report {
-  const { budgets } = plan;
-  const ready = status === "ready_for_isolated_test";
+function testTermsBlocks({ fixtures, images, default_image, urls = {}, sandbox }: TestTerms): Block[] {
+  return [
+    { kind: "text", text: "Each test runs commands that have yet to be written, in a sandbox, on these fixtures." },
+    {
+      kind: "table",
+      columns: [...labelled("Fixture"), ...numeric("Cases", "Assertions"), ...labelled("Digest")],
+      rows: fixtures.map(({ id, cases, assertions, digest }) => [id, String(cases), String(assertions), digest]),
+    },
+    { kind: "list", title: "The only images that may run", items: [...new Set(Object.values(images))] },
+    { kind: "list", title: "URLs whose local copies it may read", items: Object.keys(urls) },
+    facts({
+      "Default image": default_image,
+      Isolation: sandbox.isolation,
+      Executor: sandbox.executor,
+      Profile: sandbox.profile,
+    }),
+  ];
+}
+
+function titleOf({ status, stop_reason, draft }: MissionReport): string {
+  if (stop_reason) return `The mission stopped, as ${STOPS[stop_reason]}`;
+  if (status === "active") return "The mission is active";
+  const shown =
+    status === "passed_tests"
+      ? "passed the mission's fixtures"
+      : "is valid and ready for an isolated test; the mission ran nothing";
+  return `Revision ${draft?.revision} ${shown}`;
+}
+
+export function missionView(mission: MissionReport): Report {
+  const { mission_id, status, stop_reason, success, plan, draft, used, actions, evidence } = mission;
+  const { budgets, tests } = plan;
   return {
-    outcome: stop_reason ? "fail" : "neutral",
-    title: stop_reason
-      ? `The mission stopped, as ${STOPS[stop_reason]}`
-      : ready
-        ? `Revision ${draft?.revision} is valid and ready for an isolated test; the mission ran nothing`
-        : "The mission is active",
+    outcome: stop_reason ? "fail" : success ? "pass" : "neutral",
+    title: titleOf(mission),
     blocks: [
       facts({
         Mission: mission_id,
@@ -33,8 +62,14 @@ export function missionView({ mission_id, status, stop_reason, plan, draft, used
         Draft: draft && `${draft.draft_id}, revision ${draft.revision}`,
         Actions: `${used.actions} of ${budgets.actions}`,
         Failures: `${used.failures} of ${budgets.failures}`,
+        Tests: tests && `${used.tests} of ${tests.rounds}`,
         Time: `${Math.round(used.wall_seconds)} s of ${budgets.wall_seconds} s`,
-        Next: ready ? `benchlock draft test FIXTURE --mission ${mission_id} --plan` : undefined,
+        Evidence: evidence?.out,
+        "Manifest digest": evidence?.manifest_digest,
+        Next:
+          status === "ready_for_isolated_test"
+            ? `benchlock draft test FIXTURE --mission ${mission_id} --plan`
+            : undefined,
       }),
       {
         kind: "table",

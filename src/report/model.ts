@@ -104,11 +104,21 @@ export function facts(values: Record<string, string | number | null | undefined>
   return { kind: "facts", title, facts: present.map(([label, value]) => [label, String(value)]) };
 }
 
-/** Empty lists, tables and plots are not shown. */
-export function pageBlocks({ blocks }: Report): Block[] {
-  return blocks.filter(
-    (it) => ("items" in it ? it.items : "rows" in it ? it.rows : "panels" in it ? it.panels : [it]).length > 0,
-  );
+/** A block with nothing in it is not shown. */
+export function pageBlocks({ blocks }: Pick<Report, "blocks">): Block[] {
+  return blocks.filter((it) => entriesOf(it).length > 0);
+}
+
+function entriesOf(it: Block): unknown[] {
+  return "items" in it
+    ? it.items
+    : "rows" in it
+      ? it.rows
+      : "panels" in it
+        ? it.panels
+        : "facts" in it
+          ? it.facts
+          : [it];
 }
 
 /** The blocks of a terminal or a summary. */

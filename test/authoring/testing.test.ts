@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { basedOn, MENDER, testingWorkshop, VALID } from "../support/authoring.ts";
+import { basedOn, MENDER, MISTAKEN, testingWorkshop, VALID } from "../support/authoring.ts";
 import { start, succeed } from "../support/cli.ts";
 import { readJson, writeFiles } from "../support/files.ts";
 import { describeWith } from "../support/tools.ts";
@@ -51,7 +51,7 @@ describeWith(["miniwdl", "bwrap"], "testing a draft", () => {
   it("runs the revision that was ready, and not a later one", async () => {
     const shop = await testingWorkshop();
     const { run, fixtures } = shop;
-    const wrong = await ready(shop, VALID.replace("wc -l", "wc -c"));
+    const wrong = await ready(shop, MISTAKEN);
     const input = { fixtures, mission: wrong.mission_id, isolation: "bubblewrap" };
     const approve = (await run("draft test", { ...input, plan: true })).json.plan_digest;
     await run("draft update", { ...basedOn(wrong.draft), files: { "main.wdl": VALID } });

@@ -10,17 +10,10 @@ import { benchlock, CLI } from "../support/cli.ts";
 import { call } from "../support/commands.ts";
 import { NEEDS } from "../support/engines.ts";
 import { ROOT, readText, tempFolder, writeFiles } from "../support/files.ts";
-import { connect } from "../support/mcp.ts";
+import { approved, connect, MISSION } from "../support/mcp.ts";
 import { shellBundle, workspace } from "../support/runs.ts";
 import { describeWith } from "../support/tools.ts";
 import { fixtureOf, taskWdl } from "../support/wdl.ts";
-
-/** Plans, has a person grant the digest, and goes ahead. */
-async function approved({ tool }, { run }, [planning, doing], input = {}) {
-  const { plan_digest } = await tool(planning, input);
-  await run("approve", { digest: plan_digest });
-  return tool(doing, { ...input, plan_digest });
-}
 
 /** An agent's loop: validate, edit, and again, until the mission ends. */
 async function work({ tool }, mission, edit) {
@@ -37,8 +30,6 @@ async function work({ tool }, mission, edit) {
     });
   }
 }
-
-const MISSION = ["mission_plan", "mission_start"];
 
 describe("what an agent is given", () => {
   it("has no field that approves, chooses a policy or names a place to write", async () => {
@@ -58,7 +49,7 @@ describe("what an agent is given", () => {
     const named = readText(ROOT, "skills/wdl-authoring/SKILL.md").match(
       /(?<=`)(?:bundle|draft|mission|wdl|runs)_[a-z_]+(?=`)/g,
     );
-    const codes = ["wdl_syntax", "draft_conflict", "mission_ended", "draft_testing_off"];
+    const codes = ["wdl_syntax", "draft_conflict", "mission_ended", "draft_testing_off", "mission_terms_changed"];
     expect([...new Set(named)].filter((name) => !(name in TOOLS)).sort()).toEqual(codes.sort());
   });
 

@@ -31,6 +31,9 @@ task count {
 /** Two mistakes, of which the first hides the second. */
 export const BROKEN = VALID.replace("call count {", "call count {{").replace("count.lines", "count.lnes");
 
+/** Valid, and counts the wrong thing. */
+export const MISTAKEN = VALID.replace("wc -l", "wc -c");
+
 /** Mends the mistake that the first diagnostic names. It serves as a repair command's body and as an agent's. */
 export function mend(text, [{ code }]) {
   return code === "wdl_syntax" ? text.replace("{{", "{") : text.replace("count.lnes", "count.lines");

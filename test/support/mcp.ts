@@ -20,3 +20,12 @@ export async function connect(cwd, { args = [], isolation = "bubblewrap", ...opt
   }
   return { client, tool, pid: transport.pid };
 }
+
+export const MISSION = ["mission_plan", "mission_start"];
+
+/** Plans, has a person grant the digest, and goes ahead. */
+export async function approved({ tool }, { run }, [planning, doing], input = {}) {
+  const { plan_digest } = await tool(planning, input);
+  await run("approve", { digest: plan_digest });
+  return tool(doing, { ...input, plan_digest });
+}

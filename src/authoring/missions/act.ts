@@ -36,6 +36,8 @@ export interface Actor {
 export interface Done {
   draft: Draft;
   validation?: Validation;
+  /** It passed when there is no problem. */
+  test?: { problems: readonly Problem[]; evidence: Mission["evidence"] };
 }
 
 /**
@@ -67,7 +69,8 @@ export async function act<Result extends Done>(
     const stops = stopProblems(settle(ending)).filter(({ code }) => !causes.some((it) => it.code === code));
     throw new Failure([...causes, ...stops], { cause: error });
   }
-  return { ...done, mission: settle(endingOf(done)) };
+  const stop = stopFor(done.test?.problems ?? [], paid);
+  return { ...done, mission: settle(stop ? { outcome: "unfinished", stop } : endingOf(done)) };
 }
 
 /** Validates a revision. For a mission, only the very miniwdl that it was approved with will do. */
@@ -75,11 +78,15 @@ export async function validateWith(
   miniwdl: Miniwdl,
   draft: Draft,
   mission?: Mission,
-): Promise<Required<Done> & { runner: RunnerIdentity }> {
+): Promise<Done & { validation: Validation; runner: RunnerIdentity }> {
   const [validation, { identity }] = await Promise.all([validateContent(miniwdl, draft.content), miniwdl.runner()]);
-  if (mission && identity.digest !== mission.plan.runner.digest)
-    fail(wdlProblem("miniwdl_changed", "miniwdl is not the one that the mission was approved with."));
+  if (mission) requireSameRunner(mission, identity);
   return { draft, validation, runner: identity };
+}
+
+export function requireSameRunner({ plan }: Mission, { digest }: RunnerIdentity): void {
+  if (digest !== plan.runner.digest)
+    fail(wdlProblem("miniwdl_changed", "miniwdl is not the one that the mission was approved with."));
 }
 
 async function watched<Result>(
@@ -113,8 +120,11 @@ function stopFor(problems: readonly Problem[], { plan }: Mission): Stop | undefi
   return plan.repair && has("draft_conflict") ? "draft_conflict" : undefined;
 }
 
-function endingOf({ draft: revision, validation }: Done): Ending {
+function endingOf({ draft: revision, validation, test }: Done): Ending {
   const draft = exactRevision(revision);
+  if (test && test.problems.length === 0) return { outcome: "passed", draft, evidence: test.evidence };
+  if (test)
+    return { outcome: "failed", draft, fingerprint: fingerprintOf(test.problems), diagnostics: kept(test.problems) };
   if (!validation?.fingerprint) return { outcome: validation ? "valid" : "stored", draft };
   return { outcome: "invalid", draft, fingerprint: validation.fingerprint, diagnostics: kept(validation.problems) };
 }

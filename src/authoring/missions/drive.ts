@@ -17,9 +17,11 @@ export interface Drive {
   mission: Mission;
   /** What to create the draft from, when the mission starts with none. */
   first?: { change: Change; name?: string };
+  /** Takes the mission's test action, and gives what went wrong in it. */
+  test(): Promise<readonly Problem[]>;
 }
 
-/** Validates and repairs in turn, until the mission ends. `problems` are what was still wrong then. */
+/** Validates, tests where the mission covers that, and repairs in turn, until the mission ends. `problems` are what was still wrong then. */
 export async function driveMission(host: Host, drive: Drive): Promise<{ mission: Mission; problems: Problem[] }> {
   const { store, miniwdl, first } = drive;
   const { mission_id: id, plan } = drive.mission;
@@ -47,16 +49,22 @@ export async function driveMission(host: Host, drive: Drive): Promise<{ mission:
       failIfAny(stopProblems(readMission(store, id)));
       return { draft: updateDraft(store, draft, change, id) };
     });
+  const next = async ({ draft, actions }: Mission) => {
+    if (!draft) await create();
+    else if (actions.at(-1)?.fingerprint) await repair(draft);
+    else if (actions.at(-1)?.outcome === "valid") mistakes = await drive.test();
+    else await validate(draft);
+  };
 
   for (let mission = drive.mission; ; mission = readMission(store, id)) {
     if (mission.status !== "active") {
       const stops = stopProblems(mission).filter(({ code }) => !refusal.some((it) => it.code === code));
       return { mission, problems: mission.stop_reason ? distinct([...mistakes, ...refusal, ...stops]) : [] };
     }
-    const { draft, actions } = mission;
+    const { actions } = mission;
     const meter = host.progress(`Action ${actions.length + 1} of at most ${plan.budgets.actions}`);
     try {
-      await (!draft ? create() : actions.at(-1)?.fingerprint ? repair(draft) : validate(draft));
+      await next(mission);
       refusal = [];
     } catch (error) {
       const after = readMission(store, id);

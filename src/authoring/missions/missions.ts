@@ -20,9 +20,10 @@ function exists(store: Store, id: string): boolean {
 }
 
 export function planMission(store: Store, terms: Terms): { plan: MissionPlan; plan_digest: Digest } {
-  const covers = ACTIONS.filter((action) => action !== "create" || !terms.draft);
+  const covers = ACTIONS.filter((it) => (it !== "create" || !terms.draft) && (it !== "test" || terms.tests));
+  const schema = `benchlock.mission-plan.${terms.tests ? "v2" : "v1"}` as const;
   for (let attempt = 1; ; attempt++) {
-    const plan: MissionPlan = { schema: "benchlock.mission-plan.v1", owner: store.owner, ...terms, covers, attempt };
+    const plan: MissionPlan = { schema, owner: store.owner, ...terms, covers, attempt };
     if (!exists(store, idOf(digestOf(plan)))) return { plan, plan_digest: digestOf(plan) };
   }
 }
@@ -37,7 +38,7 @@ export function startMission(store: Store, terms: Terms, approved: Digest, drive
   if (exists(store, idOf(approved))) used();
   requireApproved(plan_digest, approved);
   const mission: Mission = {
-    schema: "benchlock.mission.v1",
+    schema: `benchlock.mission.${terms.tests ? "v2" : "v1"}`,
     mission_id: idOf(plan_digest),
     plan,
     plan_digest,

@@ -8,6 +8,7 @@ import { ACTIONS, missionPlanSchema } from "./plan.ts";
 
 export const STOPS = {
   action_budget: "it used all its actions",
+  test_budget: "it used all its tests",
   failure_budget: "it failed as often as it may",
   repeated_failure: "it kept failing in the same way",
   wall_time: "it ran out of time",
@@ -24,7 +25,7 @@ export const actionSchema = z.object({
   kind: z.enum(ACTIONS),
   at: z.string(),
   outcome: z
-    .enum(["unfinished", "stored", "valid", "invalid", "refused"])
+    .enum(["unfinished", "stored", "valid", "invalid", "passed", "failed", "refused"])
     .describe("An action is charged as `unfinished` before it starts."),
   draft: revisionSchema.optional(),
   fingerprint: digestSchema.optional(),
@@ -32,18 +33,20 @@ export const actionSchema = z.object({
 });
 
 export const missionSchema = z.object({
-  schema: z.literal("benchlock.mission.v1"),
+  schema: z.enum(["benchlock.mission.v1", "benchlock.mission.v2"]),
   mission_id: z.string(),
   plan: missionPlanSchema,
   plan_digest: digestSchema,
-  status: z.enum(["active", "ready_for_isolated_test", "stopped"]),
+  status: z.enum(["active", "ready_for_isolated_test", "passed_tests", "stopped"]),
   stop_reason: z.enum(Object.keys(STOPS) as Stop[]).optional(),
   started_at: z.string(),
   finished_at: z.string().optional(),
-  draft: revisionSchema
-    .optional()
-    .describe("The last revision that it stored or started from; once ready, the valid one."),
+  draft: revisionSchema.optional().describe("The last revision that it started from, stored or found valid."),
   actions: z.array(actionSchema),
+  evidence: z
+    .object({ out: z.string(), manifest_digest: digestSchema })
+    .optional()
+    .describe("Of the test that passed."),
   /** The process that drives it throughout, if there is one, and the one that is in an action now. */
   driver: ownerSchema.optional(),
   actor: ownerSchema.optional(),
@@ -51,7 +54,7 @@ export const missionSchema = z.object({
 
 export type Mission = z.output<typeof missionSchema>;
 export type Action = z.output<typeof actionSchema>;
-export type Ending = Omit<Action, "kind" | "at"> & { stop?: Stop };
+export type Ending = Omit<Action, "kind" | "at"> & Pick<Mission, "evidence"> & { stop?: Stop };
 
 export function deadlineOf({ started_at, plan }: Mission): number {
   return Date.parse(started_at) + plan.budgets.wall_seconds * 1000;
@@ -59,6 +62,10 @@ export function deadlineOf({ started_at, plan }: Mission): number {
 
 export function failuresOf({ actions }: Mission): Action[] {
   return actions.filter(({ fingerprint }) => fingerprint);
+}
+
+export function testsOf({ actions }: Mission): Action[] {
+  return actions.filter(({ kind }) => kind === "test");
 }
 
 /** The first ending stands. */
@@ -95,12 +102,13 @@ export function charged(
   if (mission.status !== "active") {
     const why = mission.stop_reason
       ? `stopped, as ${STOPS[mission.stop_reason]}`
-      : "ended with a revision that is ready for a test";
+      : `ended with a revision that ${mission.plan.tests ? "passed its tests" : "is ready for a test"}`;
     fail(
       problem("mission_ended", `The mission has ${why}.`, { hint: "More work needs a new plan and a new approval." }),
     );
   }
   if (mission.actor) fail(problem("mission_busy", "Another action of this mission is under way."));
+  if (kind === "test") requireValidated(mission);
   if (draftId !== mission.draft?.draft_id) {
     const scope = mission.draft ? `only ${mission.draft.draft_id}` : "only a draft that it creates";
     fail(problem("mission_out_of_scope", `The mission covers ${scope}.`));
@@ -112,31 +120,34 @@ export function charged(
   };
 }
 
+function requireValidated({ actions }: Mission): void {
+  if (actions.findLast(({ outcome }) => outcome === "stored" || outcome === "valid")?.outcome !== "valid")
+    fail(problem("mission_not_ready", "The draft has not passed a validation since it last changed."));
+}
+
 /** Records how the last action ended, and what follows from that. A mission that stopped meanwhile stays stopped. */
-export function settled(before: Mission, { stop, ...ending }: Ending, now: number): Mission {
+export function settled(before: Mission, { stop, evidence, ...ending }: Ending, now: number): Mission {
   const actions = before.actions.with(-1, { ...(before.actions.at(-1) as Action), ...ending });
-  const draft = ending.outcome === "stored" ? ending.draft : before.draft;
+  const draft = ending.outcome === "stored" || ending.outcome === "valid" ? ending.draft : before.draft;
   const mission = stopped({ ...before, actions, draft, actor: undefined }, stop, now);
-  if (mission.status !== "active" || ending.outcome !== "valid") return stopped(mission, exhausted(mission), now);
-  return {
-    ...mission,
-    status: "ready_for_isolated_test",
-    draft: ending.draft,
-    finished_at: new Date(now).toISOString(),
-  };
+  const goal = before.plan.tests ? "passed" : "valid";
+  if (mission.status !== "active" || ending.outcome !== goal) return stopped(mission, exhausted(mission), now);
+  const status = before.plan.tests ? "passed_tests" : "ready_for_isolated_test";
+  return { ...mission, status, evidence, finished_at: new Date(now).toISOString() };
 }
 
 function exhausted(mission: Mission): Stop | undefined {
-  const { budgets } = mission.plan;
+  const { budgets, tests } = mission.plan;
   const failures = failuresOf(mission);
   // Counted over the whole mission, so that swinging between two mistakes is stopped too.
   const repeats = failures.filter(({ fingerprint }) => fingerprint === failures.at(-1)?.fingerprint);
   if (repeats.length >= budgets.repeats) return "repeated_failure";
   if (failures.length >= budgets.failures) return "failure_budget";
+  if (tests && testsOf(mission).length >= tests.rounds) return "test_budget";
   return mission.actions.length >= budgets.actions ? "action_budget" : undefined;
 }
 
-/** Why a mission stopped, as a problem; none for one that is active or ready. */
+/** Why a mission stopped, as a problem; none for one that is active or has reached its goal. */
 export function stopProblems({ stop_reason }: Mission): Problem[] {
   if (!stop_reason) return [];
   const hint = "Nothing is retried, and every revision is kept. Going on needs a new plan and a new approval.";

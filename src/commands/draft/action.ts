@@ -40,7 +40,18 @@ export async function draftAction<Result extends Done>(
 }
 
 export function actedBlocks({ mission, ...draft }: Acted): Block[] {
-  const left = mission?.status === "active" ? mission.remaining : undefined;
-  const standing = facts({ Mission: mission?.status, "Actions left": left?.actions, "Failures left": left?.failures });
-  return [...draftFacts(draft), ...(mission ? [standing] : [])];
+  return [...draftFacts(draft), ...standingBlocks(mission)];
+}
+
+export function standingBlocks(mission: Acted["mission"]): Block[] {
+  if (!mission) return [];
+  const left = mission.status === "active" ? mission.remaining : undefined;
+  return [
+    facts({
+      Mission: mission.status,
+      "Actions left": left?.actions,
+      "Failures left": left?.failures,
+      "Tests left": left?.tests,
+    }),
+  ];
 }

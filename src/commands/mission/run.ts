@@ -7,10 +7,12 @@ import { missionView } from "../../report/mission.ts";
 import { withMiniwdl } from "../../wdl/source/bridge/miniwdl.ts";
 import { defineCommand, described } from "../define.ts";
 import { nameOption, openStore, storeOptions } from "../draft/options.ts";
+import { testInMission } from "../draft/testing.ts";
 import { readTerms, repairOptions, termsOptions } from "./options.ts";
 
 export default defineCommand({
-  summary: "Validate a draft and let your command repair it, until it is valid or a budget stops it",
+  summary:
+    "Validate a draft and let your command repair it, until it is valid, passes its fixtures or a budget stops it",
   positional: ["repair"],
   input: z
     .strictObject({
@@ -35,10 +37,14 @@ export default defineCommand({
   run(input, host) {
     const store = openStore(input, host);
     return withMiniwdl(host, async (miniwdl) => {
-      const { terms, change } = await readTerms(store, miniwdl, input);
+      const { terms, change } = await readTerms(host, store, miniwdl, input);
       const started = startMission(store, terms, input.approve ?? planMission(store, terms).plan_digest, true);
       const first = change && { change, name: input.name };
-      const { mission, problems } = await driveMission(host, { store, miniwdl, mission: started, first });
+      const { fixtures, isolation, executor, profile, config } = input;
+      const test = async () =>
+        (await testInMission(host, store, started.mission_id, { fixtures, isolation, executor, profile, config })).test
+          .problems;
+      const { mission, problems } = await driveMission(host, { store, miniwdl, mission: started, first, test });
       return { ...missionReport(mission), problems };
     });
   },

@@ -18,7 +18,7 @@ export default defineCommand({
   output: missionReportSchema,
   async run(input, host) {
     const store = openStore(input, host);
-    const { terms } = await withMiniwdl(host, (miniwdl) => readTerms(store, miniwdl, input));
+    const { terms } = await withMiniwdl(host, (miniwdl) => readTerms(host, store, miniwdl, input));
     return missionReport(startMission(store, terms, input.approve, host.agent !== undefined));
   },
   view: missionView,

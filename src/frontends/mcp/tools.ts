@@ -24,7 +24,16 @@ export interface Exposure {
 
 const revision = ["draft_id", "revision", "expect_digest"];
 const content = ["mission", "files", "entrypoint"];
-const terms = ["objective", "draft", "max_actions", "max_failures", "max_repeats", "max_seconds"];
+const terms = [
+  "objective",
+  "draft",
+  "max_actions",
+  "max_failures",
+  "max_repeats",
+  "max_seconds",
+  "max_tests",
+  "allow_image",
+];
 const fixtures = { fixtures: "fixture" } as const;
 const run = { paths: { bundle: "source" }, document: "inputs" } as const;
 
@@ -35,8 +44,8 @@ export const TOOLS: Record<string, Exposure> = {
   wdl_check: { command: "wdl check", values: ["strict", "suppress"], paths: { sources: "source" }, effect: "reads" },
   wdl_graph: { command: "wdl graph", values: ["format"], paths: { source: "source" }, effect: "reads" },
 
-  mission_plan: { command: "mission plan", values: terms, effect: "plans" },
-  mission_start: { command: "mission start", values: terms, effect: "granted" },
+  mission_plan: { command: "mission plan", values: terms, paths: fixtures, effect: "plans" },
+  mission_start: { command: "mission start", values: terms, paths: fixtures, effect: "granted" },
   mission_show: { command: "mission show", values: ["mission"], effect: "reads" },
   mission_list: { command: "mission list", effect: "reads" },
   mission_cancel: { command: "mission cancel", values: ["mission"], effect: "changes" },
@@ -59,6 +68,13 @@ export const TOOLS: Record<string, Exposure> = {
   draft_list: { command: "draft list", effect: "reads" },
   draft_graph: { command: "draft graph", values: [...revision, "format"], effect: "reads" },
 
+  mission_test: {
+    command: "draft test",
+    summary: "Run a mission's own fixtures on its last valid revision, as one of its tests; it needs no further grant",
+    values: ["mission"],
+    paths: fixtures,
+    effect: "changes",
+  },
   draft_test_plan: {
     command: "draft test",
     summary: "Plan a fixture test of a mission's ready revision; nothing runs",
@@ -67,7 +83,13 @@ export const TOOLS: Record<string, Exposure> = {
     fixed: { plan: true },
     effect: "plans",
   },
-  draft_test: { command: "draft test", values: ["mission", "filter"], paths: fixtures, effect: "granted" },
+  draft_test: {
+    command: "draft test",
+    summary: "Run fixtures on a mission's ready revision",
+    values: ["mission", "filter"],
+    paths: fixtures,
+    effect: "granted",
+  },
   wdl_test_plan: {
     command: "wdl test",
     summary: "Plan fixture tests of the WDL in the workspace; nothing runs",

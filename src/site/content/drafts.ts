@@ -52,7 +52,10 @@ export function readDrafts(root: string | undefined, owner: string): { drafts: S
       ...draft,
       workflow: { entrypoint: content.entrypoint, files: content.files.filter(({ path }) => isWdl(path)) },
       revisions,
-      missions: missions.filter((it) => it.draft?.draft_id === draft.draft_id).map((it) => missionReport(it)),
+      missions: missions
+        .filter((it) => it.draft?.draft_id === draft.draft_id)
+        // Where its evidence lies is a host path.
+        .map(({ evidence, ...mission }) => missionReport(mission)),
     };
     return { shown, content, contents };
   });

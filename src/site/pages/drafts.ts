@@ -122,7 +122,7 @@ function suggestionsFor(draft: ShownDraft, { tone }: State): Suggestion[] {
     ],
   ];
   const exported: Suggestion = [
-    "Export it as a bundle, which can be tested and promoted.",
+    "Export it as a bundle, which a passing test of this revision can promote.",
     ["draft", "export", draft_id, "--revision", String(revision), "--out", "BUNDLE"],
   ];
   if (!workflow.diagnostics) return [["Check it.", ["draft", "validate", draft_id]]];

@@ -46,7 +46,7 @@ export function entryPage(entry: Entry, subjects: Subjects, scope: Scope): Page 
       "Why it did not succeed",
       causes.filter((code) => !told.has(code)),
     ),
-    pageBlocks({ outcome: "neutral", title, blocks }).map(blockHtml),
+    pageBlocks({ blocks }).map(blockHtml),
     section("Record", blockHtml(recordOf(entry))),
     suggest(scope, suggestionsFor(entry, subjects)),
   ];
@@ -124,14 +124,17 @@ function suggestionsFor(entry: Entry, subjects: Subjects): Suggestion[] {
     list.push(["See what is wrong with the folder.", ["verify", "EVIDENCE"]]);
   else if (manifest_digest)
     list.push(["Check the evidence yourself.", ["verify", "EVIDENCE", "--expect", manifest_digest]]);
-  if (!succeeded || !test) return list;
+  if (!succeeded || !test || test.suite.left_out) return list;
   for (const bundle of [...new Set(entry.bundles)].flatMap((digest) => subjects.get(digest) ?? []))
     if (!bundle.allowlisted)
       list.push([`Allow ${bundle.name} to run.`, ["bundle", "promote", bundle.name, "--evidence", "EVIDENCE"]]);
   if (draft)
-    list.push([
-      "Export the revision as a bundle.",
-      ["draft", "export", draft.draft_id, "--revision", String(draft.revision), "--out", "BUNDLE"],
-    ]);
+    list.push(
+      [
+        "Export the revision as a bundle.",
+        ["draft", "export", draft.draft_id, "--revision", String(draft.revision), "--out", "BUNDLE"],
+      ],
+      ["Allow it to run, from this test.", ["bundle", "promote", "BUNDLE", "--evidence", "EVIDENCE"]],
+    );
   return list;
 }

@@ -37,15 +37,19 @@ export function featuresOf({ settings, miniwdl, bundles, readiness }: Center, sc
       [readiness.images, "This machine cannot run every pinned image.", command("images", "pull", "FIXTURES")],
     ]),
     feature("Drafts and installs", "The store root can be used.", store),
-    feature("Testing drafts", "Each test still takes an approval of its own.", [
-      ...running,
-      ...store,
+    feature(
+      "Testing drafts",
+      "A test still takes an approval: its own, or that of a mission that names its fixtures.",
       [
-        draft_testing,
-        "A test runs a draft's commands in a sandbox. Allow that in benchlock.json.",
-        '"draft_testing": true',
+        ...running,
+        ...store,
+        [
+          draft_testing,
+          "A test runs a draft's commands in a sandbox. Allow that in benchlock.json.",
+          '"draft_testing": true',
+        ],
       ],
-    ]),
+    ),
     feature(
       "Approved runs",
       `${plural(allowed, "bundle")} may run, on files from ${plural(input_roots.length, "input root")}.`,

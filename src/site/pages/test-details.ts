@@ -20,7 +20,7 @@ export function testDetails({ suite, stderr }: Test): Content {
   const blocks = [{ ...cases, title: "Cases" } as Block, ...notes, assertionsOf(suite.cases)];
   return [
     failures.length > 0 && section("What failed", failures),
-    pageBlocks({ outcome: "neutral", title: "", blocks }).map(blockHtml),
+    pageBlocks({ blocks }).map(blockHtml),
   ];
 }
 
