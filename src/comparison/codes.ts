@@ -12,7 +12,7 @@ export const problem = defineProblems({
   placeholder_not_allowed: ["usage", "A placeholder is not available to this kind of command."],
   analysis_inputs_mismatch: ["usage", "`analysis_inputs` differs from the inputs that the caller's argv names."],
   truth_exposed: ["usage", "A caller or callset names the truth, the confident regions or the effective regions."],
-  truth_alias: ["usage", "A caller or callset uses a file with the same bytes as a truth-side file."],
+  truth_alias: ["usage", "A caller or callset uses a file with the same bytes as the truth or a file that reveals it."],
   plan_input_unknown: ["usage", "A field names an input that the plan does not declare."],
   id_duplicate: ["usage", "Two comparators, samples or stratifications, or two plans in one call, share a name."],
   sample_input_unused: ["usage", "A sample's `inputs` has a name that no comparator or evaluator uses."],
@@ -42,7 +42,7 @@ export const problem = defineProblems({
   sidecar_unpinned: ["check", "Warning: an index lies beside an input and is not pinned, so tools will not see it."],
   evaluator_blind: ["check", "Warning: the evaluator is not given the callset, the truth or the effective regions."],
   gate_cannot_pass: ["check", "Warning: the gate asks for a figure that the evaluator will not give."],
-  callset_is_truth: ["check", "Warning: a caller wrote exactly the bytes of a truth-side file."],
+  callset_is_truth: ["check", "Warning: a caller wrote exactly the bytes of the truth or a file that reveals it."],
   workflow_input_unpinned: [
     "usage",
     "A workflow is given a path, a folder or a URL, or one of the plan's files as text.",

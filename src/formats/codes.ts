@@ -3,7 +3,10 @@ import { defineProblems } from "../core/problems.ts";
 export const problem = defineProblems({
   gzip_truncated: ["check", "A gzip or BGZF file ends before its stream does."],
   gzip_corrupt: ["check", "A gzip or BGZF file cannot be decompressed."],
-  compression_unsupported: ["check", "A data file is compressed with xz, bzip2, zstd or zip."],
+  compression_unsupported: [
+    "check",
+    "A data file is a tar archive, or is compressed twice or with xz, bzip2, zstd or zip.",
+  ],
   bcf_version: ["check", "A BCF file is of a version other than 2.1 and 2.2."],
   bcf_truncated: ["check", "A BCF file ends inside its header or a record."],
   bcf_corrupt: ["check", "A BCF file's header or one of its records cannot be decoded."],

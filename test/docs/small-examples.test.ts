@@ -8,8 +8,8 @@ import { runAction } from "../support/actions.ts";
 import { call } from "../support/commands.ts";
 import { example, shell } from "../support/docs.ts";
 import { ROOT, readJson, readText, tempFolder, writeFiles } from "../support/files.ts";
-import { mustCall } from "../support/lockbox.ts";
-import { FILES, precomputed, project, vcf } from "../support/plans.ts";
+import { filesHolding, mustCall } from "../support/lockbox.ts";
+import { FILES, precomputed, project, script, vcf } from "../support/plans.ts";
 import { gatedRepository, github, INPUTS } from "../support/pull-requests.ts";
 import { vcfOf } from "../support/scoring.ts";
 import { deletion, REFERENCE, symbolic } from "../support/svs.ts";
@@ -47,6 +47,32 @@ describeWith(["openssl"], "docs/report.md", () => {
     const keys = example("docs/lockbox.md", "sh", "openssl genpkey").replace(/^benchlock .*/gm, "");
     const { stdout } = await shell(`${keys}${example("docs/report.md", "sh", "--sign-key").trim()} --json`, cwd);
     expect(JSON.parse(stdout.split("\n").at(-1))).toMatchObject({ ok: true, signature: "verified" });
+  });
+});
+
+describe("docs/plans.md", () => {
+  test("a comparator's limits stop its step", async () => {
+    const { limits } = JSON.parse(example("docs/plans.md", "json", "wall_seconds"));
+    const codesWith = async (wall_seconds) => {
+      const { plan, out } = project((it) => Object.assign(it.comparators[0], { limits: { ...limits, wall_seconds } }), {
+        "tools/caller": script('sleep 0.5; cat "$1" > "$2"'),
+      });
+      return (await call("execute", { plan, out, isolation: "none" })).codes;
+    };
+    expect([await codesWith(limits.wall_seconds), await codesWith(0.1)]).toEqual([[], ["timeout"]]);
+  });
+});
+
+describe("docs/workflow-center.md", () => {
+  test("the command and the action each build a site of the evidence", async () => {
+    const { cwd, plan } = project();
+    const { manifest_digest } = await mustCall("execute", { plan, out: join(cwd, "results/one"), isolation: "none" });
+    await shell(example("docs/workflow-center.md", "sh", "center"), cwd);
+    expect(filesHolding(manifest_digest, join(cwd, "site"))).not.toEqual([]);
+    const [step] = parse(example("docs/workflow-center.md", "yaml", "center"));
+    const { service, env } = await github();
+    await runAction("center", step.with, { cwd, env });
+    expect(JSON.stringify(await service.files("benchlock-center"))).toContain(manifest_digest);
   });
 });
 

@@ -45,6 +45,18 @@ for (const program of ["xz", "bzip2", "zstd", "zip"])
     });
   });
 
+describeWith(["gzip", "tar"], "a file inside another", () => {
+  it.each(Object.keys(READERS))("is refused as a %s, with the cause", async (reader) => {
+    const [text, problemsOf] = READERS[reader];
+    const tar = (...flags) =>
+      execaSync("tar", ["-c", ...flags, "a"], { cwd: tempFolder({ a: text }), encoding: "buffer" }).stdout;
+    const causeOf = async (content) => (await problemsOf(fileOf(content))).map(({ message }) => message);
+    expect(await causeOf(packed("gzip", packed("gzip", text)))).toEqual(["The file is compressed twice."]);
+    for (const archive of [tar(), tar("-z"), tar("--format=posix")])
+      expect(await causeOf(archive)).toEqual(["The file is a tar archive."]);
+  });
+});
+
 it.each(["BCFA01000001.1", "BCF", "BZh9", "PK"])("reads a BED that starts with the contig %s", async (contig) => {
   const { regions, problems } = await scanBed(testHost(), fileOf(`${contig}\t0\t1\n`));
   expect([[...regions.keys()], problems]).toEqual([[contig], []]);

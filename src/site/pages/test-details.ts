@@ -18,10 +18,7 @@ export function testDetails({ suite, stderr }: Test): Content {
   ];
   const [cases, ...notes] = suiteReport(suite, { plan_digest: "" }).blocks.filter(({ kind }) => kind !== "facts");
   const blocks = [{ ...cases, title: "Cases" } as Block, ...notes, assertionsOf(suite.cases)];
-  return [
-    failures.length > 0 && section("What failed", failures),
-    pageBlocks({ blocks }).map(blockHtml),
-  ];
+  return [failures.length > 0 && section("What failed", failures), pageBlocks({ blocks }).map(blockHtml)];
 }
 
 function failure(title: string, problems: CaseRecord["problems"], logs: Content): Content {

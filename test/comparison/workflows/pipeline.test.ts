@@ -82,10 +82,10 @@ describeWith([...PIPELINE, NEEDS.docker, "git"], "examples/pipeline", () => {
     const base = await commit(cwd);
     writeFiles(cwd, { "benchlock.json": { images: { "pipeline-tools:1": IMAGES.samtools } } });
     await filterHarder(cwd);
-    const env = (await github()).pullRequest(base);
     const [step] = parse(example("docs/pipelines.md", "yaml", "slot"));
     const { plan, slot } = step.with;
     for (const [action, inputs] of Object.entries({ benchlock: step.with, "pr-gate": { plans: plan, slot } })) {
+      const env = (await github()).pullRequest(base);
       const { codes, log } = await runAction(action, inputs, { cwd, env });
       expect(codes).toEqual(["gate_below_minimum"]);
       expect(log).toContain("settings_from_base");
