@@ -5,10 +5,7 @@ from functools import lru_cache, partial
 import channel
 import WDL
 from bridge_versions import require_readable
-from WDL import Error, Lint, _parser
-
-# Findings must not depend on whether shellcheck happens to be installed.
-Lint._shellcheck_available = False
+from WDL import Error, _parser
 
 # Workflows share their task libraries, and parsing is half of a load. miniwdl builds a new document from each parse
 # tree and leaves the tree as it was. A tree takes far more memory than its text, so those of large files are not kept.
@@ -43,31 +40,27 @@ def load_again(entry, quant_check):
     return document, errors
 
 
-def check(entry, quant_check):
-    document, errors = load(entry, quant_check)
-    lint = Lint.collect(Lint.lint(document)) if document else []
-    return {
-        "errors": errors,
-        "lint": [finding(kind, message, pos) for pos, kind, message, suppressed in lint if not suppressed],
-    }
-
-
-async def _read(heard, uri, _folders, importer):
-    question = _question(uri, importer)
+def read(uri, siblings, heard=lambda _exchange: None):
+    """A file's name and text. `siblings` are the import statements of the file that asks for it."""
+    question = _question(uri, siblings)
     found = channel.ask("read", **question)
     heard((question, found))
     if found:
         require_readable(found["text"], found["name"])
-        return WDL.ReadSourceResult(source_text=found["text"], abspath=found["name"])
-    # miniwdl stops at the first, and the other side wants to report every import that it refuses.
-    for other in importer.imports if importer else []:
-        channel.ask("read", **_question(other.uri, importer))
+        return found
+    # Loading stops at the first, and the other side wants to report every import that it refuses.
+    for other in siblings:
+        channel.ask("read", **_question(other.uri, siblings))
     raise Refused()
 
 
-def _question(uri, importer):
-    pos = next((it.pos for it in importer.imports if it.uri == uri), None) if importer else None
-    return {"uri": uri, "at": place(pos)}
+async def _read(heard, uri, _folders, importer):
+    found = read(uri, importer.imports if importer else [], heard)
+    return WDL.ReadSourceResult(source_text=found["text"], abspath=found["name"])
+
+
+def _question(uri, siblings):
+    return {"uri": uri, "at": place(next((it.pos for it in siblings if it.uri == uri), None))}
 
 
 def errors_of(error):

@@ -18,7 +18,7 @@ export interface Checked {
 export async function checkSource(miniwdl: Miniwdl, source: WdlSource): Promise<Checked> {
   const loading = new Loading(source);
   const { errors, lint } = await miniwdl.request<{ errors: Finding[]; lint: Finding[] }>(
-    "documents.check",
+    "check.check",
     loading.request,
     { read: loading.read },
   );
