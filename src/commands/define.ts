@@ -19,6 +19,8 @@ export interface Command<Input extends z.ZodObject = z.ZodObject, Output extends
   output: Output;
   run(input: z.output<Input>, host: Host): Promise<Outcome<z.output<Output>>> | Outcome<z.output<Output>>;
   view(output: Outcome<z.output<Output>>, input: z.output<Input>, host: Host): Report;
+  /** Shortens the problems or warnings for people. JSON keeps them all. */
+  condense?(problems: readonly Problem[]): Problem[];
   /** The exit code when there is no problem, where that is not 0. */
   exitCode?(input: z.output<Input>): number;
 }
@@ -37,6 +39,8 @@ export interface Result {
   report?: Report;
   problems: PublishedProblem[];
   warnings: PublishedProblem[];
+  /** What people are shown in their place. */
+  condensed?: Pick<Result, "problems" | "warnings">;
 }
 
 /** Checks the input, runs the handler, and catches everything. `spell` words a field as the frontend's user knows it. */
@@ -50,12 +54,14 @@ export async function invoke(
     const input = parseInput(command.input, given, spell);
     const outcome = await command.run(input, host);
     const { problems = [], warnings = [], ...output } = outcome;
+    const shown = (all: readonly Problem[]) => (command.condense?.(all) ?? all).map((it) => publish(it, host));
     return {
       ...failed(problems, host),
       ...(problems.length === 0 && { ok: true, exitCode: command.exitCode?.(input) ?? 0 }),
       output,
       report: command.view(outcome, input, host),
       warnings: warnings.map((warning) => publish(warning, host)),
+      ...(command.condense && { condensed: { problems: shown(problems), warnings: shown(warnings) } }),
     };
   } catch (error) {
     return resultOfError(error, host);

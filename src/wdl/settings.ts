@@ -6,6 +6,7 @@ import { digestSchema, sha256Schema } from "../core/schemas.ts";
 import { slurmSettingsSchema } from "../execution/slurm/settings.ts";
 import { PINNED_IMAGE } from "../isolation/image-names.ts";
 import { exactNameSchema } from "./bundles/manifest.ts";
+import { suppressionSchema } from "./source/lint-rules.ts";
 import { type FileMap, isUrl } from "./source/urls.ts";
 
 export const SETTINGS_FILE = "benchlock.json";
@@ -64,6 +65,7 @@ export const settingsSchema = z.strictObject({
     .describe("From a URL that WDL names as a `File`, such as `gs://…`, to a local copy. Nothing is ever fetched."),
   import_paths: z.array(path).default([]).describe("Folders to look in for imports, as miniwdl's `--path`."),
   quant_check: z.boolean().default(true).describe("False has the effect of miniwdl's `--no-quant-check`."),
+  suppress_lint: z.array(suppressionSchema).default([]).describe("Lint that `wdl check` leaves out."),
   slurm: slurmSettingsSchema.optional().describe("How jobs are submitted with `--executor slurm`."),
   draft_testing: z.boolean().default(false).describe("Lets drafts be tested against fixtures."),
 });
@@ -87,6 +89,8 @@ export function parseSettings(text: string, file: string): Settings {
 
 function anchored({ file, value }: Document<z.output<typeof settingsSchema>>): Settings {
   const at = (relative: string) => resolve(dirname(file), relative);
+  // The folder's own name is no pattern.
+  const patternAt = (pattern: string) => resolve(resolve(dirname(file)).replace(/[\\*?()[\]{}]/g, "\\$&"), pattern);
   const copiesAt = (copies: FileMap) =>
     Object.fromEntries(Object.entries(copies).map(([url, it]) => [url, { ...it, path: at(it.path) }]));
   return {
@@ -98,5 +102,6 @@ function anchored({ file, value }: Document<z.output<typeof settingsSchema>>): S
     imports: copiesAt(value.imports),
     files: copiesAt(value.files),
     import_paths: value.import_paths.map(at),
+    suppress_lint: value.suppress_lint.map(({ rule, paths }) => ({ rule, paths: paths?.map(patternAt) })),
   };
 }

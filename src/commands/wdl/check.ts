@@ -1,9 +1,13 @@
 import * as z from "zod";
+import { problem } from "../../core/codes.ts";
+import { fail } from "../../core/problems.ts";
 import { countSchema, digestSchema } from "../../core/schemas.ts";
-import { plural } from "../../core/text.ts";
+import { plural, quote } from "../../core/text.ts";
 import { facts } from "../../report/model.ts";
 import { runnerSchema } from "../../wdl/source/bridge/identity.ts";
 import { checkMany } from "../../wdl/source/check-many.ts";
+import { groupRepeats, suppressedBy } from "../../wdl/source/lint.ts";
+import { LINT_RULES, nearestRule, type Suppression } from "../../wdl/source/lint-rules.ts";
 import { distinct } from "../../wdl/source/loading.ts";
 import { defineCommand, described } from "../define.ts";
 import { pathSchema } from "../options.ts";
@@ -33,12 +37,15 @@ export default defineCommand({
         digest: digestSchema.optional().describe("Over the source and its imports."),
       }),
     ),
+    suppressed: countSchema.describe("The lint that `suppress_lint` and `--suppress` left out."),
   }),
   async run(input, host) {
-    const { runner, checked } = await checkMany(host, loadingSettings(input), input.sources);
-    const suppressed = input.suppress.flatMap((rules) => rules.split(","));
-    const results = checked.map((it) => ({ ...it, lint: it.lint.filter(({ rule }) => !suppressed.includes(rule)) }));
-    const lint = distinct(results.flatMap((it) => it.lint));
+    const settings = loadingSettings(input);
+    const isSuppressed = suppressedBy([...settings.suppress_lint, ...namedRules(input.suppress)]);
+    const { runner, checked } = await checkMany(host, settings, input.sources);
+    const results = checked.map((it) => ({ ...it, lint: it.lint.filter((found) => !isSuppressed(found)) }));
+    const all = distinct(checked.flatMap((it) => it.lint));
+    const lint = all.filter((it) => !isSuppressed(it));
     return {
       runner,
       sources: results.map(({ source, problems, lint, digest }) => ({
@@ -48,11 +55,13 @@ export default defineCommand({
         lint: lint.length,
         digest,
       })),
+      suppressed: all.length - lint.length,
       problems: [...distinct(results.flatMap((it) => it.problems)), ...(input.strict ? lint : [])],
       warnings: input.strict ? [] : lint,
     };
   },
-  view({ sources, runner, warnings = [] }) {
+  condense: groupRepeats,
+  view({ sources, runner, suppressed, warnings = [] }) {
     const failed = sources.filter(({ ok }) => !ok);
     const all = plural(sources.length, "WDL source");
     return {
@@ -60,8 +69,18 @@ export default defineCommand({
       title: failed.length > 0 ? `${failed.length} of ${all} failed the check` : `${all} passed the check`,
       blocks: [
         { kind: "list", title: "Failed", items: failed.map(({ source }) => source) },
-        facts({ "Lint warnings": warnings.length, miniwdl: runner.miniwdl }),
+        facts({ "Lint warnings": warnings.length, "Lint suppressed": suppressed, miniwdl: runner.miniwdl }),
       ],
     };
   },
 });
+
+function namedRules(lists: readonly string[]): Suppression[] {
+  return lists
+    .flatMap((list) => list.match(/[^\s,]+/g) ?? [])
+    .map((rule) =>
+      LINT_RULES.includes(rule)
+        ? { rule }
+        : fail(problem("usage", `There is no lint ${quote(rule)}. Did you mean ${nearestRule(rule)}?`)),
+    );
+}

@@ -64,7 +64,8 @@ async function run(argv: string[], flags: string[], host: Host): Promise<Result 
   return wantsHelp ? undefined : fail(problem("usage", "Name a command."));
 }
 
-function print({ report, problems, warnings }: Result): void {
+function print({ report, condensed, ...all }: Result): void {
+  const { problems, warnings } = condensed ?? all;
   if (report) process.stdout.write(renderTerminal(report, paintFor(process.stdout)));
   if (problems.length + warnings.length === 0) return;
   const { stderr } = process;

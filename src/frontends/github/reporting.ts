@@ -29,7 +29,8 @@ export class Reporter {
     this.#annotate("warning", inWorkspace(warning));
   }
 
-  show({ ok, exitCode, report, problems, warnings }: Result): void {
+  show({ ok, exitCode, report, condensed, ...all }: Result): void {
+    const { problems, warnings } = condensed ?? all;
     if (report) core.info(renderTerminal({ ...report, plain: undefined }, unpainted));
     const [errors, cautions] = [problems.map(inWorkspace), warnings.map(inWorkspace)];
     for (const warning of cautions) this.#annotate("warning", warning);

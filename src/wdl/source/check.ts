@@ -5,10 +5,12 @@ import type { Miniwdl } from "./bridge/miniwdl.ts";
 import { distinct, type Finding, Loading } from "./loading.ts";
 import type { SourceFile, WdlSource } from "./source.ts";
 
+export type Lint = Problem & { rule: string };
+
 export interface Checked {
   /** The source is valid when there are none. */
   problems: Problem[];
-  lint: (Problem & { rule: string })[];
+  lint: Lint[];
   /** The entry and every import that was reached. */
   files: SourceFile[];
   digest: Digest;
@@ -32,7 +34,7 @@ export async function checkSource(miniwdl: Miniwdl, source: WdlSource): Promise<
   }));
   return {
     problems: loading.problems(errors),
-    lint: distinct(doubts) as Checked["lint"],
+    lint: distinct(doubts),
     files: [...loading.files.values()],
     digest: loading.digest,
   };

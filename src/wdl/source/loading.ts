@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { type Digest, digestOf, sha256 } from "../../core/digest.ts";
 import { problemsOf } from "../../core/errors.ts";
 import type { Place, Problem } from "../../core/problems.ts";
@@ -99,10 +100,11 @@ export class Loading {
   }
 }
 
-export function distinct(problems: readonly Problem[]): Problem[] {
-  return [
-    ...new Map(problems.map((it) => [JSON.stringify([it.code, it.message, it.file, it.line, it.column]), it])).values(),
-  ];
+/** One file can have two spellings, as when it is both in a checked folder and on an import path. */
+export function distinct<Found extends Problem>(problems: readonly Found[]): Found[] {
+  const keyOf = ({ code, message, file, line, column }: Problem) =>
+    JSON.stringify([code, message, file && resolve(file), line, column]);
+  return [...new Map(problems.map((it) => [keyOf(it), it])).values()];
 }
 
 function hintFor(message: string): string | undefined {
