@@ -17,6 +17,14 @@ export function covers(intervals: Intervals, start: number, end: number): boolea
   return at < intervals.length && intervals[at]! <= start && end <= intervals[at + 1]!;
 }
 
+/** The interval, or the gap between two, that holds a base. */
+export function stretchAt(intervals: Intervals | undefined, position: number): [start: number, end: number] {
+  if (!intervals) return [0, Infinity];
+  const next = firstEndingAfter(intervals, position);
+  const past = (intervals[next] ?? Infinity) <= position ? next + 1 : next;
+  return [intervals[past - 1] ?? 0, intervals[past] ?? Infinity];
+}
+
 function firstEndingAfter(intervals: Intervals, position: number): number {
   let low = 0;
   let high = intervals.length >>> 1;

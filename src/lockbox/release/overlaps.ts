@@ -1,19 +1,32 @@
-/** Truth variants of one type that lie in exactly the same stratifications. */
-export interface Cell {
-  strata: ReadonlySet<string>;
+import { basisAmong, type Vector } from "./basis.ts";
+
+/** Truth variants of one type that the same rows count. */
+export interface Cell extends Vector {
   count: number;
 }
 
-const ROUNDING = 1e-7;
+/** The row that counts every variant. */
+export const TOTAL = 0;
 
 /**
- * The stratifications whose counts can be shown beside the total, so that no way of adding and subtracting them singles
- * out fewer than `minimum` variants. Earlier names have the first claim.
+ * The rows whose counts can be shown beside the total, so that no way of adding and subtracting them singles out fewer
+ * than `minimum` variants. Earlier rows have the first claim.
  */
-export function safeTogether(names: readonly string[], cells: readonly Cell[], minimum: number): string[] {
-  if (isSafe(names, cells, minimum)) return [...names];
-  const kept: string[] = [];
-  for (const name of names) if (isSafe([...kept, name], cells, minimum)) kept.push(name);
+export function safeTogether(rows: readonly number[], cells: readonly Cell[], minimum: number): number[] {
+  const sorted = cells.toSorted(byCount);
+  // A row that follows from others changes nothing, and these few cells show which do as well as all the cells would.
+  const spanning = basisAmong(sorted, [TOTAL, ...rows]);
+  const shortlist = new Shortlist(sorted, spanning.rows);
+  const isSafe = (shown: readonly number[]) => {
+    const independent = basisAmong(spanning.vectors, [TOTAL, ...shown]).rows;
+    for (; ; shortlist.lengthen()) {
+      const { bases, used } = drawBases(shortlist.cells, independent, minimum);
+      if (!shortlist.last.some((cell) => used.has(cell))) return bases === minimum;
+    }
+  };
+  if (isSafe(rows)) return [...rows];
+  const kept: number[] = [];
+  for (const row of rows) if (isSafe([...kept, row])) kept.push(row);
   return kept;
 }
 
@@ -21,40 +34,56 @@ export function safeTogether(names: readonly string[], cells: readonly Cell[], m
  * Each variant is a vector of the rows that count it. A combination of rows that counts any variant counts one in every
  * basis of those vectors. So with `minimum` bases that share no variant, it counts at least that many.
  */
-function isSafe(names: readonly string[], cells: readonly Cell[], minimum: number): boolean {
-  // Row 0 is the total.
-  const rowOf = new Map(names.map((name, index) => [name, index + 1]));
-  let left = cells.map(({ strata, count }) => {
-    const rows = [0];
-    for (const name of strata) if (rowOf.has(name)) rows.push(rowOf.get(name) as number);
-    return { count, rows };
-  });
-  let rank = 0;
-  for (let round = 0; round < minimum; round++) {
-    left = left.filter(({ count }) => count > 0).sort((a, b) => b.count - a.count);
-    const basis = basisAmong(left, names.length + 1);
-    if (basis.length < rank) return false;
-    rank = basis.length;
-    for (const cell of basis) cell.count--;
+function drawBases(sorted: readonly Cell[], independent: readonly number[], minimum: number) {
+  const used = new Set<Cell>();
+  // What is left of the cells that gave a variant, so that the others are never copied or sorted again.
+  let rests: Cell[] = [];
+  let bases = 0;
+  for (; bases < minimum; bases++) {
+    const basis = basisAmong(fullestFirst(rests, sorted, used), independent).vectors;
+    if (basis.length < independent.length) break;
+    for (const cell of basis) used.add(cell);
+    rests = [...basis.map(({ bits, count }) => ({ bits, count: count - 1 })), ...rests]
+      .filter((cell) => cell.count > 0 && !used.has(cell))
+      .sort(byCount);
   }
-  return true;
+  return { bases, used };
 }
 
-/** The first items whose vectors are independent. A vector of `size` entries is 1 at the item's `rows`, and else 0. */
-function basisAmong<Item extends { rows: number[] }>(items: readonly Item[], size: number): Item[] {
-  const basis: Item[] = [];
-  // The combinations of rows that count nothing taken so far. Few are soon left, so passing over an item is quick.
-  let blind = Array.from({ length: size }, (_, row) => new Float64Array(size).fill(1, row, row + 1));
-  for (const item of items) {
-    const counted = (weights: Float64Array) => item.rows.reduce((sum, row) => sum + (weights[row] as number), 0);
-    if (blind.every((weights) => Math.abs(counted(weights)) < ROUNDING)) continue;
-    const pivot = blind.reduce((a, b) => (Math.abs(counted(b)) > Math.abs(counted(a)) ? b : a));
-    blind = blind.filter((weights) => weights !== pivot);
-    for (const weights of blind) {
-      const factor = counted(weights) / counted(pivot);
-      for (let row = 0; row < size; row++) weights[row] = (weights[row] as number) - factor * (pivot[row] as number);
-    }
-    basis.push(item);
+function* fullestFirst(rests: readonly Cell[], sorted: readonly Cell[], used: ReadonlySet<Cell>): Generator<Cell> {
+  let next = 0;
+  for (const cell of sorted) {
+    while (next < rests.length && rests[next]!.count >= cell.count) yield rests[next++]!;
+    if (!used.has(cell)) yield cell;
   }
-  return basis;
+  yield* rests.slice(next);
 }
+
+/**
+ * The cells of the first few bases that share no cell. Any other cell is a combination of cells of the `last` basis that
+ * come before it. So while none of those is used, no search would take it, whichever rows are shown.
+ */
+class Shortlist {
+  cells: Cell[] = [];
+  last: Cell[] = [];
+  readonly #sorted: readonly Cell[];
+  readonly #rows: readonly number[];
+  #bases = 0;
+
+  constructor(sorted: readonly Cell[], rows: readonly number[]) {
+    this.#sorted = sorted;
+    this.#rows = rows;
+    this.lengthen();
+  }
+
+  lengthen(): void {
+    const listed = new Set(this.cells);
+    for (const wanted = 2 * this.#bases + 2; this.#bases < wanted; this.#bases++) {
+      this.last = basisAmong(fullestFirst([], this.#sorted, listed), this.#rows).vectors;
+      for (const cell of this.last) listed.add(cell);
+    }
+    this.cells = this.#sorted.filter((cell) => listed.has(cell));
+  }
+}
+
+const byCount = (a: Cell, b: Cell) => b.count - a.count;

@@ -74,7 +74,7 @@ async function revealingByCallset(
     ok(table, "The built-in evaluator left no table.");
     const cells = await truthCells(
       { ...table, path: join(evidence.root, table.path) },
-      strata,
+      [...strata.values()],
       matcherOf(plan.builtin),
     );
     const rows = revealingRows([...strata.keys()], cells, minimum);

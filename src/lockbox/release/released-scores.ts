@@ -1,10 +1,11 @@
 import type { Plan } from "../../comparison/plan/schema.ts";
 import { keyOf } from "../../comparison/run/layout.ts";
-import { intersect, type Regions } from "../../formats/regions.ts";
+import type { Regions } from "../../formats/regions.ts";
 import { findRow, POOL, type Row } from "../../scoring/rows.ts";
 import { type LeftOut, type SampleScores, type Scores, samplesOf, unscorableTruth } from "../../scoring/scores.ts";
 import type { ThresholdFields } from "../../scoring/thresholds.ts";
-import { binKind, binsApart, type Disjoint, suppress } from "./suppression.ts";
+import { disjointness } from "./disjointness.ts";
+import { binKind, suppress } from "./suppression.ts";
 
 /**
  * The scores that may leave a lockbox, field by field, so that a field added to `Scores` stays inside until it is named
@@ -58,15 +59,4 @@ function releasedLeftOut({ confident_bases, truth_variants }: LeftOut, minimum: 
   return confident_bases > 0 && truth_variants !== null && truth_variants < minimum
     ? { confident_bases, truth_variants: null, truth_variants_at_most: minimum - 1 }
     : { confident_bases, truth_variants };
-}
-
-function disjointness(strata: ReadonlyMap<string, Regions>): Disjoint {
-  const apart = new Set(
-    [...strata].flatMap(([a, ours], index) =>
-      [...strata]
-        .slice(0, index)
-        .flatMap(([b, theirs]) => (intersect([ours, theirs]).size === 0 ? [`${a} ${b}`, `${b} ${a}`] : [])),
-    ),
-  );
-  return (a, b) => binsApart(a, b) || apart.has(`${a} ${b}`);
 }

@@ -66,23 +66,28 @@ function reveals({ whole, parts }: Sum, shown: ReadonlySet<Row>, minimum: number
   return (remainder > 0 && remainder < minimum) || (covered && hidden.length === 1);
 }
 
-function sumsOf(rows: readonly Row[], disjoint: Disjoint): Sum[] {
+/** For each stratum, the others that share no variant with it, in the order of the rows. */
+type Apart = (row: Row) => ReadonlySet<Row>;
+
+export function sumsOf(rows: readonly Row[], disjoint: Disjoint): Sum[] {
   const strata = rows.filter((row) => !isTotal(row));
+  const regions = strata.filter(({ stratum }) => !binKind(stratum));
+  const othersOf = (row: Row) => new Set(strata.filter((it) => it !== row && disjoint(row.stratum, it.stratum)));
+  const others = new Map(strata.map((row) => [row, othersOf(row)]));
+  const apart: Apart = (row) => others.get(row) ?? new Set();
   return rows.flatMap((whole) => {
     // Only regions can be known to lie within each other. A bin that is close in size to another stratum is chance.
-    const mayHold = ({ stratum }: Row) =>
-      isTotal(whole) || !(binKind(whole.stratum) || binKind(stratum) || disjoint(stratum, whole.stratum));
-    const inside = strata.filter((row) => row !== whole && sites(row) <= sites(whole) && mayHold(row));
-    const groups = inside.flatMap((first) => [[first], apartFrom(first, inside, disjoint)]);
+    const held = isTotal(whole) ? strata : binKind(whole.stratum) ? [] : regions.filter((it) => !apart(it).has(whole));
+    const inside = new Set(held.filter((row) => row !== whole && sites(row) <= sites(whole)));
+    const groups = [...inside].flatMap((first) => [[first], apartFrom(first, inside, apart)]);
     // An evaluator's own regions may divide the total between them although nothing here can tell.
-    const regions = isTotal(whole) ? [strata.filter(({ stratum }) => !binKind(stratum))] : [];
-    return [...groups, ...regions].map((parts) => ({ whole, parts }));
+    return [...groups, ...(isTotal(whole) ? [regions] : [])].map((parts) => ({ whole, parts }));
   });
 }
 
 /** A stratum, and every further one that overlaps none taken so far. */
-function apartFrom(first: Row, rows: readonly Row[], disjoint: Disjoint): Row[] {
+function apartFrom(first: Row, rows: ReadonlySet<Row>, apart: Apart): Row[] {
   const taken = [first];
-  for (const row of rows) if (taken.every((it) => it !== row && disjoint(it.stratum, row.stratum))) taken.push(row);
+  for (const row of apart(first)) if (rows.has(row) && taken.every((it) => apart(it).has(row))) taken.push(row);
   return taken;
 }

@@ -46,7 +46,7 @@ export async function readOutcomes({ path, sha256 }: OutcomeTable, visit: Visito
     fail(evidenceProblem("evidence_changed", "The file has changed since the run.", { file: path }));
 }
 
-/** The type of a line's record, and whether the tally found it in a stratification. */
+/** A record's type, and whether the tally found it in a stratification, which the bases `from`–`to` alone decide. */
 export function placeOfLine(line: string, matcher: MatcherName) {
   const fields = line.split("\t");
   const [contig = "", position, ref = "", alts = "", , , type] = fields;
@@ -58,6 +58,9 @@ export function placeOfLine(line: string, matcher: MatcherName) {
   const end = statedEnd === undefined ? Number(position) - 1 + ref.length : Number(statedEnd);
   return {
     type: type as RecordType,
+    contig,
+    from: start < end ? start : start - 1,
+    to: start < end ? end : start + 1,
     // An insertion lies between two bases, and in a region only when both do.
     liesIn: (regions: Regions) =>
       start < end

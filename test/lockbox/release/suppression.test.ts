@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { safeTogether } from "../../../src/lockbox/release/overlaps.ts";
 import { binKind, suppress } from "../../../src/lockbox/release/suppression.ts";
+import { packed } from "./plain.ts";
 
 const row = (type, stratum, sites) => ({ callset: "c", type, stratum, tp: sites, fn: 0 });
 const bins = (a, b) => binKind(a) !== undefined && binKind(a) === binKind(b);
@@ -72,22 +73,22 @@ describe("suppression", () => {
 });
 
 describe("overlapping regions", () => {
-  const NAMES = ["a", "b", "c", "d"];
-  const cellsOf = (counts) => Object.entries(counts).map(([names, count]) => ({ strata: new Set(names), count }));
+  const ROWS = [1, 2, 3, 4];
+  const cellsOf = (counts) => Object.entries(counts).map(([rows, count]) => ({ rows: [...rows].map(Number), count }));
 
   it("are all kept when a small cell cannot be singled out", () => {
-    expect(safeTogether(["a", "b"], cellsOf({ "": 20, a: 3, ab: 3, b: 20 }), 5)).toEqual(["a", "b"]);
+    expect(safeTogether([1, 2], packed(cellsOf({ "": 20, 1: 3, 12: 3, 2: 20 }), 2), 5)).toEqual([1, 2]);
   });
 
   it("leave no combination of counts that covers fewer variants than the minimum", () => {
     const cell = fc.record({
-      strata: fc.subarray(NAMES).map((it) => new Set(it)),
+      rows: fc.subarray(ROWS),
       count: fc.integer({ min: 1, max: 6 }),
     });
     const property = fc.property(fc.array(cell, { minLength: 3, maxLength: 7 }), (cells) => {
-      const kept = safeTogether(NAMES, cells, 3);
-      const variants = cells.flatMap(({ strata, count }) =>
-        Array(count).fill([1, ...kept.map((it) => +strata.has(it))]),
+      const kept = safeTogether(ROWS, packed(cells, 4), 3);
+      const variants = cells.flatMap(({ rows, count }) =>
+        Array(count).fill([1, ...kept.map((it) => +rows.includes(it))]),
       );
       // A combination covers only two variants exactly when the rank falls without them.
       const without = (a, b) => variants.filter((_, at) => at !== a && at !== b);
