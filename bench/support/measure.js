@@ -6,9 +6,11 @@ import { join } from "node:path";
 export const BENCHLOCK = [process.execPath, join(import.meta.dirname, "..", "..", "bin", "benchlock.js")];
 
 /** The argv that starts a bundled action with these inputs, as a runner does. */
-export function action(name, inputs) {
-  const variables = Object.entries(inputs).map(([input, value]) => `INPUT_${input.toUpperCase()}=${value}`);
-  return ["env", ...variables, process.execPath, join(import.meta.dirname, "..", "..", "actions", name, "main.cjs")];
+export function action(name, inputs, env = {}) {
+  const given = Object.entries(inputs).map(([input, value]) => [`INPUT_${input.toUpperCase()}`, value]);
+  const variables = [...given, ...Object.entries(env)].map((pair) => pair.join("="));
+  const entry = join(import.meta.dirname, "..", "..", "actions", name === "benchlock" ? "" : name, "main.cjs");
+  return ["env", ...variables, process.execPath, entry];
 }
 
 /** Runs an argv, or a text through bash, which must succeed. Returns its standard output. */
