@@ -1,6 +1,6 @@
 import type { KeyObject } from "node:crypto";
 import { existsSync, mkdirSync, realpathSync, rmdirSync, unlinkSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { canonicalJson, type Digest, type Sha256, sha256 } from "../core/digest.ts";
 import { errorCode } from "../core/errors.ts";
 import { writeAtomic, writeNew } from "../core/files.ts";
@@ -97,9 +97,15 @@ export class EvidenceFolder {
     }
   }
 
-  /** Hashes and lists files that are in place. It works after a cancellation too, so that logs are kept. */
-  async adopt(paths: readonly string[], disclosure: Disclosure): Promise<void> {
-    const requests = paths.map((path) => ({ path: join(this.root, path), noFollow: true }));
+  /**
+   * Hashes and lists files that are in place, or that are copied there from their namesakes in the folder `from`. It
+   * works after a cancellation too, so that logs are kept.
+   */
+  async adopt(paths: readonly string[], disclosure: Disclosure, from?: string): Promise<void> {
+    const requests = paths.map((path) => ({
+      ...(from ? { path: join(from, basename(path)), copyTo: this.place(path) } : { path: join(this.root, path) }),
+      noFollow: true,
+    }));
     const hashes = await hashFiles(this.#finishingHost(), "Hashing outputs", requests);
     for (const [index, hashed] of hashes.entries()) this.record(paths[index] as string, hashed, disclosure);
   }

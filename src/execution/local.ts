@@ -4,13 +4,13 @@ import { availableParallelism, hostname, totalmem } from "node:os";
 import { join } from "node:path";
 import type { Host } from "../core/host.ts";
 import { canonicalPath } from "../core/paths.ts";
-import { removeTree, removeTreeAsync } from "../core/tree.ts";
+import { removeTree } from "../core/tree.ts";
 import { BASE } from "../isolation/defaults.ts";
 import { type Driver, toolUser } from "../isolation/driver.ts";
 import { confines } from "../isolation/drivers/names.ts";
 import { FileOwnership } from "../isolation/layout/file-ownership.ts";
 import { confinedLayout, openLayout, type Shared } from "../isolation/layout/layout.ts";
-import { writeSharedFiles } from "../isolation/layout/mounts.ts";
+import { hostRoot, writeSharedFiles } from "../isolation/layout/mounts.ts";
 import { Proof } from "../isolation/probes/proof.ts";
 import type { Step, StepResult } from "../isolation/spec.ts";
 import type { CleanupRecord } from "./cleanup-record.ts";
@@ -41,23 +41,23 @@ export function sandboxOn(driver: Driver, outer: Host, request: SandboxRequest, 
     hidden: [work],
     hasTmpfs: driver.enforces.includes("tmpfs_limit"),
     sharedFiles: writeSharedFiles(folder, driver.user),
+    hostRoot: hostRoot(),
     ownership: driver.sharesAccess ? undefined : new FileOwnership(host, toolUser(), folder),
   };
-  const steps: Promise<unknown>[] = [];
+  const pending: Promise<unknown>[] = [];
   const tracked = (result: Promise<StepResult>) => {
-    steps.push(result.catch(() => {}));
+    pending.push(result.catch(() => {}));
     return result;
   };
   const execute = async (step: Step, onController?: (pid: number) => void): Promise<StepResult> => {
     step.onStart?.();
-    const stepFolder = mkdtempSync(join(folder, "step-"));
-    const layout = confined ? await confinedLayout(step, shared, stepFolder) : openLayout(step, stepFolder);
+    const layout = confined ? await confinedLayout(step, shared) : openLayout(step, shared);
     try {
       const result = await supervise(host, driver, step, layout, { owner: shared.ownership?.user, onController });
       return { ...result, node: hostname() };
     } finally {
-      layout.release();
-      await removeTreeAsync(stepFolder);
+      // What cannot be removed now goes with the sandbox's folder.
+      pending.push(layout.release().catch(() => {}));
     }
   };
   const proof = new Proof(host, driver, request, folder, (step) => tracked(execute(step)));
@@ -82,7 +82,9 @@ export function sandboxOn(driver: Driver, outer: Host, request: SandboxRequest, 
       ),
     async close() {
       closing.abort();
-      await Promise.allSettled([proof.passed, ...steps]);
+      await proof.passed.catch(() => {});
+      // A step that is still ending adds its removal to the list.
+      for (const work of pending) await work;
       await driver.close().finally(() => removeTree(folder));
     },
   };

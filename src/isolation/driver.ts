@@ -51,8 +51,10 @@ export interface Launch {
   /** The size that no file can pass. */
   fileBytes: number;
   stdin: boolean;
-  /** A private host folder that lasts as long as the step. */
+  /** A private host folder that lasts as long as the sandbox. */
   folder: string;
+  /** The host's folder behind the step's home. */
+  home: string;
 }
 
 export interface Exit {

@@ -1,9 +1,12 @@
 import * as fs from "node:fs";
 import { errorCode } from "../core/errors.ts";
+import { MiB } from "../core/limits.ts";
 import type { User } from "./driver.ts";
 
 const SLASH = Buffer.from("/");
 const GONE_OR_SHUT = new Set(["ENOENT", "ENOTDIR", "EACCES"]);
+/** `copyFile` truncates its target, which has ext4 send it to the disk at once. For a small file, that is most of the cost. */
+const SMALL_BYTES = MiB;
 
 /**
  * A folder and all under it, parents first, as a tool may have it: entries come and go during the walk, and names
@@ -53,7 +56,8 @@ export function copyTree(from: string, to: string, { skip, owner }: CopyOptions 
     if (stats.isDirectory()) fs.mkdirSync(target, { recursive: true });
     else if (stats.isSymbolicLink()) fs.symlinkSync(fs.readlinkSync(path, "buffer"), target);
     else if (stats.isFile()) {
-      fs.copyFileSync(path, target, fs.constants.COPYFILE_EXCL | fs.constants.COPYFILE_FICLONE);
+      if (stats.size <= SMALL_BYTES) fs.writeFileSync(target, fs.readFileSync(path), { flag: "wx", mode: 0o600 });
+      else fs.copyFileSync(path, target, fs.constants.COPYFILE_EXCL | fs.constants.COPYFILE_FICLONE);
       // A copy belongs to whoever makes it, so it must not keep a set-user-ID bit.
       fs.chmodSync(target, stats.mode & 0o777);
     } else continue;

@@ -45,7 +45,7 @@ export async function endNamespace(first: string): Promise<void> {
 }
 
 /**
- * Kills every process whose home or temporary folder lies under a run's private folder. Children inherit those, so
+ * Kills every process whose home or temporary folder is, or lies under, a private folder. Children inherit those, so
  * this finds one that left its process group. Returns how many there were, and how many are left.
  */
 export async function endProcessesUnder(folder: string): Promise<{ ended: number; left: number }> {
@@ -54,7 +54,7 @@ export async function endProcessesUnder(folder: string): Promise<{ ended: number
   const living = () => [...seen].filter((identity) => livingPid(identity) !== undefined).length;
   await settles(() => {
     const marked = readdirSync("/proc").filter((name) => {
-      const environment = /^\d+$/.test(name) ? `\0${kernelText(`/proc/${name}/environ`)}` : "";
+      const environment = /^\d+$/.test(name) ? `\0${kernelText(`/proc/${name}/environ`).replaceAll("\0", "/\0")}` : "";
       return marks.some((mark) => environment.includes(mark));
     });
     for (const pid of marked.map(Number)) {

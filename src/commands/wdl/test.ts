@@ -11,7 +11,7 @@ import type { Host } from "../../core/host.ts";
 import { canonicalPath, isWithin } from "../../core/paths.ts";
 import { fail, failIfAny, type Problem } from "../../core/problems.ts";
 import { countSchema, digestSchema } from "../../core/schemas.ts";
-import { removeTree } from "../../core/tree.ts";
+import { removeTreeAsync } from "../../core/tree.ts";
 import { renderJunit } from "../../report/junit.ts";
 import { junitSuite, startedReport, suiteReport, testPlanReport, unchangedReport } from "../../report/wdl-tests.ts";
 import { problem } from "../../wdl/codes.ts";
@@ -143,7 +143,7 @@ export async function planAndRun(input: Input, host: Host, settings = loadingSet
     warnings.push(...results.ran.flatMap((it) => it.warnings));
     return { ...common(suite.cases), ...suite, manifest_digest: evidence.digest, out: input.out, results, problems };
   } finally {
-    if (!input.out) removeTree(out);
+    if (!input.out) await removeTreeAsync(out);
   }
 }
 

@@ -1,4 +1,4 @@
-import { closeSync, mkdirSync, openSync, writeFileSync } from "node:fs";
+import { closeSync, fstatSync, ftruncateSync, mkdirSync, openSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { StringDecoder } from "node:string_decoder";
 import { stripVTControlCharacters } from "node:util";
@@ -17,7 +17,9 @@ export class Capture {
 
   constructor(path: string, maxBytes: number, relay?: (text: string) => void) {
     mkdirSync(dirname(path), { recursive: true });
-    this.#fd = openSync(path, "w");
+    this.#fd = openSync(path, "a");
+    // ext4 sends a file to the disk when it is closed after a truncation, even one that cut nothing.
+    if (fstatSync(this.#fd).size > 0) ftruncateSync(this.#fd);
     this.#room = maxBytes;
     this.#relay = relay;
   }

@@ -6,7 +6,7 @@ import { listFolder, removeTreeAsync } from "../../core/tree.ts";
 import { problem } from "../../isolation/codes.ts";
 import type { User } from "../../isolation/driver.ts";
 import type { Layout } from "../../isolation/layout/layout.ts";
-import { copyTree, reopen } from "../../isolation/live-tree.ts";
+import { copyTree } from "../../isolation/live-tree.ts";
 import type { WritableMount } from "../../isolation/spec.ts";
 
 const TMPFS_MAGIC = 0x01021994;
@@ -42,7 +42,6 @@ export class MemoryAreas {
   async copyOut(): Promise<void> {
     for (const area of this.#held.keys()) {
       if (area.temporary) continue;
-      reopen(this.pathOf(area));
       for (const name of listFolder(area.source)) await removeTreeAsync(join(area.source, name));
       copyTree(this.pathOf(area), area.source);
     }

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import * as fs from "node:fs";
 import { Socket } from "node:net";
 import { constants } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import type { Readable } from "node:stream";
 import { errorCode } from "../../core/errors.ts";
 import { FIXED_ENVIRONMENT } from "../defaults.ts";
@@ -58,23 +58,23 @@ export async function startChild({ argv, env, cwd, report }: Command, launch: La
   };
 }
 
-const MOST_SPARE_PIPES = 32;
-/** Unused pipes beside the steps' folders, which go with their sandbox's. */
-let spare = { parent: "", paths: [] as string[], made: 0 };
+const MOST_SPARE_PIPES = 64;
+/** The unused pipes in a sandbox's folder. */
+let spare = { folder: "", paths: [] as string[], made: 0 };
 
 /** Starting `mkfifo` costs as much as starting a sandbox, so the more steps there have been, the more it makes at once. */
 async function newPipes(folder: string): Promise<string[]> {
-  if (spare.parent !== dirname(folder)) spare = { parent: dirname(folder), paths: [], made: 0 };
+  if (spare.folder !== folder) spare = { folder, paths: [], made: 0 };
   const pool = spare;
-  if (pool.paths.length > 0) return pool.paths.splice(0, 2);
-  const more = Array.from({ length: Math.min(pool.made, MOST_SPARE_PIPES) }, () => join(pool.parent, randomUUID()));
-  const own = [join(folder, "stdout"), join(folder, "stderr")];
-  const options = { env: FIXED_ENVIRONMENT, stdio: "ignore", detached: true } as const;
-  const [status] = await once(spawn("mkfifo", ["-m", "666", ...own, ...more], options), "exit");
-  if (status !== 0) throw new Error("mkfifo could not make a step's pipes in its folder.");
-  pool.made += own.length + more.length;
-  pool.paths.push(...more);
-  return own;
+  if (pool.paths.length === 0) {
+    const paths = Array.from({ length: 2 + Math.min(pool.made, MOST_SPARE_PIPES) }, () => join(folder, randomUUID()));
+    const options = { env: FIXED_ENVIRONMENT, stdio: "ignore", detached: true } as const;
+    const [status] = await once(spawn("mkfifo", ["-m", "666", ...paths], options), "exit");
+    if (status !== 0) throw new Error("mkfifo could not make a step's pipes in the sandbox's folder.");
+    pool.made += paths.length;
+    pool.paths.push(...paths);
+  }
+  return pool.paths.splice(0, 2);
 }
 
 /** Node's own pipes are sockets, through which a tool cannot open `/dev/stdout`. Named pipes are real ones. */

@@ -17,7 +17,7 @@ export function openNone(notes: Notes): Driver {
       const child = await startChild(launch, launch);
       if (child.pid !== undefined) notes.addLeader(child.pid);
       const exited = child.exited.then(async (exit) => {
-        await endProcessesUnder(launch.folder);
+        await endProcessesUnder(launch.home);
         // The immediate comes after a poll, so a busy event loop loses nothing that is already in the pipes.
         const letGo = () => setImmediate(() => [child.stdout, child.stderr].map((stream) => stream.destroy()));
         setTimeout(letGo, STRAGGLER_MS).unref();

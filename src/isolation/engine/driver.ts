@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { chmodSync, existsSync, mkdtempSync, rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { Socket } from "node:net";
 import { dirname, join } from "node:path";
 import { Readable } from "node:stream";
@@ -19,7 +19,7 @@ import {
   toolUser,
 } from "../driver.ts";
 import type { EngineName } from "../drivers/names.ts";
-import { inMountOrder } from "../layout/mounts.ts";
+import { emptyFolder, inMountOrder } from "../layout/mounts.ts";
 import { complaintOf, type Reply } from "./api.ts";
 import { connectEngine, type Engine, LIBPOD } from "./connect.ts";
 import { type Container, createContainer, describeContainer } from "./container.ts";
@@ -107,12 +107,10 @@ async function driverOn(engine: Engine, labels: Labels, named: readonly string[]
  * a mount that newer versions make read-only along with the root.
  */
 function withPodmanMounts(launch: Launch): Launch {
-  const source = mkdtempSync(join(launch.folder, "empty-"));
-  chmodSync(source, 0o755);
   const mounts = inMountOrder([
     { kind: "tmpfs", target: "/dev/shm", bytes: launch.limits.memory_bytes },
     ...launch.mounts,
-    { kind: "read_only", source, target: "/run/secrets" },
+    { kind: "read_only", source: emptyFolder(launch.folder), target: "/run/secrets" },
   ]);
   return { ...launch, mounts };
 }

@@ -21,9 +21,14 @@ export function hostRoot(): { mounts: Mount[]; links: Record<string, string> } {
   };
 }
 
+/** One that stays empty, in a sandbox's folder. */
+export const emptyFolder = (sharedFolder: string): string => join(sharedFolder, "empty");
+
 /** Writes the files that every step of a sandbox shares: its user's entries, and what covers hidden paths. */
 export function writeSharedFiles(folder: string, { uid, gid }: User): Mount[] {
   fs.writeFileSync(join(folder, "no-file"), "", { mode: 0 });
+  fs.mkdirSync(emptyFolder(folder));
+  fs.chmodSync(emptyFolder(folder), 0o755);
   const files = {
     passwd: `benchlock:x:${uid}:${gid}::/tmp:/bin/sh\nroot:x:0:0::/root:/bin/sh\n`,
     group: `benchlock:x:${gid}:\nroot:x:0:\n`,

@@ -120,8 +120,7 @@ async function keepLogs({ evidence, request, disclosure }: WorkflowContext, fold
   const small = [COMMAND, STDOUT, STDERR].filter(
     (name) => name === COMMAND || fs.statSync(join(folder, name)).size <= request.budgets.log_bytes,
   );
-  for (const name of small) fs.copyFileSync(join(folder, name), evidence.place(`${logs}/${name}`));
   const kept = small.map((name) => `${logs}/${name}`);
-  await evidence.adopt(kept, disclosure);
+  await evidence.adopt(kept, disclosure, folder);
   return logs;
 }
