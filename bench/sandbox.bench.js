@@ -32,14 +32,23 @@ export default function sandbox(cwd) {
   ];
 
   const bare = `docker run --rm --network none ${IMAGE} /bin/true`;
+  // Podman's default ulimits can be above what an engine without privileges may set.
+  const controls =
+    `--network none --read-only --cap-drop all --security-opt no-new-privileges --user 65532 --log-driver none
+    --cpus 1 --memory 1g --pids-limit 8192 --ulimit nofile=1024 --ulimit nproc=8192`.replace("\n", "");
+  const repeated = (line) => `for i in {1..${STEPS}}; do ${line}; done`;
   compare(
     `${STEPS} steps in an image: a whole run, with its probes, version command and evidence`,
     [
-      { name: `docker run --rm --network none, ${STEPS} times`, command: `for i in {1..${STEPS}}; do ${bare}; done` },
+      { name: `docker run --rm --network none, ${STEPS} times`, command: repeated(bare) },
       {
         name: "benchlock execute, Docker",
         command: command("execute", pinned(cwd, "steps", "small.bin", STEPS, IMAGE)),
         before,
+      },
+      {
+        name: `podman run --rm with the same controls, ${STEPS} times`,
+        command: repeated(`podman run --rm ${controls} ${IMAGE} /bin/true`),
       },
       { name: "benchlock execute, Podman", command: command("execute", "steps.json", "podman"), before },
       {
@@ -48,7 +57,7 @@ export default function sandbox(cwd) {
         before,
       },
     ],
-    { cwd, rounds: 3, target: "a Docker step costs at most 1.3x a bare docker run" },
+    { cwd, rounds: 3, target: "a step costs at most 1.3x a bare run of its engine" },
   );
 
   const [small, large] = [pinned(cwd, "small", "small.bin", 2), pinned(cwd, "large", "large.bin", 2)];

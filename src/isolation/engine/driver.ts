@@ -1,34 +1,19 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, rmSync } from "node:fs";
-import { Socket } from "node:net";
 import { dirname, join } from "node:path";
-import { Readable } from "node:stream";
 import pLimit from "p-limit";
 import type { Host } from "../../core/host.ts";
-import { isWithin } from "../../core/paths.ts";
 import { fail, gather } from "../../core/problems.ts";
 import { problem } from "../codes.ts";
-import {
-  CONFINEMENT,
-  type Driver,
-  type Exit,
-  isRoot,
-  type Launch,
-  type Notes,
-  type Running,
-  toolUser,
-} from "../driver.ts";
+import { CONFINEMENT, type Driver, type Exit, isRoot, type Launch, type Notes, toolUser } from "../driver.ts";
 import type { EngineName } from "../drivers/names.ts";
 import { emptyFolder, inMountOrder } from "../layout/mounts.ts";
-import { complaintOf, type Reply } from "./api.ts";
-import { connectEngine, type Engine, LIBPOD } from "./connect.ts";
+import { connectEngine, type Engine } from "./connect.ts";
 import { type Container, createContainer, describeContainer } from "./container.ts";
 import { emptyImage, type Image, requireImage } from "./images.ts";
-import { differences, type Inspection, variables } from "./inspection.ts";
+import { differences } from "./inspection.ts";
 import { type Labels, removeContainer, removeLabelled } from "./labels.ts";
-import { demultiplex } from "./streams.ts";
-
-const KILL_PATIENCE_MS = 20_000;
+import { inspect, startContainer } from "./start.ts";
 
 /** Docker and Podman. Each step is a container that is created, inspected, and only then started. */
 export async function openEngineDriver(
@@ -75,7 +60,7 @@ async function driverOn(engine: Engine, labels: Labels, named: readonly string[]
         engine.name === "podman" ? withPodmanMounts(launch) : launch,
         labels,
       );
-      const running = await inTurn(async () => {
+      const { removable, ...running } = await inTurn(async () => {
         await createContainer(engine, container);
         await requireAsAsked(engine, container);
         return startContainer(engine, container);
@@ -85,7 +70,7 @@ async function driverOn(engine: Engine, labels: Labels, named: readonly string[]
         .finally(() => active--)
         .then((exit) => (engine.name === "podman" ? withStrayOom(engine, exit, active === 0) : exit));
       // Nothing waits for the removal but `close`, which also checks it.
-      removals.push(exited.then(() => removeContainer(engine.api, name)).catch(() => {}));
+      removals.push(removable.then(() => removeContainer(engine.api, name)).catch(() => {}));
       return { ...running, exited };
     },
     async close() {
@@ -126,92 +111,10 @@ function withStrayOom({ api }: Engine, exit: Exit, isLast: boolean): Exit {
   return { ...exit, outOfMemory: true };
 }
 
-function inspect({ name, api }: Engine, container: Container): Promise<Inspection> {
-  return api.call("GET", `${name === "podman" ? LIBPOD : ""}/containers/${container.name}/json`);
-}
-
 async function requireAsAsked(engine: Engine, container: Container): Promise<void> {
   const different = differences(container, await inspect(engine, container), engine.offers.includes("apparmor"));
   if (different.length === 0) return;
   const message = `${engine.api.name} made a container that differs from the request in: ${different.join(", ")}. It was not started.`;
   const hint = "Look for defaults in the engine's settings, or a proxy before its socket, that change containers.";
   fail(problem("container_mismatch", message, { hint }));
-}
-
-async function startContainer(engine: Engine, container: Container): Promise<Running> {
-  const { api } = engine;
-  const path = `/containers/${container.name}`;
-  const streams = { stream: "1", stdout: "1", stderr: "1", stdin: container.launch.stdin ? "1" : "0" };
-  const socket = await api.hijack(`${path}/attach`, streams);
-  if (!(socket instanceof Socket)) return neverStarted(engine, container, socket);
-  const { stdout, stderr, complete, fellBehind } = demultiplex(socket);
-  const started = await api.send("POST", `${path}/start`).catch((error: unknown) => {
-    socket.destroy();
-    throw error;
-  });
-  if (started.status >= 400) {
-    socket.destroy();
-    return neverStarted(engine, container, started);
-  }
-  const gaveUp = new AbortController();
-  let endedAt = Number.POSITIVE_INFINITY;
-  const wait = (query?: Record<string, string>) =>
-    api.call<{ StatusCode: number }>("POST", `${path}/wait`, { query, patienceMs: 0, signal: gaveUp.signal });
-  const ended = async (): Promise<Exit> => {
-    // Podman looks for the end four times a second. Once the output has closed, it is worth looking more often.
-    const eager = engine.name === "podman" ? [complete.then(() => wait({ interval: "10ms" }))] : [];
-    const { StatusCode: code } = await Promise.race([wait(), ...eager]);
-    const { State } = await inspect(engine, container);
-    endedAt = Date.parse(State.FinishedAt);
-    // Whoever holds a channel may have stopped reading it.
-    if (!container.launch.stdin) await complete.catch((error: unknown) => Promise.reject(api.lost(error)));
-    return {
-      code,
-      outOfMemory: State.OOMKilled,
-      underRoot: [126, 127].includes(code) && (await isUnderRoot(engine, container)),
-    };
-  };
-  const exited = ended();
-  exited.catch(() => socket.destroy());
-  let killed = false;
-  return {
-    stdout,
-    stderr,
-    stdin: container.launch.stdin ? socket : undefined,
-    exited,
-    mayBeCut: () => engine.name === "docker" && fellBehind(endedAt),
-    pid: async () => (await inspect(engine, container)).State.Pid || undefined,
-    kill() {
-      if (killed) return;
-      killed = true;
-      api.send("POST", `${path}/kill`, { signal: gaveUp.signal }).catch(() => gaveUp.abort());
-      setTimeout(() => gaveUp.abort(), KILL_PATIENCE_MS).unref();
-    },
-  };
-}
-
-async function neverStarted(engine: Engine, container: Container, reply: Reply): Promise<Running> {
-  const notStarted = complaintOf(reply);
-  if (!/exec: |executable file|exec format/.test(notStarted))
-    engine.api.valueOf({ ...reply, status: Math.max(400, reply.status) });
-  const exit = { code: 127, notStarted, underRoot: await isUnderRoot(engine, container) };
-  const nothing = () => Readable.from([], { objectMode: false });
-  return { stdout: nothing(), stderr: nothing(), exited: Promise.resolve(exit), pid: async () => undefined, kill() {} };
-}
-
-/** Whether an image shuts `/root` and yet has its program, or a folder of its `PATH`, there. */
-async function isUnderRoot({ api }: Engine, { name, image, launch }: Container): Promise<boolean> {
-  if (!launch.image) return false;
-  const stat = async (path: string): Promise<{ mode?: number; linkTarget?: string }> => {
-    const { headers } = await api.send("HEAD", `/containers/${name}/archive`, { query: { path } });
-    const encoded = headers["x-docker-container-path-stat"];
-    return encoded ? JSON.parse(Buffer.from(String(encoded), "base64").toString()) : {};
-  };
-  const [program = ""] = launch.argv;
-  const { PATH = "" } = { ...variables(image.Config?.Env), ...launch.env };
-  const places = [program, (await stat(program)).linkTarget ?? "", ...PATH.split(":")];
-  return (
-    places.some((path) => path.startsWith("/") && isWithin("/root", path)) &&
-    ((await stat("/root")).mode ?? 1) % 2 === 0
-  );
 }

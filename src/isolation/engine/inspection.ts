@@ -10,7 +10,7 @@ export interface Inspection {
   AppArmorProfile?: string;
   /** Podman's. Its `CapDrop` lists names where Docker's says `ALL`. */
   BoundingCaps?: List;
-  State: { Pid: number; ExitCode: number; OOMKilled: boolean; FinishedAt: string };
+  State: { Status: string; Pid: number; ExitCode: number; OOMKilled: boolean; FinishedAt: string };
   Mounts: List<{ Type: string; Name?: string; Source: string; Destination: string; RW: boolean }>;
   Config: {
     User: string;
