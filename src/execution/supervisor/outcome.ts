@@ -86,7 +86,7 @@ export function exitProblem(
   }
   if (
     exit.notStarted !== undefined ||
-    /^(prlimit: failed to execute|sh: .*exec: |exec \S+: (no such file|exec format))/.test(tail)
+    /^(bwrap: |setpriv: |prlimit: failed to execute|sh: .*exec: |exec \S+: (no such file|exec format))/.test(tail)
   ) {
     return problem("program_not_started", `${label} could not start its program.`, {
       hint: "Check its path, that it is executable, and that its interpreter is in the image or in `runtime_dirs`.",
