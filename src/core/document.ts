@@ -8,6 +8,7 @@ import { refuseDeepRecord } from "./json-depth.ts";
 import { MAX_DOCUMENT_BYTES } from "./limits.ts";
 import { fail, failIfAny, type Problem } from "./problems.ts";
 import { checkSchema } from "./schema-problems.ts";
+import { formatBytes } from "./text.ts";
 
 /** A user's JSON file, read strictly. */
 export interface Document<Value> {
@@ -92,7 +93,14 @@ export function rewriteDocument({ file, text }: Pick<Document<unknown>, "file" |
     );
   const formatted = formatDocument(value, /^[ \t]+(?=")/m.exec(text)?.[0]);
   const target = realpathSync(file);
-  writeAtomic(target, text.includes("\r\n") ? formatted.replaceAll("\n", "\r\n") : formatted, {
-    mode: statSync(target).mode,
-  });
+  const ended = text.includes("\r\n") ? formatted.replaceAll("\n", "\r\n") : formatted;
+  writeAtomic(target, readableAgain(ended, file), { mode: statSync(target).mode });
+}
+
+/** The text of a document that is about to be written, unless it would be too large to read. */
+export function readableAgain(text: string, file: string): string {
+  const size = Buffer.byteLength(text);
+  if (size <= MAX_DOCUMENT_BYTES) return text;
+  const message = `The file would grow to ${formatBytes(size)}; the limit is ${formatBytes(MAX_DOCUMENT_BYTES)}.`;
+  return fail(problem("file_too_large", message, { file, hint: "Nothing was written. Split what it describes." }));
 }

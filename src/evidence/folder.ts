@@ -83,6 +83,11 @@ export class EvidenceFolder {
     return this.#files.get(path);
   }
 
+  /** Forgets the files under a folder, which the caller then removes. */
+  unlist(folder: string): void {
+    for (const path of this.#files.keys()) if (path.startsWith(`${folder}/`)) this.#files.delete(path);
+  }
+
   /** Takes a file out again, with the folders that held nothing else. */
   remove(path: string): void {
     unlinkSync(join(this.root, path));

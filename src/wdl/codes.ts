@@ -33,6 +33,7 @@ export const problem = defineProblems({
   fixture_none_found: ["usage", "No fixture lies under a path, none matches the filter, or a shard has none."],
   suite_too_large: ["usage", "A suite has more than 2,000 cases."],
   suite_repeats: ["usage", "Two cases of a suite have one ID, or an input is both given and varied."],
+  suite_lock_stale: ["usage", "An edit has parted a suite's case from the assertions that its lock file records."],
   suite_not_started: ["usage", "`wdl test --init` was given a file that exists, or a name that is not a fixture's."],
   changes_unknown: ["usage", "Git cannot compare the fixtures with the commit that `--changed` names."],
   fixture_host_path: ["usage", "A fixture gives a path or URL where one of its own files is needed."],

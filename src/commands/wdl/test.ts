@@ -138,7 +138,7 @@ export async function planAndRun(input: Input, host: Host, settings = loadingSet
     };
   const out = input.out ?? mkdtempSync(join(tmpdir(), "benchlock-wdl-test-"));
   try {
-    const options = { ...input, settings, out, concurrency: input.jobs };
+    const options = { ...input, settings, out, concurrency: input.jobs, throwaway: !input.out };
     const { suite, evidence, results, problems } = await runTests(host, tests, options);
     warnings.push(...results.ran.flatMap((it) => it.warnings));
     return { ...common(suite.cases), ...suite, manifest_digest: evidence.digest, out: input.out, results, problems };

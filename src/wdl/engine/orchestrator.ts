@@ -23,6 +23,8 @@ export interface Setup extends Pick<Context, "backing" | "disclosure" | "hidden"
 export interface Orchestrator extends Pick<Sandbox, "proof" | "close"> {
   /** Never throws. Workflows may go side by side, and share the machine. */
   run(request: WorkflowRequest): Promise<WorkflowResult>;
+  /** Takes a folder out of the evidence, and removes it while other workflows run. */
+  discard(under: string): void;
   /** Resolves once the folders of the workflows that have ended are gone. Until then, an output has a second name there. */
   cleared(): Promise<unknown>;
 }
@@ -77,6 +79,10 @@ export function orchestratorOn(host: Host, evidence: EvidenceFolder, sandbox: Sa
       } catch (error) {
         return { problems: [...problemsOf(error)], outputs: {}, artifacts: [], tasks: [], seconds: 0 };
       }
+    },
+    discard(under) {
+      evidence.unlist(under);
+      discard(join(evidence.root, under));
     },
     cleared: () => Promise.all(removals),
     async close() {
