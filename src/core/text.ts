@@ -9,6 +9,11 @@ export function some(items: readonly string[], limit = 5): string {
   return items.length > limit ? `${shown} and ${formatCount(items.length - limit)} more` : shown;
 }
 
+/** Enough of a `sha256:` digest to tell it from its neighbours. */
+export function shortDigest(digest: string): string {
+  return digest.slice("sha256:".length, 19);
+}
+
 export function formatCount(count: number): string {
   return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
 }

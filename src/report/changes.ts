@@ -5,8 +5,9 @@ import { type AlleleList, CHANGES, type Changes, type Finding, type Findings } f
 import type { Verdict } from "../gate/verdict.ts";
 import { spellVariant } from "../scoring/outcomes/error-line.ts";
 import { describeCallset } from "../scoring/rows.ts";
+import { TYPES } from "./figures.ts";
 import type { Block, Detail, Table } from "./model.ts";
-import { labelled, numeric, sampleColumn, TYPES, withoutEmptyColumns } from "./table-parts.ts";
+import { numeric, sampleColumn, table, withoutEmptyColumns } from "./table.ts";
 
 /** A page lists this many changes. `changes.tsv` has no limit. */
 export const MOST_LISTED = 10_000;
@@ -59,19 +60,19 @@ export function changeBlocks({ changes, naming }: Pick<Verdict, "changes" | "nam
       ? ["Variants are not named, since the data is not public; on your own machine, --name-variants names them."]
       : []),
   ];
-  const samples = sampleColumn(changed);
   const most = namedInEach(changed.length);
-  const headings = CHANGES.map((kind) => WORDS[kind].replace(/^./, (first) => first.toUpperCase()));
+  const counts = CHANGES.map((kind) => [
+    WORDS[kind].replace(/^./, (first) => first.toUpperCase()),
+    numeric((it: Changes) => countOf([it], kind)),
+  ]);
   return [
     { kind: "text", title: "Changes since the baseline", text: sentences.join("\n") },
     {
-      kind: "table",
-      columns: [...samples.columns, ...labelled("Callset"), ...numeric(...headings)],
-      rows: changed.map((it) => [
-        ...samples.cells(it),
-        it.callset,
-        ...CHANGES.map((kind) => formatCount(countOf([it], kind))),
-      ]),
+      ...table("", changed, {
+        Sample: sampleColumn(changed),
+        Callset: (it) => it.callset,
+        ...Object.fromEntries(counts),
+      }),
       details: changed.map(({ missed, false_calls, ...lists }) =>
         naming === "withheld" || changed.length > MOST_DETAILED ? [] : describeLists(lists, most),
       ),
@@ -81,29 +82,22 @@ export function changeBlocks({ changes, naming }: Pick<Verdict, "changes" | "nam
 
 export function changedVariantsTable(changes: readonly Changes[], listed: readonly Change[]): Table {
   const total = CHANGES.reduce((sum, kind) => sum + countOf(changes, kind), 0);
-  const samples = sampleColumn(listed);
   const extent =
     total > listed.length
       ? `This page lists ${formatCount(listed.length)} of the ${formatCount(total)}, losses first; changes.tsv has them all.`
       : `This page lists up to ${formatCount(MOST_LISTED)}, and so all of them, as does changes.tsv.`;
-  return withoutEmptyColumns({
-    kind: "table",
-    title: `Changed variants (${formatCount(total)})`,
-    note: `${extent} The reason is that of the run in which the variant is an error.`,
-    appendix: true,
-    columns: [
-      ...labelled("Change"),
-      ...samples.columns,
-      ...labelled("Callset", "Variant", "Type", "Reason", "Truth GT", "Call GT", "Strata"),
-    ],
-    rows: listed.map(({ kind, variant, strata, ...key }) => [
-      WORDS[kind],
-      ...samples.cells(key),
-      key.callset,
-      spellVariant(variant),
-      TYPES[variant.type],
-      ...[variant.reason, variant.truthGt, variant.queryGt].map((it) => (it === "." ? "" : it)),
-      strata.join(", "),
-    ]),
+  const given = (field: string) => (field === "." ? "" : field);
+  const rows = table(`Changed variants (${formatCount(total)})`, listed, {
+    Change: (it) => WORDS[it.kind],
+    Sample: (it) => it.sample,
+    Callset: (it) => it.callset,
+    Variant: (it) => spellVariant(it.variant),
+    Type: (it) => TYPES[it.variant.type],
+    Reason: (it) => given(it.variant.reason),
+    "Truth GT": (it) => given(it.variant.truthGt),
+    "Call GT": (it) => given(it.variant.queryGt),
+    Strata: (it) => it.strata.join(", "),
   });
+  const note = `${extent} The reason is that of the run in which the variant is an error.`;
+  return { ...withoutEmptyColumns(rows), note, appendix: true };
 }

@@ -3,24 +3,18 @@ import type { Check } from "../gate/checks.ts";
 import type { Changes } from "../gate/variant-changes.ts";
 import { describeList, describeLists, namedInEach } from "./changes.ts";
 import type { Table } from "./model.ts";
-import { labelled, MOST_PLAIN_ROWS, sampleColumn } from "./table-parts.ts";
+import { MOST_PLAIN_ROWS, sampleColumn, table } from "./table.ts";
 
 function checksTable(title: string, checks: readonly Check[]): Table {
-  const samples = sampleColumn(checks);
-  return {
-    kind: "table",
-    title: `${title} (${formatCount(checks.length)})`,
-    columns: [...labelled("Result"), ...samples.columns, ...labelled("Callset", "Check", "Required", "Observed")],
-    rows: checks.map((it) => [
-      it.passed ? "pass" : "FAIL",
-      ...samples.cells(it),
-      it.callset ?? "",
-      it.name,
-      it.requirement,
-      it.observed,
-    ]),
-    outcomes: checks.map(({ passed }) => (passed ? "pass" : "fail")),
-  };
+  const rows = table(`${title} (${formatCount(checks.length)})`, checks, {
+    Result: (it) => (it.passed ? "pass" : "FAIL"),
+    Sample: sampleColumn(checks),
+    Callset: (it) => it.callset,
+    Check: (it) => it.name,
+    Required: (it) => it.requirement,
+    Observed: (it) => it.observed,
+  });
+  return { ...rows, outcomes: checks.map(({ passed }) => (passed ? "pass" : "fail")) };
 }
 
 export function passedChecksTable(checks: readonly Check[]): Table {

@@ -7,7 +7,7 @@ import type { Agreement, Row } from "../scoring/rows.ts";
 import { type Block, facts, type Report } from "./model.ts";
 import { genotypeRemark, totalsTable } from "./scores.ts";
 import { validationTables } from "./study.ts";
-import { labelled, sampleColumn } from "./table-parts.ts";
+import { table } from "./table.ts";
 
 export interface RunSummary extends Journal {
   status: string;
@@ -44,12 +44,10 @@ export function runReport(run: RunSummary, titles: { pass: string; fail: string 
       callsetTable(run),
       totalsTable(run.rows ?? []),
       ...validationTables(run),
-      {
-        kind: "table",
-        title: "Tools",
-        columns: [{ label: "In the plan" }, { label: "Version" }],
-        rows: run.tools.map(({ at, version }) => [at, version.split("\n", 1).join().slice(0, 80)]),
-      },
+      table("Tools", run.tools, {
+        "In the plan": (it) => it.at,
+        Version: (it) => it.version.split("\n", 1).join().slice(0, 80),
+      }),
     ],
   };
 }
@@ -77,17 +75,11 @@ function callsetTable({ callsets, evaluations }: Journal): Block {
     if (record.outputs.length === 0) return "failed";
     return steps.length > 0 ? `${seconds.toFixed(1)} s` : "done";
   };
-  const samples = sampleColumn(callsets.map(({ sample_id }) => ({ sample: sample_id })));
-  return {
-    kind: "table",
-    title: "Callsets",
-    columns: [...samples.columns, ...labelled("Comparator", "Declared engine", "Calling", "Evaluation")],
-    rows: callsets.map((callset) => [
-      ...samples.cells({ sample: callset.sample_id }),
-      callset.id,
-      callset.declared_engine,
-      isPrecomputed(callset) ? "precomputed" : state(callset),
-      state(evaluations.find((record) => keyOf(record) === keyOf(callset))),
-    ]),
-  };
+  return table("Callsets", callsets, {
+    Sample: callsets.some((it) => it.sample_id !== undefined) && ((it) => it.sample_id),
+    Comparator: (it) => it.id,
+    "Declared engine": (it) => it.declared_engine,
+    Calling: (it) => (isPrecomputed(it) ? "precomputed" : state(it)),
+    Evaluation: (it) => state(evaluations.find((record) => keyOf(record) === keyOf(it))),
+  });
 }

@@ -10,7 +10,7 @@ import { rankingTable, worstStrataTable } from "./ranking.ts";
 import { recordBlocks, sandboxCautions, subtitleOf } from "./record.ts";
 import { genotypeRemark, strataAppendix, totalsTables } from "./scores.ts";
 import { validationTables } from "./study.ts";
-import { MOST_PLAIN_ROWS } from "./table-parts.ts";
+import { MOST_PLAIN_ROWS } from "./table.ts";
 
 type Scored = Omit<Verdict, "verdict">;
 

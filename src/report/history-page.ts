@@ -1,11 +1,13 @@
-import { plural } from "../core/text.ts";
+import { plural, shortDigest } from "../core/text.ts";
 import type { History, PastRun } from "../gate/history/history.ts";
 import { byPlan, type CallsetHistory, type PlanHistory } from "../gate/history/series.ts";
-import { describeCallset, POOL } from "../scoring/rows.ts";
-import { changesOf, commitOf, dateOf, formatFigure, historyTitle, METRICS } from "./history.ts";
+import { describeCallset, POOL, type Row } from "../scoring/rows.ts";
+import { formatFigure, METRICS, type Metric } from "./figures.ts";
+import { changesOf, commitOf, dateOf, historyTitle } from "./history.ts";
 import { HISTORY_STYLE, seriesPlot } from "./history-plot.ts";
-import { blockHtml, renderPage, reportHtml } from "./html.ts";
+import { blocksHtml, renderPage, reportHtml } from "./html.ts";
 import { type Content, type Html, html } from "./markup.ts";
+import { type Columns, numeric, table } from "./table.ts";
 
 /** The figures of older runs are in the plots and in the JSON. */
 const TABULATED_RUNS = 30;
@@ -39,43 +41,35 @@ function callsetHtml(history: CallsetHistory): Html {
 }
 
 function figuresOf({ series }: CallsetHistory): Html {
-  const rows = series.flatMap((it) =>
-    it.points
+  const points = series.flatMap(({ type, stratum, points }) =>
+    points
       .slice(-TABULATED_RUNS)
-      .toReversed()
-      .map(({ run, row }) => [
-        `${it.type}, ${it.stratum}`,
-        dateOf(run),
-        commitOf(run),
-        ...METRICS.map((metric) => formatFigure(row, metric)),
-      ]),
+      .map((it) => ({ ...it, name: `${type}, ${stratum}` }))
+      .reverse(),
   );
   const cut = series.some(({ points }) => points.length > TABULATED_RUNS);
-  const title = cut ? `The figures of the newest ${TABULATED_RUNS} runs` : "The figures";
-  return figuresTable(title, ["Type and stratum", "Started (UTC)", "Commit"], rows);
+  return figuresTable(cut ? `The figures of the newest ${TABULATED_RUNS} runs` : "The figures", points, {
+    "Type and stratum": (it) => it.name,
+    "Started (UTC)": (it) => dateOf(it.run),
+    Commit: (it) => commitOf(it.run),
+  });
 }
 
-function undatedFigures(runs: readonly PastRun[]): Content {
-  const rows = runs
+function undatedFigures(runs: readonly PastRun[]): Html {
+  const totals = runs
     .filter(({ started_at }) => started_at === null)
-    .flatMap((run) =>
-      run.rows
-        .filter(({ stratum }) => stratum === "all")
-        .map((row) => [
-          shortDigest(run),
-          describeCallset(row),
-          row.type,
-          ...METRICS.map((it) => formatFigure(row, it)),
-        ]),
-    );
-  const title = "The figures of runs with no date, which are in no plot";
-  return rows.length > 0 && figuresTable(title, ["Manifest", "Callset", "Type"], rows);
+    .flatMap((run) => run.rows.filter(({ stratum }) => stratum === "all").map((row) => ({ run, row })));
+  return figuresTable("The figures of runs with no date, which are in no plot", totals, {
+    Manifest: (it) => shortDigest(it.run.manifest_digest),
+    Callset: (it) => describeCallset(it.row),
+    Type: (it) => it.row.type,
+  });
 }
 
-function figuresTable(title: string, labels: readonly string[], rows: string[][]): Html {
-  const figures = ["Recall (95%)", "Precision (95%)", "F1"].map((label) => ({ label, numeric: true }));
-  const columns = [...labels.map((label) => ({ label })), ...figures];
-  return blockHtml({ kind: "table", title, columns, rows, appendix: true });
+function figuresTable<Item extends { row?: Row }>(title: string, items: Item[], labels: Columns<Item>): Html {
+  const figure = (metric: Metric) => numeric(({ row }: Item) => formatFigure(row, metric));
+  const figures = { "Recall (95% CI)": figure("recall"), "Precision (95% CI)": figure("precision"), F1: figure("f1") };
+  return blocksHtml({ ...table(title, items, { ...labels, ...figures }), appendix: true });
 }
 
 function runsTable(runs: readonly PastRun[]): Html {
@@ -88,7 +82,7 @@ function runsTable(runs: readonly PastRun[]): Html {
       changesOf(run),
       evaluator,
       source,
-      html`<code>${shortDigest(run)}</code>`,
+      html`<code>${shortDigest(run.manifest_digest)}</code>`,
     ];
     return html`<tr${breaks.length > 0 && html` class="changed"`}>${cells.map((it, at) => html`<td data-label="${labels[at]}">${it}</td>`)}</tr>\n`;
   });
@@ -100,5 +94,3 @@ function runsTable(runs: readonly PastRun[]): Html {
 function link(address: string | undefined, text: string): Content {
   return address ? html`<a href="${address}">${text}</a>` : text;
 }
-
-const shortDigest = ({ manifest_digest }: PastRun) => manifest_digest.slice("sha256:".length, 19);

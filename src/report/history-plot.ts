@@ -1,7 +1,8 @@
 import type { Point, Series } from "../gate/history/series.ts";
 import { formatRatio } from "../scoring/rows.ts";
 import { axisFor } from "./axis.ts";
-import { commitOf, dateOf, describeSeries, formatFigure, intervalOf, type Metric } from "./history.ts";
+import { formatFigure, intervalOf, type Metric } from "./figures.ts";
+import { commitOf, dateOf, describeSeries } from "./history.ts";
 import { type Content, type Html, html } from "./markup.ts";
 
 /** Beyond this many runs, their dots would run together and be too narrow to point at. */

@@ -29,26 +29,28 @@ function cssString(text: string): string {
   return `"${text.replace(/[^\w:.,-]/gu, (character) => `\\${character.codePointAt(0)?.toString(16)} `)}"`;
 }
 
-/** The frame of every page. `style` is trusted CSS. */
-export function renderPage(title: string, body: Content, style = ""): string {
+/** What a report and a page of the site have in common. */
+export function renderDocument(policy: string, title: string, head: Content, body: Content): string {
   return html`<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="${POLICY}">
+<meta http-equiv="Content-Security-Policy" content="${policy}">
 <title>${title}</title>
-<style>${new Html(STYLE + PRINT_STYLE + style)}</style>
+${head}
 </head>
 <body>
-<main>
 ${body}
-</main>
-<footer>benchlock ${VERSION}</footer>
-<script>${new Html(SCRIPT)}</script>
 </body>
 </html>
 `.source;
+}
+
+/** A page that holds its own style and script. `style` is trusted CSS. */
+export function renderPage(title: string, content: Content, style = ""): string {
+  const body = html`<main>\n${content}\n</main>\n<footer>benchlock ${VERSION}</footer>\n<script>${new Html(SCRIPT)}</script>`;
+  return renderDocument(POLICY, title, html`<style>${new Html(STYLE + PRINT_STYLE + style)}</style>`, body);
 }
 
 export function reportHtml(report: Report, problems: readonly PublishedProblem[] = []): Html {
@@ -72,7 +74,12 @@ function problemHtml(problem: PublishedProblem): Html {
 ${rest.length > 0 && html`<pre>${rest.join("\n")}</pre>`}${problem.hint && html`<p>${problem.hint}</p>`}</li>`;
 }
 
-export function blockHtml(block: Block): Html {
+/** Those that have anything to show. */
+export function blocksHtml(...blocks: Block[]): Html {
+  return html`${pageBlocks({ blocks }).map(blockHtml)}`;
+}
+
+function blockHtml(block: Block): Html {
   const { title } = block;
   const content = html`${"note" in block && block.note && html`<p class="guide">${block.note}</p>`}${contentHtml(block)}`;
   if (block.kind === "table" && block.appendix) return html`<details><summary>${title}</summary>${content}</details>\n`;

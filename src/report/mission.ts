@@ -3,7 +3,7 @@ import type { MissionReport } from "../authoring/missions/report.ts";
 import { STOPS } from "../authoring/missions/state.ts";
 import { plural } from "../core/text.ts";
 import { type Block, facts, type Report } from "./model.ts";
-import { labelled, numeric } from "./table-parts.ts";
+import { numeric, table } from "./table.ts";
 
 export function termsBlocks(plan: MissionPlan): Block[] {
   const { objective, draft, content_digest, repair, covers, budgets, tests, runner } = plan;
@@ -23,11 +23,12 @@ export function termsBlocks(plan: MissionPlan): Block[] {
 function testTermsBlocks({ fixtures, images, default_image, urls = {}, sandbox }: TestTerms): Block[] {
   return [
     { kind: "text", text: "Each test runs commands that have yet to be written, in a sandbox, on these fixtures." },
-    {
-      kind: "table",
-      columns: [...labelled("Fixture"), ...numeric("Cases", "Assertions"), ...labelled("Digest")],
-      rows: fixtures.map(({ id, cases, assertions, digest }) => [id, String(cases), String(assertions), digest]),
-    },
+    table("", fixtures, {
+      Fixture: (it) => it.id,
+      Cases: numeric((it) => it.cases),
+      Assertions: numeric((it) => it.assertions),
+      Digest: (it) => it.digest,
+    }),
     { kind: "list", title: "The only images that may run", items: [...new Set(Object.values(images))] },
     { kind: "list", title: "URLs whose local copies it may read", items: Object.keys(urls) },
     facts({
@@ -71,23 +72,13 @@ export function missionView(mission: MissionReport): Report {
             ? `benchlock draft test FIXTURE --mission ${mission_id} --plan`
             : undefined,
       }),
-      {
-        kind: "table",
-        columns: [
-          { label: "Action" },
-          { label: "Revision", numeric: true },
-          { label: "Outcome" },
-          { label: "Fingerprint" },
-          { label: "First problem" },
-        ],
-        rows: actions.map((it) => [
-          it.kind,
-          String(it.draft?.revision ?? ""),
-          it.outcome,
-          it.fingerprint?.slice("sha256:".length, 15) ?? "",
-          it.diagnostics?.[0]?.message.slice(0, 100) ?? "",
-        ]),
-      },
+      table("", actions, {
+        Action: (it) => it.kind,
+        Revision: numeric((it) => it.draft?.revision),
+        Outcome: (it) => it.outcome,
+        Fingerprint: (it) => it.fingerprint?.slice("sha256:".length, 15),
+        "First problem": (it) => it.diagnostics?.[0]?.message.slice(0, 100),
+      }),
     ],
   };
 }

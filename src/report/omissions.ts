@@ -2,7 +2,7 @@ import { formatCount, plural } from "../core/text.ts";
 import { describeCallset } from "../scoring/rows.ts";
 import { type LeftOut, type Scored, type SizeLimits, type Skipped, unscorableTruth } from "../scoring/scores.ts";
 import type { Block, Paragraph, Table } from "./model.ts";
-import { numeric, sampleColumn } from "./table-parts.ts";
+import { numeric, sampleColumn, table } from "./table.ts";
 
 /** What is known of the files of one sample. */
 export type Readings = Pick<Scored, "truth" | "left_out" | "callsets" | "rows"> & { sample?: string };
@@ -48,24 +48,15 @@ export function skippedTable(samples: readonly Readings[]): Table {
       records === undefined || !skipped ? [] : [{ sample, callset, records, skipped }],
     ),
   );
-  const { columns, cells } = sampleColumn(readings);
   const reasons = (Object.keys(SKIPPED) as (keyof Skipped)[]).filter((it) =>
     readings.some(({ skipped }) => skipped[it] > 0),
   );
-  return {
-    kind: "table",
-    title: "Not counted",
-    columns: [
-      ...columns,
-      { label: "Callset" },
-      ...numeric("Records read", ...reasons.map((reason) => SKIPPED[reason])),
-    ],
-    rows: (reasons.length > 0 ? readings : []).map(({ sample, callset, records, skipped }) => [
-      ...cells({ sample }),
-      callset,
-      ...[records, ...reasons.map((reason) => skipped[reason])].map(formatCount),
-    ]),
-  };
+  return table("Not counted", reasons.length > 0 ? readings : [], {
+    Sample: sampleColumn(readings),
+    Callset: (it) => it.callset,
+    "Records read": numeric((it) => it.records),
+    ...Object.fromEntries(reasons.map((reason) => [SKIPPED[reason], numeric((it) => it.skipped[reason])])),
+  });
 }
 
 /** The part of the truth that is in no row. */

@@ -3,10 +3,10 @@ import { plural } from "../core/text.ts";
 import type { Check } from "../gate/checks.ts";
 import { describeCallset, type Row } from "../scoring/rows.ts";
 import type { Curve } from "../scoring/scores.ts";
+import { intervalOf, TYPES } from "./figures.ts";
 import type { Curves, Estimate, Plot } from "./model.ts";
 import { ceilingOf } from "./ranking.ts";
 import { isPooled, isSize, isWidest } from "./scores.ts";
-import { TYPES } from "./table-parts.ts";
 
 /** About as many as one printed sheet holds. */
 const MOST_POINTS = 60;
@@ -76,11 +76,6 @@ export function scorePlots(all: readonly Row[]): Plot[] {
       ({ stratum }) => stratum.replace(/^af:/, "AF "),
     ),
   ];
-}
-
-function intervalOf(row: Row, metric: "recall" | "precision"): Estimate["interval"] {
-  const [low, high] = [row[`${metric}_low`], row[`${metric}_high`]];
-  return low === null || high === null ? undefined : [low, high];
 }
 
 function estimateOf(row: Row, metric: "recall" | "precision", label?: string): Estimate[] {

@@ -1,10 +1,10 @@
 import { groupsOf } from "../core/groups.ts";
-import { formatCount } from "../core/text.ts";
 import type { Check } from "../gate/checks.ts";
 import { formatRatio, type Row } from "../scoring/rows.ts";
+import { ESTIMATES, TYPES } from "./figures.ts";
 import type { Table } from "./model.ts";
 import { isPooled } from "./scores.ts";
-import { formatEstimate, labelled, numeric, TYPES } from "./table-parts.ts";
+import { numeric, table } from "./table.ts";
 
 const WORST_STRATA = 3;
 
@@ -19,26 +19,15 @@ export function rankingTable(rows: readonly Row[], checks: readonly Check[]): Ta
   const type = totals.some((it) => it.type === "all") ? "all" : totals[0]?.type;
   const ranked = totals.filter((it) => it.type === type).sort((a, b) => (b.f1 ?? -1) - (a.f1 ?? -1));
   const failures = ({ callset }: Row) => checks.filter((it) => !it.passed && it.callset === callset).length;
-  const rankOf = ({ f1 }: Row) => 1 + ranked.findIndex((it) => it.f1 === f1);
-  const judged = checks.length > 0;
-  return {
-    kind: "table",
-    title: "Callsets, best first",
-    note: `By F1 over ${type === "all" ? "all variants" : `${TYPES[type ?? "all"]}s`}. Where intervals overlap, the order may be chance.`,
-    columns: [
-      ...numeric("Rank"),
-      ...labelled("Callset"),
-      ...numeric("F1", "Recall (95% CI)", "Precision (95% CI)", ...(judged ? ["Failed checks"] : [])),
-    ],
-    rows: (ranked.length > 1 ? ranked : []).map((row) => [
-      String(rankOf(row)),
-      row.callset,
-      formatRatio(row.f1),
-      formatEstimate(row.recall, row.recall_low, row.recall_high),
-      formatEstimate(row.precision, row.precision_low, row.precision_high),
-      ...(judged ? [formatCount(failures(row))] : []),
-    ]),
-  };
+  const ranking = table("Callsets, best first", ranked.length > 1 ? ranked : [], {
+    Rank: numeric(({ f1 }) => 1 + ranked.findIndex((it) => it.f1 === f1)),
+    Callset: (it) => it.callset,
+    F1: numeric((it) => formatRatio(it.f1)),
+    ...ESTIMATES,
+    "Failed checks": checks.length > 0 && numeric(failures),
+  });
+  const over = type === "all" ? "all variants" : `${TYPES[type ?? "all"]}s`;
+  return { ...ranking, note: `By F1 over ${over}. Where intervals overlap, the order may be chance.` };
 }
 
 export function worstStrataTable(rows: readonly Row[]): Table {
@@ -48,22 +37,16 @@ export function worstStrataTable(rows: readonly Row[]): Table {
     typed.filter(({ tp, fn, fp }) => tp + fn > 0 && fn + (fp ?? 0) > 0),
     ({ callset }) => callset,
   ).flatMap((own) => own.sort((a, b) => ceilingOf(a) - ceilingOf(b)).slice(0, WORST_STRATA));
+  const listed = table("Worst strata", worst, {
+    Callset: (it) => it.callset,
+    Type: (it) => TYPES[it.type],
+    Stratum: (it) => it.stratum,
+    FN: numeric((it) => it.fn),
+    FP: numeric((it) => it.fp),
+    ...ESTIMATES,
+  });
   return {
-    kind: "table",
-    title: "Worst strata",
+    ...listed,
     note: "For each callset, those in which the 95% interval of recall or of precision ends lowest.",
-    columns: [
-      ...labelled("Callset", "Type", "Stratum"),
-      ...numeric("FN", "FP", "Recall (95% CI)", "Precision (95% CI)"),
-    ],
-    rows: worst.map((row) => [
-      row.callset,
-      TYPES[row.type],
-      row.stratum,
-      formatCount(row.fn),
-      row.fp === null ? "n/a" : formatCount(row.fp),
-      formatEstimate(row.recall, row.recall_low, row.recall_high),
-      formatEstimate(row.precision, row.precision_low, row.precision_high),
-    ]),
   };
 }

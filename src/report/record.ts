@@ -4,7 +4,7 @@ import type { Program, RunRecord } from "../gate/run-record.ts";
 import type { Verdict } from "../gate/verdict.ts";
 import { describeIsolation } from "./comparison.ts";
 import { type Block, facts, type Table } from "./model.ts";
-import { labelled, sampleColumn, withoutEmptyColumns } from "./table-parts.ts";
+import { sampleColumn, table, withoutEmptyColumns } from "./table.ts";
 
 type Recorded = Omit<Verdict, "verdict">;
 
@@ -72,30 +72,24 @@ export function recordBlocks(verdict: Recorded): Block[] {
 }
 
 function callersTable({ callers }: RunRecord): Table {
-  return {
-    kind: "table",
-    title: "Callers",
-    columns: labelled("Callset", "Declared engine", "Version", "Ran", "Image or hash"),
-    rows: callers.map(({ callset, declared_engine = "", programs, sandboxed }) => [
-      callset,
-      declared_engine,
-      versionsOf(programs) || "not stated",
-      sandboxed === null ? "elsewhere" : sandboxed ? "in a sandbox" : "with no sandbox",
-      [...new Set(programs.flatMap(({ pin }) => pin ?? []))].join("; "),
-    ]),
-  };
+  return table("Callers", callers, {
+    Callset: (it) => it.callset,
+    "Declared engine": (it) => it.declared_engine,
+    Version: (it) => versionsOf(it.programs) || "not stated",
+    Ran: ({ sandboxed }) => (sandboxed === null ? "elsewhere" : sandboxed ? "in a sandbox" : "with no sandbox"),
+    "Image or hash": (it) => [...new Set(it.programs.flatMap(({ pin }) => pin ?? []))].join("; "),
+  });
 }
 
 function truthTable({ truths }: RunRecord): Block {
-  const samples = sampleColumn(truths);
-  return {
-    kind: "table",
-    title: "Truth",
-    columns: [...samples.columns, ...labelled("Holds", "File", "SHA-256")],
-    rows: truths.flatMap((it) =>
-      Object.entries({ Variants: it.truth, Regions: it.regions }).flatMap(([holds, files]) =>
-        files.map(({ name, sha256 }) => [...samples.cells(it), holds, name, sha256]),
-      ),
-    ),
-  };
+  const files = truths.flatMap(({ sample, truth, regions }) => [
+    ...truth.map((it) => ({ ...it, sample, holds: "Variants" })),
+    ...regions.map((it) => ({ ...it, sample, holds: "Regions" })),
+  ]);
+  return table("Truth", files, {
+    Sample: sampleColumn(files),
+    Holds: (it) => it.holds,
+    File: (it) => it.name,
+    "SHA-256": (it) => it.sha256,
+  });
 }

@@ -4,6 +4,7 @@ import type { Shortfall } from "../wdl/runs/shortfalls.ts";
 import type { Graph } from "../wdl/source/graph/schema.ts";
 import { renderMermaid } from "./graph-mermaid.ts";
 import { type Block, facts } from "./model.ts";
+import { numeric, table } from "./table.ts";
 
 const LIMITS = { budget: "the budget", machine: "this machine", benchlock: "benchlock" };
 
@@ -24,29 +25,17 @@ export function planBlocks(plan: RunPlan, graph?: Graph): Block[] {
       "May be uploaded": ["the plan, manifest, file names, checksums and QC summaries", ...disclose].join("; "),
     }),
     ...(graph ? [{ kind: "code", title: "Workflow", language: "mermaid", text: renderMermaid(graph) } as const] : []),
-    {
-      kind: "table",
-      title: "Input files",
-      columns: [{ label: "Input" }, { label: "File" }, { label: "Size", numeric: true }, { label: "Bound to" }],
-      rows: files.map(({ input, root, path, size, sha256, stat }) => [
-        input,
-        severalRoots ? `root ${root}: ${path}` : path,
-        formatBytes(size),
-        sha256 ?? `inode ${stat?.inode} of device ${stat?.device}`,
-      ]),
-    },
-    {
-      kind: "table",
-      title: "Local copies of URLs",
-      columns: [{ label: "URL" }, { label: "Bound to" }],
-      rows: Object.entries(plan.urls ?? {}),
-    },
-    {
-      kind: "table",
-      title: "Other inputs",
-      columns: [{ label: "Input" }, { label: "Value" }],
-      rows: values.map(([name, value]) => [name, JSON.stringify(value)]),
-    },
+    table("Input files", files, {
+      Input: (it) => it.input,
+      File: ({ root, path }) => (severalRoots ? `root ${root}: ${path}` : path),
+      Size: numeric((it) => formatBytes(it.size)),
+      "Bound to": ({ sha256, stat }) => sha256 ?? `inode ${stat?.inode} of device ${stat?.device}`,
+    }),
+    table("Local copies of URLs", Object.entries(plan.urls ?? {}), {
+      URL: ([url]) => url,
+      "Bound to": ([, pin]) => pin,
+    }),
+    table("Other inputs", values, { Input: ([name]) => name, Value: ([, value]) => JSON.stringify(value) }),
     {
       kind: "list",
       title: "Images",
@@ -54,32 +43,16 @@ export function planBlocks(plan: RunPlan, graph?: Graph): Block[] {
         remapped ? `${runs}, which the settings put in place of ${named}` : runs,
       ),
     },
-    {
-      kind: "table",
-      title: "Budgets",
-      columns: [{ label: "Budget" }, { label: "Limit", numeric: true }],
-      rows: Object.entries(plan.budgets).map(([name, limit]) => [name, amount(name, limit)]),
-    },
+    table("Budgets", Object.entries(plan.budgets), { Budget: ([name]) => name, Limit: numeric((it) => amount(...it)) }),
   ];
 }
 
 export function shortfallTable(shortfalls: readonly Shortfall[]): Block {
-  return {
-    kind: "table",
-    title: "Tasks that would get less than they ask for",
-    columns: [
-      { label: "Task" },
-      { label: "Of" },
-      { label: "Asks", numeric: true },
-      { label: "Gets", numeric: true },
-      { label: "Limited by" },
-    ],
-    rows: shortfalls.map(({ task, resource, asked, given, limit }) => [
-      task,
-      resource,
-      amount(resource, asked),
-      amount(resource, given),
-      LIMITS[limit],
-    ]),
-  };
+  return table("Tasks that would get less than they ask for", shortfalls, {
+    Task: (it) => it.task,
+    Of: (it) => it.resource,
+    Asks: numeric((it) => amount(it.resource, it.asked)),
+    Gets: numeric((it) => amount(it.resource, it.given)),
+    "Limited by": (it) => LIMITS[it.limit],
+  });
 }

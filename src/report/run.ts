@@ -1,8 +1,8 @@
 import { formatBytes, formatCount } from "../core/text.ts";
 import { tally } from "../execution/tally.ts";
 import type { RunDetail } from "../wdl/runs/detail.ts";
-import type { Summary } from "../wdl/runs/summaries.ts";
 import { type Block, facts, type Report } from "./model.ts";
+import { numeric, table } from "./table.ts";
 
 const ENDINGS: Record<RunDetail["status"], [Report["outcome"], string]> = {
   running: ["neutral", "is running"],
@@ -37,60 +37,41 @@ export function runReport({ result, ...run }: RunDetail): Report {
 function taskTable(tasks: RunDetail["tasks"]): Block {
   const order = ["failed", "running", "stopped", "queued", "done"];
   const reused = tasks.filter((task) => task.reused).length;
-  return {
-    kind: "table",
-    title: `Tasks: ${tally(tasks.map(({ state }) => state))}${reused > 0 ? `, ${formatCount(reused)} reused` : ""}`,
-    columns: [
-      { label: "Task" },
-      { label: "State" },
-      { label: "Attempts", numeric: true },
-      { label: "Seconds", numeric: true },
-    ],
-    rows: tasks
-      .toSorted((a, b) => order.indexOf(a.state) - order.indexOf(b.state))
-      .map(({ call, state, problem, reused, attempt, seconds }) => [
-        call,
-        reused ? "reused" : state === "failed" ? `failed: ${problem}` : state,
-        String(attempt),
-        seconds?.toFixed(1) ?? "",
-      ]),
-  };
+  const title = `Tasks: ${tally(tasks.map(({ state }) => state))}${reused > 0 ? `, ${formatCount(reused)} reused` : ""}`;
+  const sorted = tasks.toSorted((a, b) => order.indexOf(a.state) - order.indexOf(b.state));
+  return table(title, sorted, {
+    Task: (it) => it.call,
+    State: (it) => (it.reused ? "reused" : it.state === "failed" ? `failed: ${it.problem}` : it.state),
+    Attempts: numeric((it) => it.attempt),
+    Seconds: numeric((it) => it.seconds?.toFixed(1)),
+  });
 }
 
 export function resultBlocks(result: RunDetail["result"]): Block[] {
-  return [
-    ...summaryBlocks(result?.summaries ?? []),
-    {
-      kind: "table",
-      title: "Outputs",
-      columns: [{ label: "File" }, { label: "Size", numeric: true }, { label: "May be uploaded" }],
-      rows: (result?.artifacts ?? []).flatMap(({ files, disclosed }) =>
-        files.map(({ path, size }) => [path, formatBytes(size), disclosed ? "yes" : "no"]),
-      ),
-    },
-  ];
-}
-
-function summaryBlocks(summaries: readonly Summary[]): Block[] {
+  const { summaries = [], artifacts = [] } = result ?? {};
   const fastqc = summaries.filter((summary) => summary.format === "fastqc-summary");
   const flagstats = summaries.filter((summary) => summary.format === "samtools-flagstat");
+  const modulesIn = ({ modules }: (typeof fastqc)[number], wanted: string) =>
+    modules.filter(({ state }) => state === wanted).map(({ name }) => name);
+  const outputs = artifacts.flatMap(({ files, disclosed }) => files.map((file) => ({ ...file, disclosed })));
   return [
-    {
-      kind: "table",
-      title: "FastQC",
-      columns: [{ label: "File" }, { label: "Passed", numeric: true }, { label: "Failed" }, { label: "Warned" }],
-      rows: fastqc.map(({ input, modules }) => {
-        const names = (wanted: string) => modules.filter(({ state }) => state === wanted).map(({ name }) => name);
-        return [input, String(names("PASS").length), names("FAIL").join(", "), names("WARN").join(", ")];
-      }),
-    },
-    ...flagstats.map(
-      ({ path, counts }): Block => ({
-        kind: "table",
-        title: `samtools flagstat (${path})`,
-        columns: [{ label: "Reads" }, { label: "QC passed", numeric: true }, { label: "QC failed", numeric: true }],
-        rows: counts.map(({ name, qc_passed, qc_failed }) => [name, formatCount(qc_passed), formatCount(qc_failed)]),
+    table("FastQC", fastqc, {
+      File: (it) => it.input,
+      Passed: numeric((it) => modulesIn(it, "PASS").length),
+      Failed: (it) => modulesIn(it, "FAIL").join(", "),
+      Warned: (it) => modulesIn(it, "WARN").join(", "),
+    }),
+    ...flagstats.map(({ path, counts }) =>
+      table(`samtools flagstat (${path})`, counts, {
+        Reads: (it) => it.name,
+        "QC passed": numeric((it) => it.qc_passed),
+        "QC failed": numeric((it) => it.qc_failed),
       }),
     ),
+    table("Outputs", outputs, {
+      File: (it) => it.path,
+      Size: numeric((it) => formatBytes(it.size)),
+      "May be uploaded": (it) => (it.disclosed ? "yes" : "no"),
+    }),
   ];
 }

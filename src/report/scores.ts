@@ -1,8 +1,9 @@
 import { formatCount, plural } from "../core/text.ts";
 import { formatRatio, POOL, type Row } from "../scoring/rows.ts";
 import type { Scores } from "../scoring/scores.ts";
+import { ESTIMATES, TYPES } from "./figures.ts";
 import type { Table } from "./model.ts";
-import { formatEstimate, labelled, MOST_PLAIN_ROWS, numeric, sampleColumn, TYPES } from "./table-parts.ts";
+import { MOST_PLAIN_ROWS, numeric, sampleColumn, table } from "./table.ts";
 
 /** Chromium lays out a table of this many rows in about a second. */
 const MOST_PAGE_ROWS = 5000;
@@ -15,52 +16,25 @@ const stratified = (rows: readonly Row[]) =>
   rows.filter((it) => it.stratum !== "all" && it.tp + (it.fp ?? 0) + it.fn > 0);
 
 function rowsTable(title: string, rows: readonly Row[]): Table {
-  const hasStrata = rows.some(({ stratum }) => stratum !== "all");
-  const genotyped = rows.some(({ fp_genotype }) => fp_genotype !== undefined);
-  // Precision goes by the true calls, which differ from TP where one record spells several.
-  const twoSided = rows.some(({ tp, query_tp = tp }) => query_tp !== tp);
-  const samples = sampleColumn(rows);
-  return {
-    kind: "table",
-    title,
-    columns: [
-      ...samples.columns,
-      ...labelled("Callset", "Type", ...(hasStrata ? ["Stratum"] : [])),
-      ...numeric(
-        "TP",
-        ...(twoSided ? ["True calls"] : []),
-        "FP",
-        ...(genotyped ? ["FP (genotype)"] : []),
-        "FN",
-        "Recall (95% CI)",
-        "Precision (95% CI)",
-        "F1",
-      ),
-    ],
-    rows: rows.map((row) => [
-      ...samples.cells(row),
-      row.callset,
-      TYPES[row.type],
-      ...(hasStrata ? [row.stratum] : []),
-      ...[
-        row.tp,
-        ...(twoSided ? [row.query_tp ?? row.tp] : []),
-        row.fp,
-        ...(genotyped ? [row.fp_genotype ?? null] : []),
-        row.fn,
-      ].map((count) => (count === null ? "n/a" : formatCount(count))),
-      formatEstimate(row.recall, row.recall_low, row.recall_high),
-      formatEstimate(row.precision, row.precision_low, row.precision_high),
-      formatRatio(row.f1),
-    ]),
-  };
+  return table(title, rows, {
+    Sample: sampleColumn(rows),
+    Callset: (it) => it.callset,
+    Type: (it) => TYPES[it.type],
+    Stratum: rows.some(({ stratum }) => stratum !== "all") && ((it) => it.stratum),
+    TP: numeric((it) => it.tp),
+    // Precision goes by the true calls, which differ from TP where one record spells several.
+    "True calls": rows.some(({ tp, query_tp = tp }) => query_tp !== tp) && numeric((it) => it.query_tp ?? it.tp),
+    FP: numeric((it) => it.fp),
+    "FP (genotype)": rows.some((it) => it.fp_genotype !== undefined) && numeric((it) => it.fp_genotype ?? null),
+    FN: numeric((it) => it.fn),
+    ...ESTIMATES,
+    F1: numeric((it) => formatRatio(it.f1)),
+  });
 }
 
 export function totalsTable(rows: readonly Row[]): Table {
-  return rowsTable(
-    "Scores",
-    rows.filter(({ stratum }) => stratum === "all"),
-  );
+  const totals = rows.filter(({ stratum }) => stratum === "all");
+  return rowsTable("Scores", totals);
 }
 
 /** The scores of a study's pool, and then those of its samples. */
@@ -74,10 +48,8 @@ export function totalsTables(rows: readonly Row[]): Table[] {
 
 /** One row for each stratum that holds anything. */
 export function strataTable(rows: readonly Row[]): Table {
-  return rowsTable(
-    "Scores by stratum",
-    stratified(rows).filter((row) => isSize(row) || isWidest(row)),
-  );
+  const shown = stratified(rows).filter((row) => isSize(row) || isWidest(row));
+  return rowsTable("Scores by stratum", shown);
 }
 
 /** As much detail as a page can hold. */

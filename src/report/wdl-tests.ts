@@ -6,7 +6,8 @@ import { type CaseRecord, type Suite, type TestPlan, titleOf } from "../wdl/fixt
 import type { DeclaredTask } from "../wdl/fixtures/untested.ts";
 import { describeIsolation } from "./comparison.ts";
 import type { TestCase, TestSuite } from "./junit.ts";
-import { type Block, facts, type Report } from "./model.ts";
+import { type Block, facts, type Report, type Table } from "./model.ts";
+import { numeric, table } from "./table.ts";
 
 /** What is known of a selection, beside its cases. */
 interface Selected {
@@ -56,15 +57,11 @@ export function testPlanReport({ cases, runner }: TestPlan, selected: Selected):
     outcome: "neutral",
     title: `${plural(cases.length, "case")} planned; nothing ran`,
     blocks: [
-      {
-        kind: "table",
-        columns: [{ label: "Case" }, { label: "Runs" }, { label: "Images" }],
-        rows: cases.map(({ name, bundle, target, images }) => [
-          name,
-          `${target.kind} ${target.name}${bundle ? ` of ${bundle.name}` : ""}`,
-          [...new Set(Object.values(images))].join(", ") || "none",
-        ]),
-      },
+      table("", cases, {
+        Case: (it) => it.name,
+        Runs: ({ target, bundle }) => `${target.kind} ${target.name}${bundle ? ` of ${bundle.name}` : ""}`,
+        Images: (it) => [...new Set(Object.values(it.images))].join(", ") || "none",
+      }),
       untested(selected),
       facts({ Unchanged: unchangedCount(selected), miniwdl: runner.miniwdl, "Plan digest": selected.plan_digest }),
     ],
@@ -83,24 +80,7 @@ export function suiteReport(suite: Suite, evidence: Selected & { manifest_digest
       CANCELLED: `Cancelled after ${suite.passed} of ${all} passed`,
     }[suite.status],
     blocks: [
-      {
-        kind: "table",
-        columns: [
-          { label: "Case" },
-          { label: "Result" },
-          ...["Tasks", "Assertions", "Seconds"].map((label) => ({ label, numeric: true })),
-        ],
-        rows: [
-          ...suite.cases.map(({ name, status, tasks, assertions, seconds, problems }) => [
-            name,
-            status === "failed" ? `failed: ${problems[0]?.code}` : status,
-            String(tasks.length),
-            `${assertions.filter(({ passed }) => passed).length}/${assertions.length}`,
-            seconds.toFixed(1),
-          ]),
-          ...invalid.map(({ name, problems }) => [name, `invalid: ${problems[0]?.code}`, "", "", ""]),
-        ],
-      },
+      casesTable(suite),
       { kind: "list", title: "Given less than they asked for", items: suite.cases.flatMap(clampedTasks) },
       untested(evidence),
       facts({
@@ -112,6 +92,18 @@ export function suiteReport(suite: Suite, evidence: Selected & { manifest_digest
       }),
     ],
   };
+}
+
+function casesTable({ cases, invalid = [] }: Suite): Table {
+  const ran = table("", cases, {
+    Case: (it) => it.name,
+    Result: ({ status, problems }) => (status === "failed" ? `failed: ${problems[0]?.code}` : status),
+    Tasks: numeric((it) => it.tasks.length),
+    Assertions: numeric(({ assertions }) => `${assertions.filter(({ passed }) => passed).length}/${assertions.length}`),
+    Seconds: numeric((it) => it.seconds.toFixed(1)),
+  });
+  const refused = invalid.map(({ name, problems }) => [name, `invalid: ${problems[0]?.code}`, "", "", ""]);
+  return { ...ran, rows: [...ran.rows, ...refused] };
 }
 
 function clampedTasks({ name, tasks }: CaseRecord): string[] {

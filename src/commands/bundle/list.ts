@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { plural } from "../../core/text.ts";
+import { table } from "../../report/table.ts";
 import { catalogEntry, catalogEntrySchema, matches, readCatalog } from "../../wdl/bundles/catalog.ts";
 import { readSnapshot } from "../../wdl/bundles/snapshot.ts";
 import { loadSettings } from "../../wdl/settings.ts";
@@ -26,11 +27,12 @@ export default defineCommand({
     outcome: "neutral",
     title: plural(bundles.length, "bundle"),
     blocks: [
-      {
-        kind: "table",
-        columns: ["Bundle", "Origin", "May run", "Description"].map((label) => ({ label })),
-        rows: bundles.map((it) => [it.name, it.origin, it.allowlisted ? "yes" : "no", it.description ?? ""]),
-      },
+      table("", bundles, {
+        Bundle: (it) => it.name,
+        Origin: (it) => it.origin,
+        "May run": (it) => (it.allowlisted ? "yes" : "no"),
+        Description: (it) => it.description,
+      }),
     ],
   }),
 });

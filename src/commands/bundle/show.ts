@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { formatBytes } from "../../core/text.ts";
 import { facts } from "../../report/model.ts";
+import { numeric, table } from "../../report/table.ts";
 import { catalogEntry, catalogEntrySchema } from "../../wdl/bundles/catalog.ts";
 import { bundleManifestSchema, originSchema } from "../../wdl/bundles/manifest.ts";
 import { resolveBundle } from "../../wdl/bundles/resolve.ts";
@@ -51,11 +52,11 @@ export default defineCommand({
         Licence: manifest.license,
         "May run": allowlisted ? "yes" : "no; it is not on the allowlist",
       }),
-      {
-        kind: "table",
-        columns: [{ label: "File" }, { label: "Size", numeric: true }, { label: "SHA-256" }],
-        rows: manifest.files.map(({ path, size, sha256 }) => [path, formatBytes(size), sha256]),
-      },
+      table("", manifest.files, {
+        File: (it) => it.path,
+        Size: numeric((it) => formatBytes(it.size)),
+        "SHA-256": (it) => it.sha256,
+      }),
       ...Object.entries(sources).map(([title, text]) => ({ kind: "code", title, language: "wdl", text }) as const),
     ],
   }),

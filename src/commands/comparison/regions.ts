@@ -1,7 +1,8 @@
 import * as z from "zod";
-import { formatCount, plural } from "../../core/text.ts";
+import { plural } from "../../core/text.ts";
 import { countBases, countIntervals, type Regions } from "../../formats/regions.ts";
 import { writeIntersection } from "../../formats/write-intersection.ts";
+import { numeric, table } from "../../report/table.ts";
 import { defineCommand, described } from "../define.ts";
 import { pathSchema } from "../options.ts";
 
@@ -27,17 +28,12 @@ export default defineCommand({
     outcome: "pass",
     title: `Wrote ${plural(result.bases, "base")} in ${plural(result.intervals, "interval")} to ${result.path}`,
     blocks: [
-      {
-        kind: "table",
-        columns: [
-          { label: "Input" },
-          ...["Contigs", "Bases", "Bases left out"].map((label) => ({ label, numeric: true })),
-        ],
-        rows: result.inputs.map(({ path, contigs, bases }) => [
-          path,
-          ...[contigs, bases, bases - result.bases].map(formatCount),
-        ]),
-      },
+      table("", result.inputs, {
+        Input: (it) => it.path,
+        Contigs: numeric((it) => it.contigs),
+        Bases: numeric((it) => it.bases),
+        "Bases left out": numeric((it) => it.bases - result.bases),
+      }),
     ],
   }),
 });

@@ -8,6 +8,7 @@ import type { Host } from "../../core/host.ts";
 import { failIfAny, gather, type Problem } from "../../core/problems.ts";
 import { digestSchema } from "../../core/schemas.ts";
 import { plural, quote } from "../../core/text.ts";
+import { numeric, table } from "../../report/table.ts";
 import { defineCommand, described } from "../define.ts";
 import { pathSchema, signKeyOption } from "../options.ts";
 
@@ -71,11 +72,11 @@ export default defineCommand({
           ? `Found ${plural(problems.length, "problem")}${plans.length > 0 ? `; ${valid}` : ""}`
           : valid,
       blocks: [
-        {
-          kind: "table",
-          columns: [{ label: "Plan" }, { label: "Comparators", numeric: true }, { label: "Plan digest" }],
-          rows: plans.map(({ plan, comparators, plan_digest }) => [plan, String(comparators.length), plan_digest]),
-        },
+        table("", plans, {
+          Plan: (it) => it.plan,
+          Comparators: numeric((it) => it.comparators.length),
+          "Plan digest": (it) => it.plan_digest,
+        }),
       ],
     };
   },

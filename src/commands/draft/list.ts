@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { listDrafts } from "../../authoring/drafts/drafts.ts";
 import { plural } from "../../core/text.ts";
+import { numeric, table } from "../../report/table.ts";
 import { defineCommand } from "../define.ts";
 import { draftSchema, openStore, storeOptions, summaryOf } from "./options.ts";
 
@@ -16,11 +17,12 @@ export default defineCommand({
     outcome: "neutral",
     title: plural(drafts.length, "draft"),
     blocks: [
-      {
-        kind: "table",
-        columns: [{ label: "Draft" }, { label: "Revision", numeric: true }, { label: "Saved" }, { label: "Name" }],
-        rows: drafts.map((it) => [it.draft_id, String(it.revision), it.saved_at, it.name]),
-      },
+      table("", drafts, {
+        Draft: (it) => it.draft_id,
+        Revision: numeric((it) => it.revision),
+        Saved: (it) => it.saved_at,
+        Name: (it) => it.name,
+      }),
     ],
   }),
 });

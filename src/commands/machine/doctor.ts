@@ -10,6 +10,7 @@ import { candidatesFor, DRIVERS } from "../../isolation/drivers/names.ts";
 import { REMEDIES } from "../../isolation/profile.ts";
 import { isolationSchema } from "../../isolation/spec.ts";
 import { facts } from "../../report/model.ts";
+import { table } from "../../report/table.ts";
 import { loadSettings } from "../../wdl/settings.ts";
 import { withMiniwdl } from "../../wdl/source/bridge/miniwdl.ts";
 import { defineCommand } from "../define.ts";
@@ -75,14 +76,10 @@ export default defineCommand({
           ),
           "miniwdl (only for WDL)": state(miniwdl, ""),
         }),
-        {
-          kind: "table",
-          columns: ["Control", ...usable.map(({ driver }) => driver)].map((label) => ({ label })),
-          rows:
-            usable.length > 0
-              ? CONTROLS.map((name) => [name, ...usable.map(({ controls }) => controls[name] ?? "")])
-              : [],
-        },
+        table("", usable.length > 0 ? CONTROLS : [], {
+          Control: (name) => name,
+          ...Object.fromEntries(usable.map(({ driver, controls }) => [driver, (name) => controls[name]])),
+        }),
         { kind: "list", title: "To enforce more", items: remedies },
       ],
     };

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { listMissions } from "../../authoring/missions/missions.ts";
 import { missionReport, missionReportSchema } from "../../authoring/missions/report.ts";
 import { plural } from "../../core/text.ts";
+import { table } from "../../report/table.ts";
 import { defineCommand } from "../define.ts";
 import { openStore, storeOptions } from "../draft/options.ts";
 
@@ -19,16 +20,12 @@ export default defineCommand({
     outcome: "neutral",
     title: plural(missions.length, "mission"),
     blocks: [
-      {
-        kind: "table",
-        columns: ["Mission", "Started", "Draft", "Status"].map((label) => ({ label })),
-        rows: missions.map((it) => [
-          it.mission_id,
-          it.started_at,
-          it.draft?.draft_id ?? "",
-          it.stop_reason ? `stopped: ${it.stop_reason}` : it.status,
-        ]),
-      },
+      table("", missions, {
+        Mission: (it) => it.mission_id,
+        Started: (it) => it.started_at,
+        Draft: (it) => it.draft?.draft_id,
+        Status: (it) => (it.stop_reason ? `stopped: ${it.stop_reason}` : it.status),
+      }),
     ],
   }),
 });

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { plural } from "../../core/text.ts";
+import { table } from "../../report/table.ts";
 import { listRuns, openRunsRoot, runSchema } from "../../wdl/runs/history.ts";
 import { RUN_STATUSES } from "../../wdl/runs/record.ts";
 import { loadSettings } from "../../wdl/settings.ts";
@@ -23,11 +24,12 @@ export default defineCommand({
     outcome: "neutral",
     title: runs.length < total ? `The newest ${runs.length} of ${plural(total, "run")}` : plural(total, "run"),
     blocks: [
-      {
-        kind: "table",
-        columns: ["Run", "Status", "Bundle", "Cause"].map((label) => ({ label })),
-        rows: runs.map(({ id, status, bundle, causes }) => [id, status, bundle, causes[0]?.code ?? ""]),
-      },
+      table("", runs, {
+        Run: (it) => it.id,
+        Status: (it) => it.status,
+        Bundle: (it) => it.bundle,
+        Cause: (it) => it.causes[0]?.code,
+      }),
     ],
   }),
 });

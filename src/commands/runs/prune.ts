@@ -3,6 +3,7 @@ import { requireApproved } from "../../core/approval.ts";
 import { digestSchema } from "../../core/schemas.ts";
 import { formatBytes, plural } from "../../core/text.ts";
 import { facts } from "../../report/model.ts";
+import { numeric, table } from "../../report/table.ts";
 import { listRuns, openRunsRoot } from "../../wdl/runs/history.ts";
 import { expired, planPruning, prune, prunedRunSchema } from "../../wdl/runs/prune.ts";
 import { loadSettings } from "../../wdl/settings.ts";
@@ -41,11 +42,12 @@ export default defineCommand({
     outcome: pruned ? "pass" : "neutral",
     title: `${pruned ? "Removed" : "Would remove"} ${plural(runs.length, "run")}, ${formatBytes(bytes)}`,
     blocks: [
-      {
-        kind: "table",
-        columns: [{ label: "Run" }, { label: "Status" }, { label: "Bundle" }, { label: "Size", numeric: true }],
-        rows: runs.map((run) => [run.id, run.status, run.bundle, formatBytes(run.bytes)]),
-      },
+      table("", runs, {
+        Run: (it) => it.id,
+        Status: (it) => it.status,
+        Bundle: (it) => it.bundle,
+        Size: numeric((it) => formatBytes(it.bytes)),
+      }),
       ...(pruned || runs.length === 0 ? [] : [facts({ "To remove them, add": `--approve ${plan_digest}` })]),
     ],
   }),

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { digestSchema } from "../../core/schemas.ts";
 import { own } from "../../core/text.ts";
 import { facts } from "../../report/model.ts";
+import { table } from "../../report/table.ts";
 import { allowlistEntry } from "../../wdl/bundles/allowlist.ts";
 import { withMiniwdl } from "../../wdl/source/bridge/miniwdl.ts";
 import { describeSource } from "../../wdl/source/describe.ts";
@@ -70,18 +71,16 @@ export default defineCommand({
         Allowlisted: allowlisted ? "yes" : "no",
         "Ready to run": "not shown here: `benchlock wdl plan` checks the files and the machine",
       }),
-      {
-        kind: "table",
-        columns: ["Input", "Type", "Value"].map((label) => ({ label })),
-        rows: inputs
-          .filter(({ name, given, required }) => given || required || !name.includes("."))
-          .map((it) => [it.name, it.type, it.given ? "given" : it.required ? "missing" : (it.default ?? "not set")]),
-      },
-      {
-        kind: "table",
-        columns: [{ label: "Task" }, { label: "Image" }],
-        rows: images.map(({ task, image, mapped_to }) => [task, mapped_to ?? image ?? "not known before a run"]),
-      },
+      table(
+        "",
+        inputs.filter(({ name, given, required }) => given || required || !name.includes(".")),
+        {
+          Input: (it) => it.name,
+          Type: (it) => it.type,
+          Value: (it) => (it.given ? "given" : it.required ? "missing" : (it.default ?? "not set")),
+        },
+      ),
+      table("", images, { Task: (it) => it.task, Image: (it) => it.mapped_to ?? it.image ?? "not known before a run" }),
     ],
   }),
 });

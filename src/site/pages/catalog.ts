@@ -1,4 +1,4 @@
-import { blockHtml } from "../../report/html.ts";
+import { blocksHtml } from "../../report/html.ts";
 import { html } from "../../report/markup.ts";
 import { facts } from "../../report/model.ts";
 import type { ShownBundle } from "../content/collect.ts";
@@ -43,23 +43,19 @@ export function catalogPage(bundles: readonly ShownBundle[], scope: Scope): Page
 
 export function bundlePage(bundle: ShownBundle, entries: readonly Entry[], scope: Scope): Page {
   const { name, description, digest, tags, license, workflow } = bundle;
+  const record = facts({
+    Digest: digest,
+    "WDL version": workflow.graph?.wdl_version,
+    Tags: tags.join(", ") || undefined,
+    Licence: license,
+  });
   const body = [
     heading(name, { states: statesOf(bundle), lead: description }),
     workflowSection(workflow),
     suggest(scope, suggestionsFor(bundle)),
     interfaceOf(workflow),
     recentEntries("Runs and tests", entries, "../"),
-    section(
-      "Record",
-      blockHtml(
-        facts({
-          Digest: digest,
-          "WDL version": workflow.graph?.wdl_version,
-          Tags: tags.join(", ") || undefined,
-          Licence: license,
-        }),
-      ),
-    ),
+    section("Record", blocksHtml(record)),
   ];
   return { path: bundlePath(bundle), section: "catalog", title: name, body };
 }

@@ -1,27 +1,13 @@
 import type { MissionReport } from "../../authoring/missions/report.ts";
-import { plural } from "../../core/text.ts";
-import { blockHtml } from "../../report/html.ts";
+import { plural, shortDigest } from "../../core/text.ts";
+import { blocksHtml } from "../../report/html.ts";
 import { html } from "../../report/markup.ts";
 import { missionView } from "../../report/mission.ts";
-import { pageBlocks } from "../../report/model.ts";
 import type { Revision, ShownDraft } from "../content/drafts.ts";
 import type { Entry } from "../content/entries.ts";
 import { namesIn } from "../content/workflow.ts";
 import { outcomeOf, recentEntries } from "./entry-list.ts";
-import {
-  badge,
-  cells,
-  empty,
-  findable,
-  finder,
-  heading,
-  type Page,
-  type State,
-  section,
-  shortDigest,
-  table,
-  time,
-} from "./parts.ts";
+import { badge, empty, findable, finder, heading, itemTable, type Page, type State, section, time } from "./parts.ts";
 import { type Scope, type Suggestion, suggest } from "./steps.ts";
 import { diagnosticsOf, interfaceOf, workflowSection } from "./workflow.ts";
 
@@ -53,12 +39,14 @@ export function draftsPage(drafts: readonly ShownDraft[], stateOf: (draft: Shown
     const { name, draft_id, content_digest, revision, saved_at } = draft;
     const state = stateOf(draft);
     const title = html`<a href="${draftPath(draft)}">${name}</a><small>${draft_id}</small>`;
-    return html`<tr${findable(index, [name, draft_id, content_digest, state.label, ...namesIn(draft.workflow)], [state.label])}>${cells([title, badge(state), plural(revision, "revision"), time(saved_at)])}</tr>\n`;
+    const words = [name, draft_id, content_digest, state.label, ...namesIn(draft.workflow)];
+    const cells = [title, badge(state), plural(revision, "revision"), time(saved_at)];
+    return { cells, attributes: findable(index, words, [state.label]) };
   });
   const list = finder(
     "drafts",
     drafts.map((it) => [stateOf(it).label]),
-    table("Drafts", ["Draft", "State", "History", "Saved"], rows),
+    itemTable("Drafts", ["Draft", "State", "History", "Saved"], rows),
   );
   const none = [
     empty("There is no draft yet."),
@@ -82,7 +70,7 @@ export function draftPage(draft: ShownDraft, tests: readonly Entry[], scope: Sco
     interfaceOf(workflow),
     recentEntries("Tests", tests, "../"),
     missions.length > 0 && section("Missions", missions.map(missionDetails)),
-    section("Revisions", table("Revisions", ["Revision", "State", "Made", "Saved"], revisions.map(revisionRow))),
+    section("Revisions", itemTable("Revisions", ["Revision", "State", "Made", "Saved"], revisions.map(revisionRow))),
   ];
   return { path: draftPath(draft), section: "drafts", title: name, body };
 }
@@ -95,31 +83,22 @@ function revisionRow({ revision, saved, valid }: Revision) {
     : valid === false
       ? { label: "Not valid", tone: "fail" }
       : { label: valid ? "Valid" : "Not checked", tone: "neutral" };
-  return html`<tr>${cells([name, badge(state), made, time(saved?.saved_at)])}</tr>`;
+  return { cells: [name, badge(state), made, time(saved?.saved_at)] };
 }
 
 /** The view has no repair command, whose arguments are host paths. */
 function missionDetails(mission: MissionReport, index: number) {
   const report = missionView(mission);
-  return html`<details class="mission"${index === 0 && html` open`}><summary>${report.title}</summary>${pageBlocks(report).map(blockHtml)}</details>`;
+  return html`<details class="mission"${index === 0 && html` open`}><summary>${report.title}</summary>${blocksHtml(...report.blocks)}</details>`;
 }
 
 function suggestionsFor(draft: ShownDraft, { tone }: State): Suggestion[] {
   const { draft_id, revision, content_digest, workflow } = draft;
   const mission = readyMission(draft)?.mission_id;
+  const expected = ["--expect-revision", String(revision), "--expect-digest", content_digest];
   const update: Suggestion = [
     "Store your own correction.",
-    [
-      "draft",
-      "update",
-      draft_id,
-      "--from",
-      "FOLDER",
-      "--expect-revision",
-      String(revision),
-      "--expect-digest",
-      content_digest,
-    ],
+    ["draft", "update", draft_id, "--from", "FOLDER", ...expected],
   ];
   const exported: Suggestion = [
     "Export it as a bundle, which a passing test of this revision can promote.",

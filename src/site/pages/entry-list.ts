@@ -2,19 +2,7 @@ import { plural } from "../../core/text.ts";
 import { type Content, type Html, html } from "../../report/markup.ts";
 import { titleOf } from "../../wdl/fixtures/testing/schema.ts";
 import type { Entry } from "../content/entries.ts";
-import {
-  badge,
-  cells,
-  empty,
-  findable,
-  finder,
-  heading,
-  type Page,
-  type State,
-  section,
-  table,
-  time,
-} from "./parts.ts";
+import { badge, empty, findable, finder, heading, itemTable, type Page, type State, section, time } from "./parts.ts";
 import { firstTest, type Scope, suggest } from "./steps.ts";
 
 export const VERIFICATION: Record<Entry["verification"], State> = {
@@ -54,9 +42,10 @@ function facetsOf(entry: Entry): string[] {
   return entry.verification === "failed" ? doubt : [outcomeOf(entry).label, ...doubt];
 }
 
-function row(entry: Entry, root: string, attributes?: Html): Html {
+function row(entry: Entry, root: string, attributes?: Html) {
   const name = html`<a href="${root}${entryPath(entry)}">${entry.subject}</a><small>${isRun(entry) ? "run" : entry.kind.replace("wdl-", "")} ${entry.id}</small>`;
-  return html`<tr${attributes}>${cells([name, badge(outcomeOf(entry)), badge(VERIFICATION[entry.verification]), time(entry.started_at)])}</tr>\n`;
+  const cells = [name, badge(outcomeOf(entry)), badge(VERIFICATION[entry.verification]), time(entry.started_at)];
+  return { cells, attributes };
 }
 
 const COLUMNS = ["What", "Outcome", "Evidence", "Started"];
@@ -67,7 +56,7 @@ export function recentEntries(title: string, entries: readonly Entry[], root: st
     entries.length > RECENT &&
     html`<p class="caption">The newest ${RECENT} of ${plural(entries.length, "entry", "entries")}.</p>`;
   const rows = entries.slice(0, RECENT).map((entry) => row(entry, root));
-  return entries.length > 0 && section(title, [table(title, COLUMNS, rows), rest]);
+  return entries.length > 0 && section(title, [itemTable(title, COLUMNS, rows), rest]);
 }
 
 const LISTS = {
@@ -116,6 +105,6 @@ export function entryListPage(name: keyof typeof LISTS, entries: readonly Entry[
     ];
     return row(it, "", findable(index, words, facetsOf(it)));
   });
-  const list = entries.length > 0 ? finder(name, entries.map(facetsOf), table(title, COLUMNS, rows)) : none(scope);
+  const list = entries.length > 0 ? finder(name, entries.map(facetsOf), itemTable(title, COLUMNS, rows)) : none(scope);
   return { path: `${name}.html`, section: name, title, body: [heading(title, { lead }), list] };
 }

@@ -1,9 +1,10 @@
 import { formatBytes, plural } from "../../core/text.ts";
 import { describeIsolation } from "../../report/comparison.ts";
-import { blockHtml } from "../../report/html.ts";
+import { blocksHtml } from "../../report/html.ts";
 import { html } from "../../report/markup.ts";
-import { type Block, facts, pageBlocks } from "../../report/model.ts";
+import { type Block, facts } from "../../report/model.ts";
 import { resultBlocks } from "../../report/run.ts";
+import { numeric, table } from "../../report/table.ts";
 import type { TaskRecord } from "../../wdl/engine/records.ts";
 import { EVIDENCE } from "../../wdl/runs/record.ts";
 import type { Entry } from "../content/entries.ts";
@@ -31,7 +32,6 @@ export function entryPage(entry: Entry, subjects: Subjects, scope: Scope): Page 
     (key) => subjects.get(key) ?? [],
   );
   const title = `${{ "wdl-run": "Run of ", "wdl-test": test ? "Test of " : "" }[kind as string] ?? ""}${subject}`;
-  const blocks = run ? [failedTasks(entry, run), ...runBlocks(run)] : [];
   const told = new Set(
     test && [...test.suite.cases, ...(test.suite.invalid ?? [])].flatMap((it) => it.problems.map(({ code }) => code)),
   );
@@ -46,24 +46,15 @@ export function entryPage(entry: Entry, subjects: Subjects, scope: Scope): Page 
       "Why it did not succeed",
       causes.filter((code) => !told.has(code)),
     ),
-    pageBlocks({ blocks }).map(blockHtml),
-    section("Record", blockHtml(recordOf(entry))),
+    run && blocksHtml(failedTasks(entry, run), tasksTable(run.tasks), ...resultBlocks(run.result)),
+    section("Record", blocksHtml(recordOf(entry))),
     suggest(scope, suggestionsFor(entry, subjects)),
   ];
   return { path: entryPath(entry), section: isRun(entry) ? "runs" : "tests", title, body };
 }
 
-function recordOf({
-  id,
-  inHistory,
-  started_at,
-  finished_at,
-  plan_digest,
-  manifest_digest,
-  run,
-  test,
-  draft,
-}: Entry): Block {
+function recordOf(entry: Entry): Block {
+  const { id, inHistory, started_at, finished_at, plan_digest, manifest_digest, run, test, draft } = entry;
   const isolation = run?.isolation ?? test?.suite.isolation;
   return facts({
     Run: inHistory ? id : undefined,
@@ -90,29 +81,15 @@ function failedTasks({ id, inHistory }: Entry, { tasks }: NonNullable<Entry["run
   return { kind: "list", title: "What failed", items };
 }
 
-function runBlocks({ tasks, result }: NonNullable<Entry["run"]>): Block[] {
-  return [
-    {
-      kind: "table",
-      title: "Tasks",
-      columns: [
-        { label: "Call" },
-        { label: "Ended with" },
-        { label: "Seconds", numeric: true },
-        { label: "CPUs", numeric: true },
-        { label: "Memory limit", numeric: true },
-      ],
-      rows: tasks.map((it) => [
-        it.call,
-        endOf(it),
-        it.seconds.toFixed(1),
-        String(it.cpus),
-        formatBytes(it.memory_bytes),
-      ]),
-      outcomes: tasks.map(({ problem }) => (problem ? "fail" : "neutral")),
-    },
-    ...resultBlocks(result),
-  ];
+function tasksTable(tasks: readonly TaskRecord[]): Block {
+  const listed = table("Tasks", tasks, {
+    Call: (it) => it.call,
+    "Ended with": endOf,
+    Seconds: numeric((it) => it.seconds.toFixed(1)),
+    CPUs: numeric((it) => String(it.cpus)),
+    "Memory limit": numeric((it) => formatBytes(it.memory_bytes)),
+  });
+  return { ...listed, outcomes: tasks.map(({ problem }) => (problem ? "fail" : "neutral")) };
 }
 
 function suggestionsFor(entry: Entry, subjects: Subjects): Suggestion[] {

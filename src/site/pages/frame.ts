@@ -1,4 +1,5 @@
 import { VERSION } from "../../core/version.ts";
+import { renderDocument } from "../../report/html.ts";
 import { html } from "../../report/markup.ts";
 import { type Page, time } from "./parts.ts";
 
@@ -27,24 +28,13 @@ export function renderFrame({ path, section, title, body }: Page, builtAt: strin
       const current = name === section && html` aria-current="${root ? "true" : "page"}"`;
       return html`<a href="${root}${name}.html"${current}>${label}</a>`;
     });
-  return html`<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="${POLICY}">
-<title>${title} · Workflow Center</title>
-<link rel="icon" href="data:,">
+  const head = html`<link rel="icon" href="data:,">
 <link rel="stylesheet" href="${root}site.css">
-<script src="${root}site.js" defer></script>
-</head>
-<body>
-<div class="top" role="banner"><a class="skip" href="#content">Skip to the content</a><div><span class="brand">${LOCK}Workflow Center</span><nav aria-label="Sections">${links}</nav></div></div>
+<script src="${root}site.js" defer></script>`;
+  const page = html`<div class="top" role="banner"><a class="skip" href="#content">Skip to the content</a><div><span class="brand">${LOCK}Workflow Center</span><nav aria-label="Sections">${links}</nav></div></div>
 <main id="content" tabindex="-1">
 ${body}
 </main>
-<footer>A read-only view, built ${time(builtAt)} by benchlock ${VERSION}. Times are UTC.</footer>
-</body>
-</html>
-`.source;
+<footer>A read-only view, built ${time(builtAt)} by benchlock ${VERSION}. Times are UTC.</footer>`;
+  return renderDocument(POLICY, `${title} · Workflow Center`, head, page);
 }

@@ -34,17 +34,17 @@ export function time(iso: string | undefined): Content {
   return iso && html`<time datetime="${iso}">${iso.slice(0, 16).replace("T", " ")}</time>`;
 }
 
-export function shortDigest(digest: string): string {
-  return digest.slice("sha256:".length, 19);
-}
-
-export function table(label: string, columns: readonly string[], rows: readonly Html[]): Html {
+/** A row's cells hold markup, which those of a report's table cannot. */
+export function itemTable(
+  label: string,
+  columns: readonly string[],
+  rows: readonly { cells: Content[]; attributes?: Html }[],
+): Html {
   const head = columns.map((name) => html`<th scope="col">${name}</th>`);
-  return html`<div class="scroll rows"><table aria-label="${label}"><thead><tr>${head}</tr></thead><tbody>${rows}</tbody></table></div>`;
-}
-
-export function cells(values: readonly Content[]): Html[] {
-  return values.map((value) => html`<td>${value}</td>`);
+  const body = rows.map(
+    ({ cells, attributes }) => html`<tr${attributes}>${cells.map((it) => html`<td>${it}</td>`)}</tr>\n`,
+  );
+  return html`<div class="scroll rows"><table aria-label="${label}"><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table></div>`;
 }
 
 /** The script shows this many matches at a time, so the page is as quick with any number of items. */

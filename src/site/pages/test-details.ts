@@ -1,6 +1,7 @@
-import { blockHtml } from "../../report/html.ts";
+import { blocksHtml } from "../../report/html.ts";
 import { type Content, html } from "../../report/markup.ts";
-import { type Block, formatPlace, pageBlocks } from "../../report/model.ts";
+import { type Block, formatPlace } from "../../report/model.ts";
+import { table } from "../../report/table.ts";
 import { suiteReport } from "../../report/wdl-tests.ts";
 import { type CaseRecord, titleOf } from "../../wdl/fixtures/testing/schema.ts";
 import type { Entry } from "../content/entries.ts";
@@ -18,7 +19,7 @@ export function testDetails({ suite, stderr }: Test): Content {
   ];
   const [cases, ...notes] = suiteReport(suite, { plan_digest: "" }).blocks.filter(({ kind }) => kind !== "facts");
   const blocks = [{ ...cases, title: "Cases" } as Block, ...notes, assertionsOf(suite.cases)];
-  return [failures.length > 0 && section("What failed", failures), pageBlocks({ blocks }).map(blockHtml)];
+  return [failures.length > 0 && section("What failed", failures), blocksHtml(...blocks)];
 }
 
 function failure(title: string, problems: CaseRecord["problems"], logs: Content): Content {
@@ -43,21 +44,19 @@ function assertionsOf(cases: readonly CaseRecord[]): Block {
   const verdicts = cases
     .flatMap((it) => it.assertions.map((verdict) => ({ name: titleOf(it), ...verdict })))
     .sort((a, b) => Number(a.passed) - Number(b.passed));
-  return {
-    kind: "table",
-    title: "Assertions",
-    columns: ["Result", "Case", "Check", "Expected", "Observed"].map((label) => ({ label })),
-    rows: verdicts.map(({ passed, name, assertion, observed }) => {
-      const { kind, output, ...expected } = { output: "", ...assertion };
-      return [passed ? "passed" : "failed", name, `${kind} ${output}`, brief(expected), passed ? "" : brief(observed)];
-    }),
-    outcomes: verdicts.map(({ passed }) => (passed ? "pass" : "fail")),
-  };
+  const listed = table("Assertions", verdicts, {
+    Result: (it) => (it.passed ? "passed" : "failed"),
+    Case: (it) => it.name,
+    Check: ({ assertion }) => `${assertion.kind} ${"output" in assertion ? assertion.output : ""}`,
+    Expected: ({ assertion }) => brief({ ...assertion, kind: undefined, output: undefined }),
+    Observed: (it) => (it.passed ? "" : brief(it.observed)),
+  });
+  return { ...listed, outcomes: verdicts.map(({ passed }) => (passed ? "pass" : "fail")) };
 }
 
 /** An assertion's fields, or its one field's value alone. */
 function brief(fields: unknown): string {
-  const values = typeof fields === "object" && fields ? Object.values(fields) : [];
+  const values = typeof fields === "object" && fields ? Object.values(fields).filter((it) => it !== undefined) : [];
   const text = JSON.stringify(values.length === 1 ? values[0] : fields) ?? "";
   return text.length > 120 ? `${text.slice(0, 120)}…` : text;
 }

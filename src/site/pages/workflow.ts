@@ -1,8 +1,9 @@
 import type { Problem } from "../../core/problems.ts";
 import { callsOnly, drawingOf } from "../../report/graph-drawing.ts";
 import { renderSvg } from "../../report/graph-svg.ts";
-import { blockHtml } from "../../report/html.ts";
+import { blocksHtml } from "../../report/html.ts";
 import { type Content, Html, html } from "../../report/markup.ts";
+import { table } from "../../report/table.ts";
 import type { Graph, GraphNode } from "../../wdl/source/graph/schema.ts";
 import type { Workflow } from "../content/workflow.ts";
 import { highlight } from "./highlight.ts";
@@ -63,32 +64,18 @@ export function diagnosticsOf(workflow: Workflow): Content {
 }
 
 export function interfaceOf({ declared }: Workflow): Content {
-  const columns = (...labels: string[]) => labels.map((label) => ({ label }));
   // A call's optional inputs can be set too, but they would bury the workflow's own.
   const inputs = declared?.inputs.filter(({ name, required }) => required || !name.includes(".")) ?? [];
-  return [
-    {
-      title: "Inputs",
-      columns: columns("Name", "Type", "Default", "About"),
-      rows: inputs.map((it) => [
-        it.name,
-        it.type,
-        it.required ? "required" : (it.default ?? "none"),
-        it.description ?? "",
-      ]),
-    },
-    {
-      title: "Outputs",
-      columns: columns("Name", "Type"),
-      rows: declared?.outputs.map((it) => [it.name, it.type]) ?? [],
-    },
-  ].map(
-    (it) =>
-      it.rows.length > 0 &&
-      blockHtml({
-        kind: "table",
-        ...it,
-        ...(it.rows.length > OPEN_ROWS && { appendix: true, title: `${it.title} (${it.rows.length})` }),
-      }),
+  const tables = [
+    table("Inputs", inputs, {
+      Name: (it) => it.name,
+      Type: (it) => it.type,
+      Default: (it) => (it.required ? "required" : (it.default ?? "none")),
+      About: (it) => it.description ?? "",
+    }),
+    table("Outputs", declared?.outputs ?? [], { Name: (it) => it.name, Type: (it) => it.type }),
+  ];
+  return tables.map((it) =>
+    blocksHtml(it.rows.length > OPEN_ROWS ? { ...it, appendix: true, title: `${it.title} (${it.rows.length})` } : it),
   );
 }
