@@ -7,10 +7,11 @@ import { formatPlace, type Report, type Table, type TextBlock, visibleBlocks } f
 const MAX_SUMMARY_BYTES = 900 * KiB;
 const MAX_ROWS = 300;
 
-/** Text that Markdown, HTML, autolinks and mentions all leave alone, on one line. */
+/** Text that Markdown, HTML, autolinks and mentions all leave alone, on one line, and that reorders none after it. */
 export function escapeMarkdown(text: string): string {
   return text
     .replace(/\p{Cc}+/gu, " ")
+    .replace(/[\u202a-\u202e\u2066-\u2069]/g, "\ufffd")
     .trim()
     .replace(/[\\`*_[\]<>&|~#!$@]|:(?=\/\/|\w+:)|(?<=www)\.|^[-+=]|(?<=^\d+)[.)](?= )/gi, "\\$&");
 }

@@ -14,7 +14,10 @@ const amount = (name: string, value: number) => (name.endsWith("_bytes") ? forma
 export function planBlocks(plan: RunPlan, graph?: Graph): Block[] {
   const { bundle, runner, files, disclose } = plan;
   const staged = new Set<unknown>([...files.map((file) => file.staged), ...(plan.folders ?? [])]);
-  const values = Object.entries(plan.inputs).filter(([, value]) => [value].flat(9).some((it) => !staged.has(it)));
+  // An empty list is shown too, since it replaces the workflow's default.
+  const isFiles = (value: unknown): boolean =>
+    Array.isArray(value) ? value.length > 0 && value.every(isFiles) : staged.has(value);
+  const values = Object.entries(plan.inputs).filter(([, value]) => !isFiles(value));
   const severalRoots = files.some(({ root }) => root > 0);
   return [
     facts({

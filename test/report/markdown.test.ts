@@ -64,3 +64,8 @@ test("a summary stays under GitHub's limit, and says what it left out", () => {
   expect(Buffer.byteLength(summary)).toBeLessThan(1 << 20);
   expect(summary).toMatch(/Left out.*\| short \|.*4,700 more rows/s);
 });
+
+test("users' text cannot reverse the figures that follow it", () => {
+  const blocks = [{ kind: "facts", facts: [["Recall of a\u202e", "0.19"]] }];
+  expect(renderMarkdown({ title: "t", outcome: "fail", blocks })).toContain("a\ufffd:** 0.19");
+});
