@@ -9,7 +9,7 @@ import { newRunId } from "../wdl/runs/record.ts";
 import type { Settings } from "../wdl/settings.ts";
 import { problem } from "./codes.ts";
 import { type Content, sourceOf } from "./drafts/content.ts";
-import { type Draft, exactRevision, readDraft } from "./drafts/drafts.ts";
+import { type Draft, exactRevision, readExact } from "./drafts/drafts.ts";
 import { readMission } from "./missions/missions.ts";
 import type { Mission } from "./missions/state.ts";
 import { ownerFolder, type Store } from "./store.ts";
@@ -36,7 +36,7 @@ export function readyMission(store: Store, id: string): Mission {
 /** The revision that a mission found valid, whatever the draft has become since. */
 export function validRevision(store: Store, { draft }: Mission): Draft {
   if (!draft) fail(problem("mission_not_ready", "The mission has no draft."));
-  return readDraft(store, draft.draft_id, draft.revision, draft.content_digest);
+  return readExact(store, draft);
 }
 
 /** Plans fixtures with a revision in place of their own sources. */

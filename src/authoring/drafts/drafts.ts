@@ -38,11 +38,7 @@ export function createDraft(
 ): Draft {
   const content = applyChange(undefined, change);
   const id = `draft-${randomBytes(10).toString("hex")}`;
-  return commit(store, id, 0, {
-    name: name ?? defaultName(content),
-    mission_id: mission,
-    content,
-  });
+  return commit(store, id, 0, { name: name ?? defaultName(content), mission_id: mission, content });
 }
 
 /** Stores the next revision, only if the expected one is still the newest. */
@@ -69,6 +65,10 @@ export function readDraft(store: Store, id: string, revision?: number, digest?: 
     fail(coreProblem("record_corrupt", "The stored revision no longer has its digest.", { file }));
   }
   return digest && digest !== draft.content_digest ? conflict(draft) : draft;
+}
+
+export function readExact(store: Store, { draft_id, revision, content_digest }: ExactRevision): Draft {
+  return readDraft(store, draft_id, revision, content_digest);
 }
 
 /** The newest revision of each draft, last saved first. */

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { problemsOf } from "../../core/errors.ts";
+import type { Host } from "../../core/host.ts";
 import { Failure, fail, type Problem, publish } from "../../core/problems.ts";
 import { thisOwner } from "../../execution/owner.ts";
 import { problem as wdlProblem } from "../../wdl/codes.ts";
@@ -29,8 +30,7 @@ const INFRASTRUCTURE =
 export interface Actor {
   store: Store;
   mission: string;
-  signal: AbortSignal;
-  byAgent?: boolean;
+  host: Pick<Host, "signal" | "agent">;
 }
 
 export interface Done {
@@ -50,9 +50,9 @@ export async function act<Result extends Done>(
   draftId: string | undefined,
   work: (signal: AbortSignal, mission: Mission) => Result | Promise<Result>,
 ): Promise<Result & { mission: Mission }> {
-  const { store, mission: id, byAgent = false } = actor;
+  const { store, mission: id, host } = actor;
   const paid = changeMission(store, id, (mission, now) => {
-    requireOwn(mission, thisOwner(), byAgent);
+    requireOwn(mission, thisOwner(), host.agent !== undefined);
     return charged(mission, kind, draftId, thisOwner(), now);
   });
   const settle = (ending: Ending) => changeMission(store, id, (mission, now) => settled(mission, ending, now));
@@ -90,7 +90,7 @@ export function requireSameRunner({ plan }: Mission, { digest }: RunnerIdentity)
 }
 
 async function watched<Result>(
-  { store, mission, signal }: Actor,
+  { store, mission, host }: Actor,
   work: (signal: AbortSignal) => Result | Promise<Result>,
 ) {
   const ended = new AbortController();
@@ -101,7 +101,7 @@ async function watched<Result>(
       ended.abort(error);
     }
   }, POLL_MS);
-  const either = AbortSignal.any([signal, ended.signal]);
+  const either = AbortSignal.any([host.signal, ended.signal]);
   try {
     either.throwIfAborted();
     return await Promise.race([work(either), once(either, "abort").then(() => Promise.reject(either.reason))]);

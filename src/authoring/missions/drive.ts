@@ -4,7 +4,7 @@ import { failIfAny, type Problem } from "../../core/problems.ts";
 import type { Miniwdl } from "../../wdl/source/bridge/miniwdl.ts";
 import { distinct } from "../../wdl/source/loading.ts";
 import type { Change } from "../drafts/content.ts";
-import { createDraft, type ExactRevision, readDraft, updateDraft } from "../drafts/drafts.ts";
+import { createDraft, type ExactRevision, readExact, updateDraft } from "../drafts/drafts.ts";
 import type { Store } from "../store.ts";
 import { act, validateWith } from "./act.ts";
 import { readMission } from "./missions.ts";
@@ -25,9 +25,7 @@ export interface Drive {
 export async function driveMission(host: Host, drive: Drive): Promise<{ mission: Mission; problems: Problem[] }> {
   const { store, miniwdl, first } = drive;
   const { mission_id: id, plan } = drive.mission;
-  const actor = { store, mission: id, signal: host.signal };
-  const read = ({ draft_id, revision, content_digest }: ExactRevision) =>
-    readDraft(store, draft_id, revision, content_digest);
+  const actor = { store, mission: id, host };
   let mistakes: readonly Problem[] = [];
   let refusal: readonly Problem[] = [];
 
@@ -37,13 +35,13 @@ export async function driveMission(host: Host, drive: Drive): Promise<{ mission:
     }));
   const validate = async (draft: ExactRevision) => {
     const done = await act(actor, "validate", draft.draft_id, (_, mission) =>
-      validateWith(miniwdl, read(draft), mission),
+      validateWith(miniwdl, readExact(store, draft), mission),
     );
     mistakes = done.validation.problems;
   };
   const repair = (draft: ExactRevision) =>
     act(actor, "update", draft.draft_id, async (signal, mission) => {
-      const request = repairRequest(mission, read(draft), [...refusal, ...mistakes]);
+      const request = repairRequest(mission, readExact(store, draft), [...refusal, ...mistakes]);
       const change = await askForRepair({ env: host.env, signal }, plan.repair ?? [], request);
       // A stop that came while the command worked has not always been noticed yet.
       failIfAny(stopProblems(readMission(store, id)));

@@ -7,8 +7,7 @@ import { writeNew } from "../../core/files.ts";
 import type { Host } from "../../core/host.ts";
 import { failIfAny } from "../../core/problems.ts";
 import { removeTree, requireEmptyFolder } from "../../core/tree.ts";
-import type { Evidence } from "../../evidence/verify.ts";
-import { gate } from "../../gate/gate.ts";
+import { type GateOptions, gate } from "../../gate/gate.ts";
 import { verdictSchema } from "../../gate/verdict.ts";
 import { gateReport, unjudgedReport } from "../../report/gate.ts";
 import { defineCommand, described } from "../define.ts";
@@ -43,8 +42,10 @@ export default defineCommand({
     try {
       const run = await execute(host, plan, { ...NO_TOOLS, out: places.evidence, sign_key, justRead: pinned });
       failIfAny(run.problems);
-      const judge = plan.value.gate ? judged : unjudged;
-      const result = await judge(host, run.evidence, places.report, { nameVariants: name_variants, sign_key });
+      const options = { verified: run.evidence, nameVariants: name_variants };
+      const result = await (plan.value.gate
+        ? gateAndReport(host, run.evidence.root, places.report, { ...options, sign_key })
+        : unjudged(host, run.evidence.root, places.report, options));
       return { ...result, ...places, warnings: [...warnings, ...run.warnings] };
     } catch (error) {
       for (const place of Object.values(places)) removeTree(place);
@@ -59,18 +60,9 @@ export default defineCommand({
   },
 });
 
-interface Reporting {
-  nameVariants: boolean;
-  sign_key?: string;
-}
-
-function judged(host: Host, verified: Evidence, out: string, reporting: Reporting) {
-  return gateAndReport(host, verified.root, out, { verified, ...reporting });
-}
-
 /** With no threshold there is nothing to pass, so no verdict and no JUnit file is written. */
-async function unjudged(host: Host, verified: Evidence, out: string, { nameVariants }: Reporting) {
-  const scored = { ...(await gate(host, verified.root, { verified, nameVariants })), verdict: null, checks: [] };
+async function unjudged(host: Host, dir: string, out: string, options: GateOptions) {
+  const scored = { ...(await gate(host, dir, options)), verdict: null, checks: [] };
   writePages(out, unjudgedReport(scored), []);
   return scored;
 }

@@ -1,9 +1,7 @@
 import * as z from "zod";
-import { act, type Done } from "../../authoring/missions/act.ts";
+import { type Actor, act, type Done } from "../../authoring/missions/act.ts";
 import { standingOf, standingSchema } from "../../authoring/missions/report.ts";
 import { type Action, type Mission, stopProblems } from "../../authoring/missions/state.ts";
-import type { Store } from "../../authoring/store.ts";
-import type { Host } from "../../core/host.ts";
 import type { Problem } from "../../core/problems.ts";
 import { type Block, facts } from "../../report/model.ts";
 import { described } from "../define.ts";
@@ -19,23 +17,22 @@ export const actedSchema = draftSchema.extend({ mission: standingSchema.optional
 
 type Acted = z.output<typeof actedSchema>;
 
-/** Does something to a draft, as a mission's action when one is named. `stops` say why that mission has now stopped. */
+/** Does something to a draft, as a mission's action when one is named. Its problems say why that mission has now stopped. */
 export async function draftAction<Result extends Done>(
-  { store, host }: { store: Store; host: Host },
+  actor: Omit<Actor, "mission">,
   kind: Action["kind"],
-  input: { mission?: string; draft_id?: string },
+  { mission, draft_id }: { mission?: string; draft_id?: string },
   work: (signal: AbortSignal, mission?: Mission) => Result | Promise<Result>,
-): Promise<{ done: Result; output: Acted; stops: Problem[] }> {
-  if (input.mission === undefined) {
-    const done = await work(host.signal);
-    return { done, output: summaryOf(done.draft), stops: [] };
-  }
-  const actor = { store, mission: input.mission, signal: host.signal, byAgent: host.agent !== undefined };
-  const done = await act(actor, kind, input.draft_id, work);
+): Promise<{ done: Result; output: Acted & { problems: Problem[] } }> {
+  const acted = mission === undefined ? undefined : await act({ ...actor, mission }, kind, draft_id, work);
+  const [done, after] = [acted ?? (await work(actor.host.signal)), acted?.mission];
   return {
     done,
-    output: { ...summaryOf(done.draft), mission: standingOf(done.mission) },
-    stops: stopProblems(done.mission),
+    output: {
+      ...summaryOf(done.draft),
+      mission: after && standingOf(after),
+      problems: after ? stopProblems(after) : [],
+    },
   };
 }
 

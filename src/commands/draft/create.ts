@@ -11,10 +11,10 @@ export default defineCommand({
   async run(input, host) {
     const store = openStore(input, host);
     const change = await changeFrom(input);
-    const { output, stops } = await draftAction({ store, host }, "create", input, () => ({
+    const { output } = await draftAction({ store, host }, "create", input, () => ({
       draft: createDraft(store, change, input),
     }));
-    return { ...output, problems: stops };
+    return output;
   },
   view: (draft) => ({ outcome: "pass", title: `Created the draft ${draft.name}`, blocks: actedBlocks(draft) }),
 });

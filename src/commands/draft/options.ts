@@ -100,14 +100,8 @@ export function summaryOf(draft: Draft): z.output<typeof draftSchema> {
   };
 }
 
-export function draftFacts({
-  draft_id,
-  revision,
-  latest_revision,
-  content_digest,
-  entrypoint,
-  files,
-}: z.output<typeof draftSchema>): Block[] {
+export function draftFacts(draft: z.output<typeof draftSchema>): Block[] {
+  const { draft_id, revision, latest_revision, content_digest, entrypoint, files } = draft;
   return [
     facts({
       Draft: draft_id,

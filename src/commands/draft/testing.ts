@@ -24,7 +24,7 @@ export async function testDraft(host: Host, store: Store, given: TestInput, plan
 
 /** Tests a mission's valid revision as one of its actions, under the mission's own approval. */
 export async function testInMission(host: Host, store: Store, id: string, input: TestInput) {
-  const actor = { store, mission: id, signal: host.signal, byAgent: host.agent !== undefined };
+  const actor = { store, mission: id, host };
   let running: ReturnType<typeof testDraft> | undefined;
   try {
     return await act(actor, "test", readMission(store, id).draft?.draft_id, async (signal, mission) => {

@@ -29,10 +29,10 @@ export default defineCommand({
     const store = openStore(input, host);
     const expected = { draft_id: input.draft_id, revision: input.expect_revision, content_digest: input.expect_digest };
     const change = { ...(await changeFrom(input)), remove: input.remove };
-    const { output, stops } = await draftAction({ store, host }, "update", input, () => ({
+    const { output } = await draftAction({ store, host }, "update", input, () => ({
       draft: updateDraft(store, expected, change, input.mission),
     }));
-    return { ...output, problems: stops };
+    return output;
   },
   view: (draft) => ({
     outcome: "pass",

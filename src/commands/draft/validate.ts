@@ -18,7 +18,7 @@ export default defineCommand({
   }),
   async run(input, host) {
     const store = openStore(input, host);
-    const { done, output, stops } = await draftAction({ store, host }, "validate", input, (signal, mission) => {
+    const { done, output } = await draftAction({ store, host }, "validate", input, (signal, mission) => {
       const draft = chosenRevision(store, input);
       return withMiniwdl({ ...host, signal }, (miniwdl) => validateWith(miniwdl, draft, mission));
     });
@@ -28,7 +28,7 @@ export default defineCommand({
       valid: problems.length === 0,
       fingerprint,
       runner: done.runner,
-      problems: [...problems, ...stops],
+      problems: [...problems, ...output.problems],
       warnings: lint,
     };
   },

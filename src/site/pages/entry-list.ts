@@ -15,12 +15,13 @@ export const VERIFICATION: Record<Entry["verification"], State> = {
 
 const RECENT = 10;
 
-export function isRun({ kind }: Entry): boolean {
-  return kind === "wdl-run";
+/** The list that an entry is in, and the folder of its page. */
+export function listOf({ kind }: Entry): "runs" | "tests" {
+  return kind === "wdl-run" ? "runs" : "tests";
 }
 
 export function entryPath(entry: Entry): string {
-  return `${isRun(entry) ? "runs" : "tests"}/${entry.id}.html`;
+  return `${listOf(entry)}/${entry.id}.html`;
 }
 
 /** Green takes a success and evidence that was checked. Evidence that does not verify shows no outcome at all. */
@@ -43,7 +44,7 @@ function facetsOf(entry: Entry): string[] {
 }
 
 function row(entry: Entry, root: string, attributes?: Html) {
-  const name = html`<a href="${root}${entryPath(entry)}">${entry.subject}</a><small>${isRun(entry) ? "run" : entry.kind.replace("wdl-", "")} ${entry.id}</small>`;
+  const name = html`<a href="${root}${entryPath(entry)}">${entry.subject}</a><small>${entry.kind.replace("wdl-", "")} ${entry.id}</small>`;
   const cells = [name, badge(outcomeOf(entry)), badge(VERIFICATION[entry.verification]), time(entry.started_at)];
   return { cells, attributes };
 }
@@ -89,21 +90,13 @@ function namesOf({ test, run, draft }: Entry): Set<string | undefined> {
   ]);
 }
 
-export function entryListPage(name: keyof typeof LISTS, entries: readonly Entry[], scope: Scope): Page {
+export function entryListPage(name: keyof typeof LISTS, all: readonly Entry[], scope: Scope): Page {
+  const entries = all.filter((it) => listOf(it) === name);
   const { title, lead, none } = LISTS[name];
   const rows = entries.map((it, index) => {
-    const words = [
-      it.id,
-      it.subject,
-      it.kind,
-      it.started_at?.slice(0, 10),
-      it.plan_digest,
-      it.manifest_digest,
-      ...namesOf(it),
-      ...it.causes,
-      ...facetsOf(it),
-    ];
-    return row(it, "", findable(index, words, facetsOf(it)));
+    const digests = [it.plan_digest, it.manifest_digest];
+    const words = [it.id, it.subject, it.kind, it.started_at?.slice(0, 10), ...digests, ...namesOf(it), ...it.causes];
+    return row(it, "", findable(index, [...words, ...facetsOf(it)], facetsOf(it)));
   });
   const list = entries.length > 0 ? finder(name, entries.map(facetsOf), itemTable(title, COLUMNS, rows)) : none(scope);
   return { path: `${name}.html`, section: name, title, body: [heading(title, { lead }), list] };

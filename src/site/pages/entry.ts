@@ -10,7 +10,7 @@ import { EVIDENCE } from "../../wdl/runs/record.ts";
 import type { Entry } from "../content/entries.ts";
 import { hasFailed, stderrPath } from "../content/test-details.ts";
 import { causesOf } from "./causes.ts";
-import { entryPath, isRun, outcomeOf, VERIFICATION } from "./entry-list.ts";
+import { entryPath, listOf, outcomeOf, VERIFICATION } from "./entry-list.ts";
 import { heading, type Page, section } from "./parts.ts";
 import { type Scope, type Suggestion, suggest } from "./steps.ts";
 import { testDetails } from "./test-details.ts";
@@ -50,7 +50,7 @@ export function entryPage(entry: Entry, subjects: Subjects, scope: Scope): Page 
     section("Record", blocksHtml(recordOf(entry))),
     suggest(scope, suggestionsFor(entry, subjects)),
   ];
-  return { path: entryPath(entry), section: isRun(entry) ? "runs" : "tests", title, body };
+  return { path: entryPath(entry), section: listOf(entry), title, body };
 }
 
 function recordOf(entry: Entry): Block {

@@ -3,15 +3,15 @@ import { html } from "../../report/markup.ts";
 import type { Center } from "../content/collect.ts";
 import type { ShownDraft } from "../content/drafts.ts";
 import type { Entry } from "../content/entries.ts";
-import { isRun, outcomeOf, recentEntries, VERIFICATION } from "./entry-list.ts";
+import { listOf, outcomeOf, recentEntries, VERIFICATION } from "./entry-list.ts";
 import { badge, heading, type Page, type State, section } from "./parts.ts";
 import { featuresOf } from "./setup.ts";
 import { firstTest, type Scope } from "./steps.ts";
 
 export function overviewPage(center: Center, stateOf: (draft: ShownDraft) => State, scope: Scope): Page {
   const { bundles, drafts, entries } = center;
-  const runs = entries.filter(isRun);
-  const tests = entries.filter((it) => !isRun(it));
+  const runs = entries.filter((it) => listOf(it) === "runs");
+  const tests = entries.filter((it) => listOf(it) === "tests");
   const passing = (list: Entry[]) => list.filter((it) => outcomeOf(it).tone === "pass").length;
   const tiles: [page: string, label: string, count: number, part: string][] = [
     ["catalog", "Bundles", bundles.length, `${formatCount(bundles.filter((it) => it.allowlisted).length)} allowlisted`],

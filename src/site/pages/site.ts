@@ -13,7 +13,7 @@ import { accuracyPage } from "./accuracy.ts";
 import { bundlePage, bundlePath, catalogPage } from "./catalog.ts";
 import { draftPage, draftPath, draftState, draftsPage } from "./drafts.ts";
 import { entryPage, type Subjects } from "./entry.ts";
-import { entryListPage, isRun } from "./entry-list.ts";
+import { entryListPage } from "./entry-list.ts";
 import { renderFrame } from "./frame.ts";
 import { overviewPage } from "./overview.ts";
 import { setupPage } from "./setup.ts";
@@ -40,12 +40,8 @@ export function renderSite(
     overviewPage(center, stateOf, scope),
     catalogPage(bundles, scope),
     draftsPage(drafts, stateOf, scope),
-    entryListPage("runs", entries.filter(isRun), scope),
-    entryListPage(
-      "tests",
-      entries.filter((it) => !isRun(it)),
-      scope,
-    ),
+    entryListPage("runs", entries, scope),
+    entryListPage("tests", entries, scope),
     ...(center.accuracy ? [accuracyPage(center.accuracy, scope)] : []),
     setupPage(center, scope),
     ...bundles.map((it) => bundlePage(it, about(it.digest), scope)),
