@@ -111,8 +111,8 @@ async function open(session: Session) {
     const withTruth = await pinDecrypted(run, "Opening", truthFiles, withCallsets);
     await checkpoint(run, "the opening");
     const evaluated = await evaluateCallsets(run, { ...tools, pinned: withTruth }, callsets);
-    await run.checkpoints.check("the last step", "sha256");
-    opening.released = await releasedFrom(run, withTruth, evaluated);
+    const lastCheck = run.checkpoints.check("the last step", "sha256");
+    [, opening.released] = await gather([lastCheck, releasedFrom(run, withTruth, evaluated)]);
   }).then((result) => result.problems, problemsOf);
   if (!opening) throw new Failure(withoutExcerpts(problems));
   return { opening, problems };

@@ -1,17 +1,22 @@
-import { lstatSync, renameSync, rmSync } from "node:fs";
+import { lstatSync, renameSync, rmSync, statSync } from "node:fs";
 import { basisOf } from "../comparison/evaluation/policy.ts";
 import { rehearseScoring } from "../comparison/evaluation/scores.ts";
+import { locateFile } from "../comparison/inputs/locate.ts";
 import { hostPath, type Locations } from "../comparison/inputs/locations.ts";
+import { PinnedInputs } from "../comparison/inputs/pinned-inputs.ts";
 import { pinInputs } from "../comparison/inputs/pins.ts";
 import { requireLocations, select, slotsOf } from "../comparison/inputs/selection.ts";
 import { companionsOf, truthSideInputs } from "../comparison/plan/bindings.ts";
-import { fileId, type InputFile } from "../comparison/plan/files.ts";
+import { fileId, type InputFile, type PlanFile } from "../comparison/plan/files.ts";
 import { type PlanDocument, planDigest } from "../comparison/plan/read.ts";
 import { inputFiles, type ResolvedPlan, resolvePlan } from "../comparison/plan/resolve.ts";
 import type { Plan, Sealable } from "../comparison/plan/schema.ts";
+import type { Workspace } from "../comparison/run/run.ts";
 import { problem as coreProblem } from "../core/codes.ts";
 import type { Digest } from "../core/digest.ts";
 import { rewriteDocument } from "../core/document.ts";
+import { identityOf, sameIdentity } from "../core/files.ts";
+import { groupsOf } from "../core/groups.ts";
 import type { Host } from "../core/host.ts";
 import { failIfAny, type Problem } from "../core/problems.ts";
 import { quote } from "../core/text.ts";
@@ -41,6 +46,12 @@ export interface Sealing extends Budget {
   warnings: Problem[];
 }
 
+/** A file that has been encrypted, and the plan's `files` that name it. */
+interface Secret extends Encrypted {
+  files: PlanFile[];
+  path: string;
+}
+
 /** Encrypts the truth's side of a plan and rewrites the plan. No other file that exists is changed or removed. */
 export async function seal(host: Host, document: PlanDocument, options: SealOptions): Promise<Sealing> {
   const plan = resolvePlan(document);
@@ -48,29 +59,24 @@ export async function seal(host: Host, document: PlanDocument, options: SealOpti
   const { value } = plan;
   failIfAny([...recipientProblems(recipients), ...slotProblems(plan), ...sharedTruthProblems(plan)]);
   const files = secretFiles(plan, options);
-  const pinned = await readProven(host, plan, options, files);
-  const secrets = files.map(({ id }) => pinned.file(id));
-  const sources = [...new Map(secrets.map((secret) => [secret.path, secret])).values()];
-  const pending = sources.map((source) => ({ ...source, from: source.real, to: `${source.path}.${host.token}.tmp` }));
+  const selection = select(inputFiles(plan, [...evaluationInputs(value), ...files.map(({ input }) => input)]));
+  requireLocations(plan, selection, options);
+  // A file that cannot be found is reported with all the others, when they are proven.
+  const found = files.map((file) => locateFile(plan, options, file)).filter((it) => "real" in it);
+  const pending = groupsOf(found, ({ path }) => path).map((names) => {
+    const { path, real } = names[0];
+    return { files: names.map(({ file }) => file), path, from: real, to: `${path}.${host.token}.tmp` };
+  });
   try {
     const encrypted = await encryptFiles(host, recipients, pending);
-    const changed = encrypted.filter(({ plain, hashed }) => plain.sha256 !== hashed.sha256);
-    failIfAny(
-      changed.map(({ path }) => coreProblem("file_changed", "The file changed after its check.", { file: path })),
-    );
+    await prove({ host, plan, locations: options }, selection.files, encrypted);
     const { entry, ...budget } = await recordBudget(host, ledger, truthHashes(value), max_openings);
     value.lockbox = { recipients, budget: entry, max_callsets: value.comparators.length, min_stratum };
     for (const [, file] of sealables(value)) delete file.sealed;
-    const sealed = encrypted.map((file) =>
-      keep(
-        value,
-        file,
-        files.filter(({ id }) => pinned.file(id).path === file.path),
-      ),
-    );
+    const sealed = encrypted.map((secret) => keep(value, secret));
     rewriteDocument(plan, value);
     const move_away = [
-      ...new Set(sources.flatMap(({ path, real }) => (lstatSync(path).isSymbolicLink() ? [path, real] : [path]))),
+      ...new Set(pending.flatMap(({ path, from }) => (lstatSync(path).isSymbolicLink() ? [path, from] : [path]))),
     ];
     const warnings = [...budgetWarnings(budget, options), ...(await historyWarnings(host, move_away))];
     return { ...budget, plan_digest: planDigest(value), sealed, move_away, warnings };
@@ -100,15 +106,24 @@ function sharedTruthProblems({ samples, locate }: ResolvedPlan): Problem[] {
   });
 }
 
-/** Checks the pins and the regions, and rehearses the scoring, while a mistake can be shown and costs no opening. */
-function readProven(host: Host, plan: ResolvedPlan, locations: Locations, secrets: readonly InputFile[]) {
-  const selection = select(inputFiles(plan, [...evaluationInputs(plan.value), ...secrets.map(({ input }) => input)]));
-  requireLocations(plan, selection, locations);
-  return withPrivateFolder(host, undefined, async (work) => {
-    const workspace = { host, plan, locations, work };
-    const pinned = await pinInputs(workspace, selection.files);
-    await rehearseScoring(workspace, pinned, { quick: false });
-    return pinned;
+/**
+ * Checks the pins and the regions, and rehearses the scoring, while a mistake can be shown and costs no opening. The
+ * hash of a secret is that of the very bytes that were encrypted.
+ */
+function prove(place: Omit<Workspace, "work">, all: readonly PlanFile[], secrets: readonly Secret[]): Promise<void> {
+  const read = secrets.flatMap(({ files, path, from, plain }) =>
+    files.map((file) => ({ file, path, real: from, hashed: plain })),
+  );
+  return withPrivateFolder(place.host, undefined, async (work) => {
+    const pinned = await pinInputs({ ...place, work }, all, new PinnedInputs().withHashed(read));
+    await rehearseScoring({ ...place, work }, pinned, { quick: false });
+    const changed = read.filter(
+      ({ file, real, hashed }) =>
+        hashed.sha256 !== file.sha256 || !sameIdentity(hashed.identity, identityOf(statSync(real, { bigint: true }))),
+    );
+    failIfAny(
+      changed.map(({ path }) => coreProblem("file_changed", "The file changed while it was sealed.", { file: path })),
+    );
   });
 }
 
@@ -130,11 +145,7 @@ function sealables({ inputs }: Plan): [id: string, file: Sealable][] {
 }
 
 /** Names the ciphertext and pins it. One that is already there may be another plan's, so it is never replaced. */
-function keep(
-  plan: Plan,
-  { path, to, sealed, header }: Encrypted & { path: string },
-  files: readonly InputFile[],
-): string {
+function keep(plan: Plan, { files, path, to, sealed, header }: Secret): string {
   const taken = lstatSync(`${path}.age`, { throwIfNoEntry: false });
   const suffix = taken ? `.${sealed.sha256.slice(0, 8)}.age` : ".age";
   renameSync(to, path + suffix);

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, renameSync, symlinkSync } from "node:fs";
+import { appendFileSync, existsSync, readdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { execaSync } from "execa";
 import { describe, expect, it } from "vitest";
@@ -6,15 +6,22 @@ import { sha256 } from "../../src/core/digest.ts";
 import { commit } from "../support/act.ts";
 import { call } from "../support/commands.ts";
 import { readJson, readText, tempFolder, writeFiles } from "../support/files.ts";
+import { testHost } from "../support/host.ts";
 import { filesHolding, lockbox, mustCall, newKey } from "../support/lockbox.ts";
 import { caller, FILES, project, script, vcf } from "../support/plans.ts";
 import { describeWith } from "../support/tools.ts";
 
 const { recipient } = await newKey();
-const seal = ({ cwd, plan }, input) =>
-  call("seal", { plan, recipient: [recipient], ledger: join(cwd, "ledger.jsonl"), max_openings: 2, ...input });
+const seal = ({ cwd, plan }, input, host) =>
+  call("seal", { plan, recipient: [recipient], ledger: join(cwd, "ledger.jsonl"), max_openings: 2, ...input }, host);
 const withIndex = (plan) => Object.assign(plan.inputs.truth, { sidecars: [{ path: "data/truth.vcf.idx" }] });
 const INDEX = { "data/truth.vcf.idx": "index" };
+
+function altered(change) {
+  const at = project();
+  change(join(at.cwd, "data/truth.vcf"));
+  return at;
+}
 
 describe("seal", () => {
   it("pins ciphertext beside plaintext, names what to move away, and deletes nothing", async () => {
@@ -45,6 +52,8 @@ describe("seal", () => {
       {},
       "evaluator_slot",
     ],
+    ["a truth that is not the pinned one", () => altered((path) => appendFileSync(path, "\n")), {}, "hash_mismatch"],
+    ["a missing truth", () => altered(rmSync), {}, "input_missing"],
     ["a damaged ledger", () => project(undefined, { "ledger.jsonl": "{}\n" }), {}, "ledger_invalid"],
   ])("changes nothing after %s", async (_, make, input, code) => {
     const at = make();
@@ -52,6 +61,24 @@ describe("seal", () => {
     const before = state();
     expect((await seal(at, input)).codes).toEqual([code]);
     expect(state()).toEqual(before);
+  });
+
+  it("refuses a truth that is written to between its encryption and its rehearsal", async () => {
+    const at = project();
+    const progress = (label) => ({
+      advance() {},
+      done: () => label === "Sealing" && appendFileSync(join(at.cwd, "data/truth.vcf"), "\n"),
+    });
+    expect((await seal(at, {}, testHost({ progress }))).codes).toEqual(["file_changed"]);
+  });
+
+  it("refuses a BED that is the pinned one only after it was encrypted", async () => {
+    const at = project();
+    const bed = join(at.cwd, "data/confident.bed");
+    appendFileSync(bed, "chr1\t0\t1\n");
+    const restore = () => writeFiles(at.cwd, { "data/confident.bed": FILES["data/confident.bed"] });
+    const progress = (label) => ({ advance() {}, done: () => label === "Sealing" && restore() });
+    expect((await seal(at, {}, testHost({ progress }))).codes).toEqual(["file_changed"]);
   });
 
   it("leaves another plan's ciphertext of a shared file alone", async () => {

@@ -3,7 +3,7 @@ import type { Hashed } from "../../core/hashing.ts";
 import type { Problem } from "../../core/problems.ts";
 import type { Bed } from "../../formats/bed.ts";
 import type { Fasta } from "../../formats/fasta.ts";
-import { fileId } from "../plan/files.ts";
+import { fileId, type PlanFile } from "../plan/files.ts";
 import type { ListedBed } from "./strata-table.ts";
 
 /** One read of a file: its hash and, where it was parsed, what it holds. */
@@ -33,6 +33,12 @@ export class PinnedInputs {
 
   with(files: ReadonlyMap<string, ReadFile>): PinnedInputs {
     return new PinnedInputs([...this.files, ...files]);
+  }
+
+  /** Spares files a second read for their hash alone. One that must be parsed, or is here already, is passed over. */
+  withHashed(files: readonly (Omit<ReadFile, "problems"> & { file: PlanFile })[]): PinnedInputs {
+    const whole = files.filter(({ file }) => !file.format && !this.files.has(file.id));
+    return this.with(new Map(whole.map(({ file, ...read }) => [file.id, { ...read, problems: [] }])));
   }
 
   file(id: string): ReadFile {

@@ -19,14 +19,18 @@ interface Checked {
   intersections: Intersection[];
 }
 
-/** Reads files, holds them to their pins, and proves the regions. */
-export async function pinInputs(workspace: Workspace, files: readonly PlanFile[]): Promise<PinnedInputs> {
-  const checked = await checkPins(workspace, files, new PinnedInputs());
+/** Reads files, holds them to their pins, and proves the regions. `earlier` ones are not read again. */
+export async function pinInputs(
+  workspace: Workspace,
+  files: readonly PlanFile[],
+  earlier: PinnedInputs,
+): Promise<PinnedInputs> {
+  const checked = await checkPins(workspace, files, earlier);
   proveRegions(workspace.plan, checked);
   return checked.pinned;
 }
 
-/** The same in a run, which lists the files and protects them from here on. `earlier` ones are not read again. */
+/** The same in a run, which lists the files and protects them from here on. */
 export async function pinAndProtect(
   run: Run,
   files: readonly PlanFile[],

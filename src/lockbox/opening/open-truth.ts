@@ -1,3 +1,4 @@
+import { realpathSync } from "node:fs";
 import type { PinnedInputs } from "../../comparison/inputs/pinned-inputs.ts";
 import { pinAndProtect } from "../../comparison/inputs/pins.ts";
 import type { Run } from "../../comparison/run/run.ts";
@@ -11,7 +12,21 @@ export async function pinDecrypted(
   files: readonly Unlocked[],
   earlier: PinnedInputs,
 ): Promise<PinnedInputs> {
-  await decryptFiles(run.host, label, files);
-  const opened = files.flatMap(({ file, to }) => (file ? [{ ...file, source: { path: to } }] : []));
-  return pinAndProtect(run, opened, earlier);
+  const opened = (await decryptFiles(run.host, label, files)).flatMap(({ file, to, sha256, size, identity }) =>
+    file
+      ? [
+          {
+            file: { ...file, source: { path: to } },
+            path: to,
+            real: realpathSync(to),
+            hashed: { sha256, size, identity },
+          },
+        ]
+      : [],
+  );
+  return pinAndProtect(
+    run,
+    opened.map(({ file }) => file),
+    earlier.withHashed(opened),
+  );
 }

@@ -1,12 +1,12 @@
-import { createHash, randomBytes } from "node:crypto";
-import { closeSync, openSync, readSync, writeFileSync } from "node:fs";
-import type { Sha256 } from "../../core/digest.ts";
+import { randomBytes } from "node:crypto";
+import { closeSync, readSync } from "node:fs";
 import { openRegular } from "../../core/files.ts";
-import { HashingReader } from "../../core/hashing.ts";
+import { type Hashed, HashingReader } from "../../core/hashing.ts";
 import type { Task } from "../../core/pool.ts";
 import { fail } from "../../core/problems.ts";
 import { problem } from "../codes.ts";
 import { NONCE_BYTES, Payload, PLAIN_CHUNK_BYTES, SEALED_CHUNK_BYTES } from "./age-payload.ts";
+import { writeHashed } from "./write-hashed.ts";
 
 /** The start of one age file, and the key inside it. */
 export interface AgeHeader {
@@ -21,19 +21,14 @@ export interface Transfer {
   to: string;
 }
 
-export interface Content {
-  sha256: Sha256;
-  size: number;
-}
-
 /** Encrypts a file and hashes both sides, in one pass and constant memory. */
-export const encryptTask: Task<Transfer, { plain: Content; sealed: Content }> = {
+export const encryptTask: Task<Transfer, { plain: Hashed; sealed: Hashed }> = {
   name: "encrypt",
-  run({ header, from, to }, advance) {
+  async run({ header, from, to }, advance) {
     const reader = new HashingReader(from, { advance });
-    let sealed: Content;
+    let sealed: Hashed;
     try {
-      sealed = writeHashed(to, encrypted(header, reader));
+      sealed = await writeHashed(to, encrypted(header, reader));
     } catch (error) {
       reader.close();
       throw error;
@@ -43,7 +38,7 @@ export const encryptTask: Task<Transfer, { plain: Content; sealed: Content }> = 
 };
 
 /** Decrypts into a private folder, which the caller removes. A mode that kept tools out would cost a second copy. */
-export const decryptTask: Task<Transfer, Content> = {
+export const decryptTask: Task<Transfer, Hashed> = {
   name: "decrypt",
   run: ({ header, from, to }, advance) => writeHashed(to, decrypted(header, from, advance)),
 };
@@ -80,22 +75,6 @@ function* decrypted({ bytes, fileKey }: AgeHeader, path: string, advance: (bytes
         fail(problem("sealed_file_damaged", "The sealed file is damaged or cut short.", { file: path }));
       advance(chunk.length);
     }
-  } finally {
-    closeSync(fd);
-  }
-}
-
-function writeHashed(path: string, parts: Iterable<Uint8Array>): Content {
-  const fd = openSync(path, "wx");
-  const hash = createHash("sha256");
-  let size = 0;
-  try {
-    for (const part of parts) {
-      writeFileSync(fd, part);
-      hash.update(part);
-      size += part.length;
-    }
-    return { sha256: hash.digest("hex") as Sha256, size };
   } finally {
     closeSync(fd);
   }

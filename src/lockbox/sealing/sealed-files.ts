@@ -1,17 +1,18 @@
 import { mkdirSync, renameSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Sha256 } from "../../core/digest.ts";
+import type { Hashed } from "../../core/hashing.ts";
 import { type Host, withProgress } from "../../core/host.ts";
 import type { Task } from "../../core/pool.ts";
 import { failIfAny, gather } from "../../core/problems.ts";
 import type { EvidenceFolder } from "../../evidence/folder.ts";
 import { problem } from "../codes.ts";
-import { type Content, decryptTask, encryptTask, type Transfer } from "./age-files.ts";
+import { decryptTask, encryptTask, type Transfer } from "./age-files.ts";
 import { newHeader } from "./age-keys.ts";
 
 export interface Encrypted extends Transfer {
-  plain: Content;
-  sealed: Content;
+  plain: Hashed;
+  sealed: Hashed;
 }
 
 /** Encrypts files on every core. Results keep the given order. */
@@ -42,11 +43,11 @@ export async function sealInto(
 }
 
 /** Decrypts files on every core, and stops unless each has the hash that it should. */
-export async function decryptFiles(
+export async function decryptFiles<File extends Transfer & { expected: Sha256 }>(
   host: Host,
   label: string,
-  files: readonly (Transfer & { expected: Sha256 })[],
-): Promise<void> {
+  files: readonly File[],
+): Promise<(File & Hashed)[]> {
   for (const { to } of files) mkdirSync(dirname(to), { recursive: true });
   const opened = await runAll(host, label, decryptTask, files);
   const wrong = opened.filter(({ sha256, expected }) => sha256 !== expected);
@@ -55,6 +56,7 @@ export async function decryptFiles(
       problem("sealed_file_damaged", "The file holds other bytes than the pinned ones.", { file: from }),
     ),
   );
+  return opened;
 }
 
 function runAll<File extends Transfer, Output>(

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { execa } from "execa";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { writeHashed } from "../../../src/lockbox/sealing/write-hashed.ts";
 import { call } from "../../support/commands.ts";
 import { readText, tempFolder } from "../../support/files.ts";
 import { lockbox, mustCall, newKey } from "../../support/lockbox.ts";
@@ -133,6 +134,15 @@ describeWith([{ "root, to mount a small disk": process.getuid() === 0 }], "a dis
     expect([box.openings(), existsSync(join(parent, "out")), readdirSync(box.temp)]).toEqual([0, false, []]);
     await grow("16m");
     expect([(await evaluate()).codes, box.openings()]).toEqual([[], 1]);
+  });
+
+  it.each([300_000, 5_000_000])("that fills up within a write of %i bytes is noticed", async (size) => {
+    const folder = tempFolder();
+    const parts = Array(size / 50_000).fill(Buffer.alloc(50_000, 1));
+    const grow = await mounted(folder, "200k");
+    await expect(writeHashed(join(folder, "cut"), parts)).rejects.toMatchObject({ code: "ENOSPC" });
+    await grow("16m");
+    expect((await writeHashed(join(folder, "whole"), parts)).identity.size).toBe(size);
   });
 
   it("that fills up after the opening does not lose its result", async () => {
