@@ -57,6 +57,27 @@ export function readBounded(path: string, maxBytes: number, options?: OpenOption
   }
 }
 
+/** Up to `length` bytes from one end of a file, and the size of the whole. */
+export function readPart(path: string, side: "start" | "end", length: number, options?: OpenOptions) {
+  const { fd, identity } = openRegular(path, options);
+  try {
+    const part = Buffer.alloc(Math.min(length, identity.size));
+    const read = fs.readSync(fd, part, { position: side === "start" ? 0 : identity.size - part.length });
+    return { part: part.subarray(0, read), size: identity.size };
+  } finally {
+    fs.closeSync(fd);
+  }
+}
+
+export function mayAccess(path: fs.PathLike, mode = fs.constants.R_OK): boolean {
+  try {
+    fs.accessSync(path, mode);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** Decodes UTF-8 and drops a byte-order mark. */
 export function decodeText(bytes: Uint8Array, file: string): string {
   try {

@@ -63,6 +63,16 @@ export function failIfAny(problems: readonly Problem[]): void {
   if (problems.length > 0) throw new Failure(problems);
 }
 
+/** Undefined where `work` finds a problem. An unexpected error is still thrown. */
+export function unlessFailure<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof Failure) return undefined;
+    throw error;
+  }
+}
+
 /** Like `Promise.all`, but waits for every promise and reports the problems of all that failed, each once. */
 export async function gather<const Work extends readonly unknown[]>(
   work: Work,

@@ -49,6 +49,12 @@ export function removeTreeAsync(root: string): Promise<void> {
   return fs.promises.rm(root, { recursive: true, force: true }).catch(() => removeTree(root));
 }
 
+/** Gives `work` a new private folder whose path starts with `prefix`, and removes it afterwards. */
+export function withNewFolder<Result>(prefix: string, work: (folder: string) => Promise<Result>): Promise<Result> {
+  const folder = fs.realpathSync(fs.mkdtempSync(prefix));
+  return work(folder).finally(() => removeTree(folder));
+}
+
 /** An output folder must be absent or empty, so that nothing stale is mistaken for this run's. */
 export function requireEmptyFolder(path: string): void {
   const stats = fs.statSync(path, { throwIfNoEntry: false });
@@ -61,10 +67,15 @@ export function requireEmptyFolder(path: string): void {
   fail(problem("output_not_empty", message, { file: path, hint: "Name a new folder, or move the old results away." }));
 }
 
-export function requireFreeSpace(folder: string, bytes: number, hint: string): void {
+export function freeBytes(folder: string): number {
   const { bavail, bsize } = fs.statfsSync(folder);
-  if (bavail * bsize >= bytes) return;
-  const message = `The run needs ${formatBytes(bytes)} of free disk, and ${formatBytes(bavail * bsize)} is free.`;
+  return bavail * bsize;
+}
+
+export function requireFreeSpace(folder: string, bytes: number, hint: string): void {
+  const free = freeBytes(folder);
+  if (free >= bytes) return;
+  const message = `The run needs ${formatBytes(bytes)} of free disk, and ${formatBytes(free)} is free.`;
   fail(problem("disk_full", message, { file: folder, hint }));
 }
 

@@ -37,3 +37,12 @@ export async function openSandbox(host: Host, request: SandboxRequest): Promise<
     throw error;
   }
 }
+
+export async function withSandbox<Result>(
+  host: Host,
+  request: SandboxRequest,
+  work: (sandbox: Sandbox) => Promise<Result>,
+): Promise<Result> {
+  const sandbox = await openSandbox(host, request);
+  return work(sandbox).finally(sandbox.close);
+}

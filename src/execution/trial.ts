@@ -1,14 +1,14 @@
-import { mkdtempSync, realpathSync } from "node:fs";
+import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import type { Host } from "../core/host.ts";
 import { Failure, type Problem } from "../core/problems.ts";
-import { removeTree } from "../core/tree.ts";
+import { withNewFolder } from "../core/tree.ts";
 import type { Isolation } from "../isolation/drivers/names.ts";
 import { PROBE_LIMITS } from "../isolation/probes/confirm.ts";
 import type { IsolationRecord, Step } from "../isolation/spec.ts";
 import type { SandboxRequest } from "./executor.ts";
 import { isCluster, workParentFor } from "./names.ts";
-import { openSandbox } from "./sandbox.ts";
+import { withSandbox } from "./sandbox.ts";
 
 type TrialRequest<Name> = Pick<SandboxRequest, "profile" | "executor" | "slurmSettings"> & {
   isolation: Name;
@@ -28,23 +28,17 @@ export async function trySandbox<Name extends Isolation>(
   request: TrialRequest<Name>,
 ): Promise<Trial<Name>> {
   const driver = request.isolation;
-  const workFolder = realpathSync(mkdtempSync(join(workParentFor(request.executor), "benchlock-doctor-")));
-  try {
-    const sandbox = await openSandbox(host, { images: [], ...request, workFolder, planDigest: "" });
-    try {
+  const prove = (workFolder: string) =>
+    withSandbox(host, { images: [], ...request, workFolder, planDigest: "" }, async (sandbox) => {
       const isolation = await sandbox.proof();
       const { problem } = isCluster(request.executor) ? await sandbox.run(idleStep(workFolder)) : {};
       return problem ? { driver, problems: [problem] } : { driver, isolation, problems: [] };
-    } finally {
-      await sandbox.close();
-    }
-  } catch (error) {
+    });
+  return withNewFolder(join(workParentFor(request.executor), "benchlock-doctor-"), prove).catch((error) => {
     host.signal.throwIfAborted();
     if (error instanceof Failure) return { driver, problems: error.problems };
     throw error;
-  } finally {
-    removeTree(workFolder);
-  }
+  });
 }
 
 function idleStep(stage: string): Step {

@@ -1,4 +1,3 @@
-import { accessSync, constants } from "node:fs";
 import { join } from "node:path";
 import { produceCallsets } from "../comparison/comparators/callsets.ts";
 import { hostPath, type Locations } from "../comparison/inputs/locations.ts";
@@ -18,6 +17,7 @@ import {
 import { checkTools } from "../comparison/tools/check.ts";
 import type { Digest } from "../core/digest.ts";
 import { problemsOf } from "../core/errors.ts";
+import { mayAccess } from "../core/files.ts";
 import type { Host } from "../core/host.ts";
 import { failIfAny, type Problem } from "../core/problems.ts";
 import { Recorder, type SandboxClaims } from "../evidence/recorder.ts";
@@ -105,24 +105,15 @@ async function call(host: Host, plan: ResolvedPlan, options: FreezeOptions): Pro
 function sealedSizes({ plan, locations }: Workspace): number[] {
   return ciphertextsOf(inputFiles(plan))
     .flatMap(({ source }) => hostPath(plan.file, locations, source) ?? [])
-    .filter(isReadable)
+    .filter((path) => mayAccess(path))
     .map(plaintextSize);
 }
 
 function plaintextProblems(plan: ResolvedPlan, locations: Locations): Problem[] {
   return inputFiles(plan).flatMap(({ sealed, source, label, at }) => {
     const path = sealed && hostPath(plan.file, locations, source);
-    if (!path || !isReadable(path)) return [];
+    if (!path || !mayAccess(path)) return [];
     const details = { ...plan.locate([...at, "path"]), hint: `Move ${path} off the machines that run callers.` };
     return [problem("truth_readable", `${label} is sealed, but its plaintext is still readable here.`, details)];
   });
-}
-
-function isReadable(path: string): boolean {
-  try {
-    accessSync(path, constants.R_OK);
-    return true;
-  } catch {
-    return false;
-  }
 }

@@ -1,4 +1,5 @@
-import { accessSync, constants, lstatSync, readdirSync, type Stats } from "node:fs";
+import { constants, lstatSync, readdirSync, type Stats } from "node:fs";
+import { mayAccess } from "../../core/files.ts";
 import type { Task } from "../../core/pool.ts";
 import { COMPARISON_MANIFEST } from "../../evidence/names.ts";
 
@@ -30,23 +31,14 @@ export const folderSearchTask: Task<SearchRequest, Found> = {
     for (let path = pending.pop(); path !== undefined; path = pending.pop()) {
       const stats = skipped.has(path) ? undefined : lstatSync(path, { throwIfNoEntry: false });
       if (stats?.isDirectory()) {
-        const names = may(path, constants.R_OK | constants.X_OK) && !path.endsWith("/.git") && readdirSync(path);
+        const names = mayAccess(path, constants.R_OK | constants.X_OK) && !path.endsWith("/.git") && readdirSync(path);
         if (!names || names.includes(COMPARISON_MANIFEST)) found.hidden.push(path);
         else for (const name of names) pending.push(`${path}/${name}`);
       } else if (stats?.isFile()) {
         if (stats.nlink > 1 && inodes.has(inodeOf(stats))) found.hidden.push(path);
-        else if (sizes.has(stats.size)) found[may(path, constants.R_OK) ? "suspects" : "hidden"].push(path);
+        else if (sizes.has(stats.size)) found[mayAccess(path) ? "suspects" : "hidden"].push(path);
       }
     }
     return found;
   },
 };
-
-function may(path: string, access: number): boolean {
-  try {
-    accessSync(path, access);
-    return true;
-  } catch {
-    return false;
-  }
-}

@@ -1,6 +1,6 @@
-import { closeSync, existsSync, readFileSync, readSync, realpathSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { openRegular } from "../../core/files.ts";
+import { readPart } from "../../core/files.ts";
 import { isWithin } from "../../core/paths.ts";
 import { SYSTEM_FOLDERS } from "../../isolation/defaults.ts";
 
@@ -37,11 +37,7 @@ function installationOf(program: string): string[] {
 }
 
 function interpreterOf(program: string): string | undefined {
-  const { fd } = openRegular(program);
-  const head = Buffer.alloc(256);
-  readSync(fd, head);
-  closeSync(fd);
-  return /^#!\s*(\/[^\s\0]+)/.exec(head.toString())?.[1];
+  return /^#!\s*(\/[^\s\0]+)/.exec(readPart(program, "start", 256).part.toString())?.[1];
 }
 
 /** A virtual environment borrows the standard library of the Python that made it. */

@@ -1,10 +1,10 @@
 import { ok } from "node:assert";
-import { lstatSync, mkdtempSync, statfsSync } from "node:fs";
+import { lstatSync, mkdtempSync } from "node:fs";
 import { basename, join } from "node:path";
 import { identityOf } from "../../core/files.ts";
 import { fail, failIfAny } from "../../core/problems.ts";
 import { quote } from "../../core/text.ts";
-import { removeTree } from "../../core/tree.ts";
+import { freeBytes, removeTree } from "../../core/tree.ts";
 import type { Sandbox } from "../../execution/executor.ts";
 import { Scheduler } from "../../execution/scheduler.ts";
 import { inputsFolder, type Orchestrator, orchestratorOn } from "../../wdl/engine/orchestrator.ts";
@@ -34,8 +34,8 @@ export function prepareWorkflows(
   run.journal.workflows = run.workflows.map((workflow) => keepSources(run, pinned, workflow));
   let orchestrator: Orchestrator | undefined;
   // Each holds copies of its inputs, so workflows go side by side only while the disk has room for those.
-  const { bavail, bsize } = statfsSync(run.work);
-  const disk = new Scheduler({ cpus: 0, memory_bytes: SNAPSHOT_SHARE * bavail * bsize });
+
+  const disk = new Scheduler({ cpus: 0, memory_bytes: SNAPSHOT_SHARE * freeBytes(run.work) });
   return async (planned, record, { host, onStart }) => {
     const workflow = run.workflows.find((it) => it.planned === planned);
     ok(workflow, "A workflow that was not selected is being started.");

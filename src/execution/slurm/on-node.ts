@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { problemsOf } from "../../core/errors.ts";
 import type { Host } from "../../core/host.ts";
 import { failIfAny } from "../../core/problems.ts";
-import { processIdentity } from "../../core/process-identity.ts";
 import { kernelText, limitReached } from "../../isolation/processes.ts";
 import type { IsolationRecord } from "../../isolation/spec.ts";
-import { openSandbox } from "../sandbox.ts";
+import { bootOf, thisOwner } from "../owner.ts";
+import { withSandbox } from "../sandbox.ts";
 import { awaitView, inputsOf, outputsOf } from "./file-views.ts";
 import { outOfMemory } from "./job-end.ts";
 import { JobFolder, type Order, type Report, readWhole, writeWhole } from "./job-folder.ts";
@@ -40,15 +40,12 @@ async function runStep(host: Host, order: Order, folder: JobFolder, node: string
   const unseen = await awaitView(step, inputs, () => inputsOf(step), fileWaitSeconds, host.signal);
   failIfAny(unseen ? [unseen] : []);
   // A node that has restarted is probed again.
-  const proofFile = join(order.proofs, `${node}-${processIdentity(process.pid)?.split("/")[0]}`);
+  const proofFile = join(order.proofs, `${node}-${bootOf(thisOwner())}`);
   const proven = readWhole<IsolationRecord>(proofFile);
   // Its own work folder, since clean-up on this node removes that of a job that was killed.
-  const sandbox = await openSandbox(host, { ...request, workFolder: folder.path, proven });
-  try {
+  return withSandbox(host, { ...request, workFolder: folder.path, proven }, async (sandbox) => {
     const isolation = await sandbox.proof();
     if (!proven) writeWhole(proofFile, isolation);
     return { isolation, result: await sandbox.run({ ...step, hidden: [...step.hidden, request.workFolder] }) };
-  } finally {
-    await sandbox.close();
-  }
+  });
 }

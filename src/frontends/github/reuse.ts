@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { PlanDocument } from "../../comparison/plan/read.ts";
-import type { Digest } from "../../core/digest.ts";
-import { Failure } from "../../core/problems.ts";
+import { unlessFailure } from "../../core/problems.ts";
 import { problem } from "../../evidence/codes.ts";
 import { FINISHED_STEPS } from "../../evidence/names.ts";
 import { readEvidence } from "../../evidence/verify.ts";
@@ -44,11 +43,4 @@ export async function findReusable(
   return { reuse: [...uploaded, ...vouched], found };
 }
 
-function digestAt(folder: string): Digest | undefined {
-  try {
-    return readEvidence(folder).digest;
-  } catch (error) {
-    if (error instanceof Failure) return undefined;
-    throw error;
-  }
-}
+const digestAt = (folder: string) => unlessFailure(() => readEvidence(folder).digest);

@@ -4,7 +4,7 @@ import { PLAN_SCHEMAS } from "../../comparison/plan/schema.ts";
 import { problem as coreProblem } from "../../core/codes.ts";
 import { decodeText } from "../../core/files.ts";
 import type { Host } from "../../core/host.ts";
-import { Failure, fail, failIfAny } from "../../core/problems.ts";
+import { fail, failIfAny, unlessFailure } from "../../core/problems.ts";
 import { quote } from "../../core/text.ts";
 import { planChanges } from "../../gate/review/plan-changes.ts";
 import { type Review, reviewOf } from "../../gate/review/pull-request.ts";
@@ -64,12 +64,7 @@ export async function admitPlan(host: Host, file: string, inputs: ReviewInputs):
 
 function planIn(repository: Repository, path: string, bytes: Buffer | undefined): PlanDocument | undefined {
   const file = relative(".", join(repository.root, path));
-  try {
-    return bytes && parsePlan(decodeText(bytes, file), file, { unpinned: true });
-  } catch (error) {
-    if (error instanceof Failure) return undefined;
-    throw error;
-  }
+  return bytes && unlessFailure(() => parsePlan(decodeText(bytes, file), file, { unpinned: true }));
 }
 
 /** A plan that moved, or that is known only from its evidence, is found by its name. */

@@ -3,13 +3,14 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import * as z from "zod";
 import { formatDocument, readDocument } from "../../core/document.ts";
-import { writeAtomic } from "../../core/files.ts";
+import { mayAccess, writeAtomic } from "../../core/files.ts";
 import { hashFiles } from "../../core/hash-files.ts";
 import { type Host, withProgress } from "../../core/host.ts";
 import { fail, gather } from "../../core/problems.ts";
 import { sha256Schema } from "../../core/schemas.ts";
-import { removeTree } from "../../core/tree.ts";
+import { withNewFolder } from "../../core/tree.ts";
 import { problem } from "../codes.ts";
+import { isRoot } from "../driver.ts";
 import { variables } from "../engine/inspection.ts";
 import { isOnLoopback, runClient } from "../image-client.ts";
 import { qualified, requireLocked, withoutTag } from "../image-names.ts";
@@ -61,7 +62,7 @@ export async function checkSifs(
   folder: string,
 ): Promise<Record<string, CheckedSif>> {
   const sifs = await gather(images.map(async (image) => [image, await checkSif(host, image)] as const));
-  if (process.getuid?.() === 0 || mayUseFuse()) return Object.fromEntries(sifs);
+  if (isRoot() || mayAccess("/dev/fuse", fs.constants.R_OK | fs.constants.W_OK)) return Object.fromEntries(sifs);
   for (const [image, sif] of sifs) {
     fs.mkdirSync(folder, { recursive: true });
     sif.root = join(fs.mkdtempSync(join(folder, "image-")), "root");
@@ -76,15 +77,6 @@ export async function checkSifs(
   return Object.fromEntries(sifs);
 }
 
-function mayUseFuse(): boolean {
-  try {
-    fs.accessSync("/dev/fuse", fs.constants.R_OK | fs.constants.W_OK);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
 /**
  * Makes the SIF of a pinned image, unless a sound one is there. No registry knows an image by its ID, so `save` writes
  * such a one to a tar file.
@@ -93,15 +85,14 @@ export async function fetchSif(host: Host, image: string, save: (file: string) =
   requireLocked(image);
   if (await checkSif(host, image).catch(() => host.signal.throwIfAborted())) return false;
   fs.mkdirSync(storeOf(host), { recursive: true });
-  const folder = fs.mkdtempSync(join(storeOf(host), ".pulling-"));
-  const [file, archive] = [join(folder, "image.sif"), join(folder, "image.tar")];
-  const apptainer = async (...args: string[]) => {
-    const { stdout, complaint } = await runClient(host, "apptainer", ["--silent", ...args]);
-    if (complaint === undefined) return stdout;
-    const hint = "Check the name. For a private registry, run `apptainer registry login` first.";
-    return fail(problem("image_pull_failed", `${image} could not be made into a SIF.`, { excerpt: complaint, hint }));
-  };
-  try {
+  await withNewFolder(join(storeOf(host), ".pulling-"), async (folder) => {
+    const [file, archive] = [join(folder, "image.sif"), join(folder, "image.tar")];
+    const apptainer = async (...args: string[]) => {
+      const { stdout, complaint } = await runClient(host, "apptainer", ["--silent", ...args]);
+      if (complaint === undefined) return stdout;
+      const hint = "Check the name. For a private registry, run `apptainer registry login` first.";
+      return fail(problem("image_pull_failed", `${image} could not be made into a SIF.`, { excerpt: complaint, hint }));
+    };
     const isId = image.startsWith("sha256:");
     if (isId) await save(archive);
     const source = isId ? `docker-archive:${archive}` : `docker://${qualified(withoutTag(image))}`;
@@ -115,8 +106,6 @@ export async function fetchSif(host: Host, image: string, save: (file: string) =
     const sha256 = await hashOf(host, file);
     fs.renameSync(file, join(storeOf(host), `${sha256}.sif`));
     writeAtomic(recordOf(host, image), formatDocument({ schema: "benchlock.sif.v1", image, sha256, env }));
-    return true;
-  } finally {
-    removeTree(folder);
-  }
+  });
+  return true;
 }

@@ -1,5 +1,6 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
+import { mayAccess } from "../../core/files.ts";
 import { type Host, withProgress } from "../../core/host.ts";
 import { isWithin } from "../../core/paths.ts";
 import { requireFreeSpace } from "../../core/tree.ts";
@@ -56,7 +57,7 @@ export class FileOwnership {
     const isHidden = (path: string) => hidden.some((it) => isWithin(it, path));
     const shut: string[] = [];
     for (const { path, stats } of liveTree(root)) {
-      if (mayUse(this.user, stats) || !isReadable(path)) continue;
+      if (mayUse(this.user, stats) || !mayAccess(path)) continue;
       const name = path.toString();
       if (!isHidden(name) && !shut.some((it) => isWithin(it, name))) shut.push(name);
     }
@@ -82,15 +83,6 @@ function mayUse(user: User, stats: fs.Stats): boolean {
   const needed = 0o4 | ((stats.mode >> 6) & 0o1);
   const shift = stats.uid === user.uid ? 6 : stats.gid === user.gid ? 3 : 0;
   return ((stats.mode >> shift) & needed) === needed;
-}
-
-function isReadable(path: Buffer): boolean {
-  try {
-    fs.accessSync(path, fs.constants.R_OK);
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 function transfer(folder: string, from: User, to: User): void {

@@ -1,7 +1,7 @@
-import { closeSync, readSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import { Decrypter, Encrypter } from "age-encryption";
-import { openRegular } from "../../core/files.ts";
+import { readPart } from "../../core/files.ts";
 import { KiB } from "../../core/limits.ts";
 import { fail, type Problem } from "../../core/problems.ts";
 import { readKeyText } from "../../core/secrets.ts";
@@ -74,16 +74,7 @@ export function plaintextSize(path: string): number {
   return payload - Math.ceil(payload / SEALED_CHUNK_BYTES) * TAG_BYTES;
 }
 
-function readHeader(path: string): Uint8Array {
-  const start = Buffer.alloc(MAX_HEADER_BYTES);
-  const { fd } = openRegular(path);
-  try {
-    readSync(fd, start);
-  } finally {
-    closeSync(fd);
-  }
-  return headerOf(start);
-}
+const readHeader = (path: string) => headerOf(readPart(path, "start", MAX_HEADER_BYTES).part);
 
 function decrypterFor(identities: readonly string[]): Decrypter {
   const decrypter = new Decrypter();

@@ -1,7 +1,7 @@
-import { closeSync, existsSync, readSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { openRegular } from "../../core/files.ts";
+import { readPart } from "../../core/files.ts";
 import { fail } from "../../core/problems.ts";
 import { countSchema } from "../../core/schemas.ts";
 import { quote, some } from "../../core/text.ts";
@@ -32,12 +32,8 @@ export function logsOf(
   const { tasks } = run;
   const task = tasks.find((it) => it.call === call);
   if (!task) {
-    const hint = `Its tasks are ${
-      some(
-        tasks.map((it) => it.call),
-        12,
-      ) || "none so far"
-    }.`;
+    const calls = tasks.map((it) => it.call);
+    const hint = `Its tasks are ${some(calls, 12) || "none so far"}.`;
     fail(problem("task_not_found", `The run has no task ${quote(call)}.`, { hint }));
   }
   const wanted = attempt ?? task.attempt;
@@ -54,12 +50,6 @@ export function logsOf(
 
 function endOf(file: string, maxBytes: number): z.output<typeof streamSchema> | undefined {
   if (!existsSync(file)) return undefined;
-  const { fd, identity } = openRegular(file, { noFollow: true });
-  try {
-    const end = Buffer.alloc(Math.min(maxBytes, identity.size));
-    const length = readSync(fd, end, 0, end.length, identity.size - end.length);
-    return { file, bytes: identity.size, text: end.toString("utf8", 0, length) };
-  } finally {
-    closeSync(fd);
-  }
+  const { part, size } = readPart(file, "end", maxBytes, { noFollow: true });
+  return { file, bytes: size, text: part.toString() };
 }

@@ -1,12 +1,13 @@
-import { mkdtempSync, realpathSync, statfsSync, statSync } from "node:fs";
+import { realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
+import type { Digest } from "../../core/digest.ts";
 import { problemsOf } from "../../core/errors.ts";
 import type { Host } from "../../core/host.ts";
 import { MiB } from "../../core/limits.ts";
 import { failIfAny, type Problem } from "../../core/problems.ts";
-import { removeTree, requireFreeSpace } from "../../core/tree.ts";
-import { openSandbox } from "../../execution/sandbox.ts";
+import { freeBytes, requireFreeSpace, withNewFolder } from "../../core/tree.ts";
+import { withSandbox } from "../../execution/sandbox.ts";
 import { isolationSchema } from "../../isolation/spec.ts";
 import { ancestorProblems, onlyOwnerWrites } from "../private-root.ts";
 import { problem } from "./codes.ts";
@@ -40,56 +41,39 @@ export function requireFitMachine(found: Survey): Problem[] {
   const foreign = ![0, process.getuid?.()].includes(stats.uid) || !onlyOwnerWrites(stats);
   const [above] = ancestorProblems(python, "interpreter");
   const details = { file: above?.file ?? python, hint: "Install miniwdl where only you and root may write." };
-  const doubts =
-    foreign || above
-      ? [problem("executable_unprotected", "Another user could replace miniwdl's Python.", details)]
-      : [];
+  const doubt = problem("executable_unprotected", "Another user could replace miniwdl's Python.", details);
+  const doubts = foreign || above ? [doubt] : [];
   if (found.request.profile === "strict") failIfAny(doubts);
-  requireFreeSpace(
-    found.root.path,
-    found.inputBytes + RESERVE_BYTES,
-    "Prune old runs, or put `runs_root` on a larger disk.",
-  );
+  const hint = "Prune old runs, or put `runs_root` on a larger disk.";
+  requireFreeSpace(found.root.path, found.inputBytes + RESERVE_BYTES, hint);
   return doubts;
 }
 
 /** Tries the machine as a run would. What it lacks is a warning, since the plan may be meant for another. */
 export async function inspectMachine(host: Host, found: Survey) {
-  const attempts = await Promise.allSettled([proveSandbox(host, found), (async () => requireFitMachine(found))()]);
-  const [sandbox, doubts] = attempts;
-  const lacks = attempts.flatMap((attempt) => (attempt.status === "rejected" ? problemsOf(attempt.reason) : []));
+  const lacks: Problem[] = [];
+  const note = (error: unknown) => void lacks.push(...problemsOf(error));
+  const proven = await withNewFolder(join(found.root.path, ".probe-"), (workFolder) =>
+    withSandbox(host, { ...sandboxRequestOf(found, found.bundle.digest), workFolder }, async ({ proof, capacity }) => ({
+      isolation: await proof(),
+      capacity,
+    })),
+  ).catch(note);
+  const doubts = await Promise.resolve(found).then(requireFitMachine).catch(note);
   host.signal.throwIfAborted();
-  const proven = sandbox.status === "fulfilled" ? sandbox.value : undefined;
-  const { bavail, bsize } = statfsSync(found.root.path);
   const machine: Machine = {
     ready: lacks.length === 0,
-    free_bytes: bavail * bsize,
+    free_bytes: freeBytes(found.root.path),
     needed_bytes: found.inputBytes + RESERVE_BYTES,
     python: { path: found.runner.python, ...pythonFacts(found) },
     isolation: proven?.isolation ?? null,
   };
-  return {
-    machine,
-    capacity: proven?.capacity,
-    warnings: [...lacks, ...(doubts.status === "fulfilled" ? doubts.value : [])],
-  };
+  return { machine, capacity: proven?.capacity, warnings: [...lacks, ...(doubts ?? [])] };
 }
 
-async function proveSandbox(host: Host, { root, request, images, bundle, settings }: Survey) {
-  const workFolder = mkdtempSync(join(root.path, ".probe-"));
-  try {
-    const { isolation, profile, executor } = request;
-    const sandbox = await openSandbox(host, {
-      isolation,
-      profile,
-      executor,
-      slurmSettings: () => settings.slurm,
-      workFolder,
-      planDigest: bundle.digest,
-      images: Object.values(images.map),
-    });
-    return { isolation: await sandbox.proof().finally(() => sandbox.close()), capacity: sandbox.capacity };
-  } finally {
-    removeTree(workFolder);
-  }
+/** What `wdl plan` tries, and `wdl run` opens. */
+export function sandboxRequestOf({ request, images, settings }: Survey, planDigest: Digest) {
+  const { isolation, profile, executor } = request;
+  const slurmSettings = () => settings.slurm;
+  return { isolation, profile, executor, slurmSettings, planDigest, images: Object.values(images.map) };
 }

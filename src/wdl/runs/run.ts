@@ -11,7 +11,7 @@ import { WORK } from "../../evidence/names.ts";
 import { Recorder } from "../../evidence/recorder.ts";
 import { BUNDLE_MANIFEST } from "../bundles/manifest.ts";
 import { snapshotMapped } from "../engine/mapped-files.ts";
-import { inputsFolder, type Orchestrator, openOrchestrator } from "../engine/orchestrator.ts";
+import { inputsFolder, type Orchestrator, orchestratorOn } from "../engine/orchestrator.ts";
 import type { TaskRecord, TaskStatus } from "../engine/records.ts";
 import type { Settings } from "../settings.ts";
 import { withMiniwdl } from "../source/bridge/miniwdl.ts";
@@ -20,7 +20,7 @@ import type { RunDetail } from "./detail.ts";
 import { bindingOf, changesSince, recallFingerprint } from "./fingerprint.ts";
 import { valuesUnder } from "./input-files.ts";
 import { ActiveRun, statusAfter } from "./lifecycle.ts";
-import { pythonFacts, requireFitMachine } from "./machine.ts";
+import { pythonFacts, requireFitMachine, sandboxRequestOf } from "./machine.ts";
 import { admit, planOf, type RunRequest, type Survey, survey } from "./plan.ts";
 import type { RunPlan } from "./plan-schema.ts";
 import { EVIDENCE } from "./record.ts";
@@ -78,7 +78,10 @@ export async function runApproved(host: Host, settings: Settings, request: Appro
       const hashes = await takeSnapshots(run.host, found, recorder.folder);
       const plan = byFacts ?? approved(planOf(found, hashes));
       const urls = await snapshotMapped(run.host, found.mapped, inputsFolder(recorder.folder));
-      return { found, plan, hashes, urls, recorder, orchestrator: await orchestratorFor(run, found, recorder) };
+      const setup = { runner: found.runner, backing: "disk", disclosure: "restricted" } as const;
+      const sandbox = await recorder.openSandbox(sandboxRequestOf(found, request.approve));
+      const orchestrator = orchestratorOn(run.host, recorder.folder, sandbox, setup);
+      return { found, plan, hashes, urls, recorder, orchestrator };
     });
   } catch (error) {
     if (!run.host.signal.aborted) {
@@ -108,24 +111,6 @@ export async function runApproved(host: Host, settings: Settings, request: Appro
   } catch (error) {
     return abandon(run, error, warnings);
   }
-}
-
-function orchestratorFor(
-  { host, record }: ActiveRun,
-  { request, runner, images, settings }: Survey,
-  recorder: Recorder,
-) {
-  return openOrchestrator(host, recorder, {
-    runner,
-    isolation: request.isolation,
-    profile: request.profile,
-    executor: request.executor,
-    slurmSettings: () => settings.slurm,
-    planDigest: record.plan_digest,
-    images: Object.values(images.map),
-    backing: "disk",
-    disclosure: "restricted",
-  });
 }
 
 async function runWorkflow({ folder, record }: ActiveRun, launch: Launch): Promise<Outcome> {
