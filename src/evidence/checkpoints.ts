@@ -1,10 +1,12 @@
 import { statSync } from "node:fs";
+import { join } from "node:path";
 import type { Sha256 } from "../core/digest.ts";
 import { type FileIdentity, identityOf, sameIdentity } from "../core/files.ts";
 import { groupsOf } from "../core/groups.ts";
 import { hashFiles } from "../core/hash-files.ts";
 import type { Host } from "../core/host.ts";
 import { failIfAny } from "../core/problems.ts";
+import { quote } from "../core/text.ts";
 import { problem } from "./codes.ts";
 
 export interface ProtectedFile {
@@ -38,6 +40,12 @@ export class Checkpoints {
     for (const file of files) if (!this.#files.has(file.path)) this.#files.set(file.path, file);
   }
 
+  /** Outputs that lie under `root`, and have not been touched since they were hashed. */
+  protectOutputs(root: string, outputs: readonly { path: string; sha256: Sha256; identity?: FileIdentity }[]): void {
+    for (const { path, sha256, identity = identityOf(statSync(join(root, path), { bigint: true })) } of outputs)
+      this.protect([{ label: `The output ${quote(path)}`, path: join(root, path), sha256, identity }]);
+  }
+
   async check(after: string, method: Checkpoint["method"]): Promise<void> {
     const files = [...this.#files.values()];
     let changed = files.filter(({ path, identity }) => {
@@ -47,11 +55,8 @@ export class Checkpoints {
     if (changed.length === 0 && method === "sha256") {
       // Links to one file are read once.
       const links = groupsOf(files, ({ identity }) => identity);
-      const hashes = await hashFiles(
-        this.#host,
-        "Checking protected files",
-        links.map(([{ path }]) => ({ path })),
-      );
+      const requests = links.map(([{ path }]) => ({ path }));
+      const hashes = await hashFiles(this.#host, "Checking protected files", requests);
       changed = links.flatMap((names, index) => names.filter(({ sha256 }) => hashes[index]?.sha256 !== sha256));
     }
     failIfAny(

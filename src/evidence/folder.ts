@@ -103,10 +103,11 @@ export class EvidenceFolder {
   }
 
   /**
-   * Hashes and lists files that are in place, or that are copied there from their namesakes in the folder `from`. It
-   * works after a cancellation too, so that logs are kept.
+   * Hashes and lists files that are in place, or that are copied there from their namesakes in the folder `from`. One
+   * that never came to be in place is passed over. It works after a cancellation too, so that logs are kept.
    */
-  async adopt(paths: readonly string[], disclosure: Disclosure, from?: string): Promise<void> {
+  async adopt(wanted: readonly string[], disclosure: Disclosure, from?: string): Promise<void> {
+    const paths = wanted.filter((path) => from || existsSync(join(this.root, path)));
     const requests = paths.map((path) => ({
       ...(from ? { path: join(from, basename(path)), copyTo: this.place(path) } : { path: join(this.root, path) }),
       noFollow: true,

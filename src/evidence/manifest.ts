@@ -38,7 +38,7 @@ export function manifestName(kind: Manifest["kind"]): string {
   return kind === "comparison" ? COMPARISON_MANIFEST : MANIFEST;
 }
 
-interface Written {
+export interface Written {
   manifest: Manifest;
   digest: Digest;
 }

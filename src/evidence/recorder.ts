@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Digest } from "../core/digest.ts";
 import { problemsOf } from "../core/errors.ts";
@@ -114,8 +113,7 @@ export class Recorder {
     const problems = await work().catch(problemsOf);
     await this.#closeSandbox();
     const reuse = this.#reuse;
-    if (reuse && existsSync(join(this.folder.root, FINISHED_STEPS)))
-      await this.folder.adopt([FINISHED_STEPS], reuse.disclosure);
+    if (reuse) await this.folder.adopt([FINISHED_STEPS], reuse.disclosure);
     const provenance = { ...(await this.#origin), started_at: this.#startedAt, finished_at: new Date().toISOString() };
     const fields = { ...this.claims, provenance, reuse_sources: reuse?.sources.length ? reuse.sources : undefined };
     return this.folder.finish([...problems, ...this.#closingProblems], (all) => ({ ...describe(all), ...fields }));

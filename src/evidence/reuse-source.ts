@@ -44,22 +44,15 @@ export async function readSources(host: Host, folders: readonly string[]) {
 async function readSource(host: Host, root: string): Promise<ReuseSource> {
   const names = readdirSync(root);
   const killed = ![COMPARISON_MANIFEST, MANIFEST, CHECKSUMS].some((name) => names.includes(name));
-  const { journal, manifest_digest } = killed ? unsealed(root, names) : await verified(host, root);
-  if (journal) return { root, manifest_digest, steps: parseJournal(journal.toString()) };
+  const evidence = killed ? undefined : readEvidence(root);
+  if (evidence) failIfAny(await integrityProblems(host, evidence));
+  const taint = evidence?.manifest.problems.find(({ code }) => TAINTS.includes(code));
+  if (taint) fail(problem("reuse_refused", taint.message));
+  // With no manifest to hold the folder to, each step's own hashes are all that vouch for its files.
+  const journal = evidence
+    ? readEvidenceFile(evidence, FINISHED_STEPS, MAX_JOURNAL_BYTES)
+    : names.includes(FINISHED_STEPS) && readBounded(join(root, FINISHED_STEPS), MAX_JOURNAL_BYTES, { noFollow: true });
+  if (journal) return { root, manifest_digest: evidence?.digest ?? null, steps: parseJournal(journal.toString()) };
   const message = "It lists no finished step: none ended, its outputs were withheld, or a pull request made it.";
   return fail(problem("reuse_refused", message));
-}
-
-/** With no manifest to hold the folder to, each step's own hashes are all that vouch for its files. */
-function unsealed(root: string, names: readonly string[]) {
-  const read = () => readBounded(join(root, FINISHED_STEPS), MAX_JOURNAL_BYTES, { noFollow: true });
-  return { journal: names.includes(FINISHED_STEPS) ? read() : undefined, manifest_digest: null };
-}
-
-async function verified(host: Host, root: string) {
-  const evidence = readEvidence(root);
-  failIfAny(await integrityProblems(host, evidence));
-  const taint = evidence.manifest.problems.find(({ code }) => TAINTS.includes(code));
-  if (taint) fail(problem("reuse_refused", taint.message));
-  return { journal: readEvidenceFile(evidence, FINISHED_STEPS, MAX_JOURNAL_BYTES), manifest_digest: evidence.digest };
 }

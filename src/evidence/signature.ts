@@ -1,19 +1,15 @@
 import type { KeyObject } from "node:crypto";
 import { join } from "node:path";
-import { type Digest, sha256 } from "../core/digest.ts";
+import { sha256 } from "../core/digest.ts";
 import { writeAtomic } from "../core/files.ts";
 import type { Problem } from "../core/problems.ts";
-import { checksumsOf, type Manifest, manifestEntry } from "./manifest.ts";
+import { checksumsOf, manifestEntry, type Written } from "./manifest.ts";
 import { CHECKSUMS, SIGNATURE } from "./names.ts";
 import { type Claim, envelopeProblems, isEnvelope, signClaim } from "./statement.ts";
 
 export const PREDICATE_TYPE = "urn:benchlock:evidence:v1";
 
-interface Signable {
-  root: string;
-  manifest: Manifest;
-  digest: Digest;
-}
+type Signable = Written & { root: string };
 
 /** Signs the manifest and the checksums. Each covers every other file. */
 export function signEvidence(evidence: Signable, key: KeyObject): void {

@@ -11,14 +11,20 @@ import { fail, failIfAny, type Problem } from "../core/problems.ts";
 import { quote } from "../core/text.ts";
 import { takeInventory } from "../files/inventory.ts";
 import { problem } from "./codes.ts";
-import { checksumsOf, formatWithheld, type Manifest, manifestEntry, manifestName, manifestSchema } from "./manifest.ts";
+import {
+  checksumsOf,
+  formatWithheld,
+  type Manifest,
+  manifestEntry,
+  manifestName,
+  manifestSchema,
+  type Written,
+} from "./manifest.ts";
 import { CHECKSUMS, COMPARISON_MANIFEST, MANIFEST, SIGNATURE, WITHHELD } from "./names.ts";
 import { signatureProblems } from "./signature.ts";
 
-export interface Evidence {
+export interface Evidence extends Written {
   root: string;
-  manifest: Manifest;
-  digest: Digest;
   /** False for a copy from which the restricted files were withheld. */
   whole: boolean;
 }

@@ -29,11 +29,11 @@ export type CleanupNote = z.output<typeof noteSchema>;
 export class CleanupRecord implements Notes {
   /** Private, and in the temporary folder. */
   readonly folder: string;
-  #note: CleanupNote;
+  note: CleanupNote;
 
   private constructor(folder: string, note: CleanupNote) {
     this.folder = folder;
-    this.#note = note;
+    this.note = note;
   }
 
   static begin(host: Host, planDigest = ""): CleanupRecord {
@@ -67,18 +67,14 @@ export class CleanupRecord implements Notes {
     });
   }
 
-  get note(): CleanupNote {
-    return this.#note;
-  }
-
   get labels(): Labels {
-    return this.#note.labels;
+    return this.note.labels;
   }
 
   add(facts: Partial<CleanupNote>): void {
-    this.#note = { ...this.#note, ...facts };
+    this.note = { ...this.note, ...facts };
     // Not flushed: only a killed process matters here, and waiting for a busy disk would delay every run.
-    fs.writeFileSync(join(this.folder, "next"), JSON.stringify(this.#note));
+    fs.writeFileSync(join(this.folder, "next"), JSON.stringify(this.note));
     fs.renameSync(join(this.folder, "next"), join(this.folder, RECORD));
   }
 

@@ -1,9 +1,5 @@
-import { statSync } from "node:fs";
 import { basename, join, posix } from "node:path";
 import { formatRecord } from "../../core/document.ts";
-import { identityOf } from "../../core/files.ts";
-import { quote } from "../../core/text.ts";
-import type { ProtectedFile } from "../../evidence/checkpoints.ts";
 import type { Mount } from "../../isolation/spec.ts";
 import type { SampleScores, Scored, Scores } from "../../scoring/scores.ts";
 import { type Callset, callsetsOf } from "../comparators/callsets.ts";
@@ -37,7 +33,7 @@ interface Job {
 /** Evaluates each callset against its sample's truth, and writes the aggregate scores as open evidence. */
 export async function evaluateCallsets(run: Run, tools: Toolbox, callsets: readonly Callset[]): Promise<Evaluated> {
   const { plan, evidence } = run;
-  run.checkpoints.protect(callsets.flatMap(outputsOf));
+  for (const { root, record } of callsets) run.checkpoints.protectOutputs(root, record.outputs);
   const jobs: Job[] = [];
   for (const sample of plan.samples) jobs.push(...(await jobsOf(run, tools.pinned, sample, callsets)));
   const evaluations = jobs.map(({ record }) => record);
@@ -110,13 +106,6 @@ async function scoreSample(run: Run, pinned: PinnedInputs, sample: Sample, jobs:
   const { scored, outputs } = await matchCallsets(run, pinned, sample, builtin, callsets);
   for (const record of records) record.outputs = outputs.get(record.id) ?? [];
   return scored;
-}
-
-function outputsOf({ record, root }: Callset): ProtectedFile[] {
-  return record.outputs.map(({ path, sha256 }) => {
-    const identity = identityOf(statSync(join(root, path), { bigint: true }));
-    return { label: `The output ${quote(path)}`, path: join(root, path), sha256, identity };
-  });
 }
 
 /** Each file of a callset, followed by its indexes: an input's sidecars, or the outputs that extend its name. */

@@ -1,7 +1,5 @@
-import { join } from "node:path";
 import type { Host } from "../../core/host.ts";
 import { markPublic, type Problem } from "../../core/problems.ts";
-import { quote } from "../../core/text.ts";
 import { Checkpoints } from "../../evidence/checkpoints.ts";
 import type { EvidenceFolder } from "../../evidence/folder.ts";
 import type { Disclosure } from "../../evidence/manifest.ts";
@@ -142,10 +140,9 @@ export function checkpoint({ checkpoints, sandbox }: Run, after: string): Promis
 export async function keepOutputs(run: Run, outputs: (Output & { role: string })[]): Promise<OutputRecord[]> {
   const { root } = run.evidence;
   const placed = outputs.map((output) => ({ ...output, path: inSample(run.sample_id, output.path) }));
-  return (await collectOutputs(run.host, root, placed)).map(({ role, path, sha256, size, identity }) => {
-    run.evidence.record(path, { sha256, size }, run.disclosure);
-    run.evidence.finished?.contents.remember([{ sha256, identity }]);
-    run.checkpoints.protect([{ label: `The output ${quote(path)}`, path: join(root, path), sha256, identity }]);
-    return { role, path, sha256, size };
-  });
+  const collected = await collectOutputs(run.host, root, placed);
+  run.evidence.finished?.contents.remember(collected);
+  run.checkpoints.protectOutputs(root, collected);
+  for (const file of collected) run.evidence.record(file.path, file, run.disclosure);
+  return collected.map(({ role, path, sha256, size }) => ({ role, path, sha256, size }));
 }

@@ -1,5 +1,3 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { formatPath } from "../../core/json.ts";
 import { failIfAny } from "../../core/problems.ts";
 import type { PinnedInputs } from "../inputs/pinned-inputs.ts";
@@ -36,15 +34,11 @@ export async function checkTools(
 async function checkVersions(run: Run, tools: Toolbox, uses: readonly ToolUse[]): Promise<void> {
   const { evidence } = run;
   const logs: string[] = [];
-  const versions = await readVersions(run, tools, uses, (log) => {
+  const place = (log: string) => {
     logs.push(log);
     return evidence.place(log);
-  }).finally(() =>
-    evidence.adopt(
-      logs.filter((log) => existsSync(join(evidence.root, log))),
-      run.disclosure,
-    ),
-  );
+  };
+  const versions = await readVersions(run, tools, uses, place).finally(() => evidence.adopt(logs, run.disclosure));
   for (const { use, text: version, log } of versions) {
     const { image, executableSha256: executable_sha256 } = runtimeOf(run, tools.pinned, use);
     const slot = [use.tool.image, use.tool.executable].find(isSlot)?.slot;

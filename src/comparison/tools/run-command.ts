@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, lstatSync } from "node:fs";
+import { chmodSync, lstatSync } from "node:fs";
 import { join } from "node:path";
 import { hashFiles } from "../../core/hash-files.ts";
 import { fail, failIfAny } from "../../core/problems.ts";
@@ -80,14 +80,14 @@ async function runStep(scene: Scene, { step, log, launch }: PlannedStep): Promis
   const { run, subject, stage } = scene;
   const { image, executableSha256 } = launch.runtime;
   const executable_sha256 = step.start ? await scratchProgramHash(scene, step.start) : executableSha256;
-  const logFile = run.evidence.place(log);
+
   const stdoutFile = step.stdout && join(stage.root, "stdout");
   try {
     const { exitCode, problem: fault, ...result } = await stage.run({ ...launch, stdoutFile });
     subject.steps.push({ image, executable_sha256, exit_code: exitCode, ...result, log });
     if (fault) fail({ ...fault, ...run.plan.locate(step.at), hint: `${fault.hint ?? ""} The log is ${log}.`.trim() });
   } finally {
-    if (existsSync(logFile)) await run.evidence.adopt([log], run.disclosure);
+    await run.evidence.adopt([log], run.disclosure);
   }
   if (!step.stdout || !stdoutFile) return;
   const inScratch = placeholderIn(step.stdout)?.name;

@@ -1,7 +1,6 @@
 import { ok } from "node:assert";
-import { lstatSync, mkdtempSync } from "node:fs";
+import { mkdtempSync } from "node:fs";
 import { basename, join } from "node:path";
-import { identityOf } from "../../core/files.ts";
 import { fail, failIfAny } from "../../core/problems.ts";
 import { quote } from "../../core/text.ts";
 import { freeBytes, removeTree } from "../../core/tree.ts";
@@ -101,11 +100,7 @@ async function runWorkflow(
   failIfAny(ran.problems.map((it) => ({ ...it, hint: `${it.hint ?? ""} ${logs}`.trim() || undefined })));
   await checkpoint(run, name);
   const outputs = ran.artifacts.map(({ output: role, ...file }) => ({ role, ...file }));
-  for (const { path, sha256 } of outputs) {
-    const onHost = join(run.evidence.root, path);
-    const identity = identityOf(lstatSync(onHost, { bigint: true }));
-    run.checkpoints.protect([{ label: `The output ${quote(path)}`, path: onHost, sha256, identity }]);
-  }
+  run.checkpoints.protectOutputs(run.evidence.root, outputs);
   const files = callset.flatMap((role) => {
     const paths = outputs.filter((output) => output.role === role).map(({ path }) => path);
     const message = `The output ${quote(role)} of ${name} holds no file, so there is no callset.`;

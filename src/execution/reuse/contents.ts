@@ -35,10 +35,8 @@ export class Contents {
     if (!statSync(path).isDirectory()) return this.#ofFile(path);
     const entries = [...walkTree(path)].map(async (entry) => {
       const inner = join(path, entry.path);
-      return [
-        entry.path,
-        statSync(inner, { throwIfNoEntry: false })?.isFile() ? await this.#ofFile(inner) : entry.kind,
-      ];
+      const isFile = statSync(inner, { throwIfNoEntry: false })?.isFile();
+      return [entry.path, isFile ? await this.#ofFile(inner) : entry.kind];
     });
     return digestOf(await Promise.all(entries));
   }

@@ -29,8 +29,6 @@ export function jobsLeft(): Failure {
   ]);
 }
 
-type Answer = { lines: string[]; complaint?: undefined } | { lines?: undefined; complaint: string };
-
 /** Slurm's commands, for the jobs of one run, which share a name. */
 export class SlurmClient {
   readonly #env: Record<string, string | undefined>;
@@ -57,11 +55,7 @@ export class SlurmClient {
     return minutes ? (Number(days) * 24 + Number(hours)) * 60 + Number(minutes) : Number.POSITIVE_INFINITY;
   }
 
-  async submit(
-    options: readonly string[],
-    script: string,
-    signal: AbortSignal,
-  ): Promise<{ id?: string; complaint?: string }> {
+  async submit(options: readonly string[], script: string, signal: AbortSignal) {
     // An empty file is the job's whole environment. `--export=NONE` would run the user's login scripts to make one.
     const fixed = ["--parsable", "--no-requeue", "--export-file=/dev/null", "--chdir=/", "--output=/dev/null"];
     const args = [...options, ...fixed, `--job-name=${this.#jobName}`];
@@ -111,7 +105,7 @@ export class SlurmClient {
     program: string,
     args: readonly string[],
     { input = "", signal }: { input?: string; signal?: AbortSignal } = {},
-  ): Promise<Answer> {
+  ): Promise<{ lines?: string[]; complaint?: string }> {
     const { failed, stdout, stderr, shortMessage } = await execa(program, args, {
       ...{ env: this.#env, extendEnv: false, input, cancelSignal: signal, reject: false },
       // Out of reach of a terminal's Ctrl-C, which is for benchlock to handle.

@@ -1,5 +1,5 @@
 import type { Problem } from "../../core/problems.ts";
-import type { Step } from "../../isolation/spec.ts";
+import type { Step, StepResult } from "../../isolation/spec.ts";
 import { problem } from "../codes.ts";
 import { stops } from "../supervisor/outcome.ts";
 import type { Job } from "./client.ts";
@@ -54,3 +54,5 @@ export function rejected(label: string, excerpt: string): Problem {
     hint: "Compare its CPUs, memory and time with the partition's limits, and check the setting `slurm`.",
   });
 }
+
+export const stopped = (problem: Problem | undefined): StepResult => ({ exitCode: null, seconds: 0, problem });

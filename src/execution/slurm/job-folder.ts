@@ -29,23 +29,17 @@ export interface Report {
 /** The folder on the shared file system through which one job is ordered, claimed and reported. */
 export class JobFolder {
   readonly path: string;
+  /** An `Order`, until it is withdrawn. */
   readonly orderFile: string;
+  readonly reportFile: string;
   /** What benchlock itself printed on the node. */
   readonly logFile: string;
 
   constructor(path: string) {
     this.path = path;
     this.orderFile = join(path, "order.json");
+    this.reportFile = join(path, "report.json");
     this.logFile = join(path, "job.log");
-  }
-
-  writeOrder(order: Order): void {
-    writeWhole(this.orderFile, order);
-  }
-
-  /** Nothing once it is withdrawn. */
-  order(): Order | undefined {
-    return readWhole(this.orderFile);
   }
 
   /** A job that still runs, on a node that Slurm has lost, sees this and stops. */
@@ -63,14 +57,6 @@ export class JobFolder {
       if (errorCode(error) !== "EEXIST") throw error;
       return fs.readlinkSync(link);
     }
-  }
-
-  writeReport(report: Report): void {
-    writeWhole(join(this.path, "report.json"), report);
-  }
-
-  report(): Report | undefined {
-    return readWhole(join(this.path, "report.json"));
   }
 }
 

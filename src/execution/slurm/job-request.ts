@@ -1,4 +1,5 @@
 import { MiB } from "../../core/limits.ts";
+import { shellLine } from "../../core/text.ts";
 import type { Step } from "../../isolation/spec.ts";
 import type { JobFolder } from "./job-folder.ts";
 import type { SlurmSettings } from "./settings.ts";
@@ -25,13 +26,12 @@ export function sbatchOptions({ needs = {}, limits }: Step, settings: SlurmSetti
 
 /** The node runs this very Node and this very benchlock, once it can see its order. */
 export function jobScript(entry: string, { path, orderFile, logFile }: JobFolder, waitSeconds: number): string {
-  const word = (text: string) => `'${text.replaceAll("'", "'\\''")}'`;
   const command = [process.execPath, "--eval", "require(process.argv[1]).job(process.argv[2])", entry, path];
   return `#!/bin/sh
 waited=0
-until [ -e ${word(orderFile)} ]; do
+until [ -e ${shellLine([orderFile])} ]; do
   [ $((waited += 1)) -le ${waitSeconds} ] && sleep 1 || exit 1
 done
-exec ${command.map(word).join(" ")} >>${word(logFile)} 2>&1
+exec ${shellLine(command)} >>${shellLine([logFile])} 2>&1
 `;
 }

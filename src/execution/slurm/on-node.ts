@@ -17,7 +17,7 @@ const WITHDRAWAL_CHECK_MS = 500;
 export async function carryOut(jobHost: Host, path: string): Promise<boolean> {
   const { SLURM_JOB_ID: id = "", SLURMD_NODENAME: node = "" } = jobHost.env;
   const folder = new JobFolder(path);
-  const order = folder.order();
+  const order = readWhole<Order>(folder.orderFile);
   if (!order || folder.claim(id) !== undefined) return false;
   const withdrawal = new AbortController();
   setInterval(() => existsSync(folder.orderFile) || withdrawal.abort(), WITHDRAWAL_CHECK_MS).unref();
@@ -31,7 +31,8 @@ export async function carryOut(jobHost: Host, path: string): Promise<boolean> {
   const isJobsOwnGroup = kernelText("/proc/self/cgroup").match(new RegExp(`^\\d+:(memory)?:.*/job_${id}/`, "m"));
   const starved = isJobsOwnGroup && limitReached(process.pid) === "memory";
   const problem = starved ? { ...outOfMemory(order.step), excerpt: result.problem?.excerpt } : result.problem;
-  folder.writeReport({ result: { ...result, node, problem }, isolation, outputs: outputsOf(order.step) });
+  const report: Report = { result: { ...result, node, problem }, isolation, outputs: outputsOf(order.step) };
+  writeWhole(folder.reportFile, report);
   return true;
 }
 

@@ -23,6 +23,8 @@ interface Watch {
 
 /** Follows all of a run's jobs with one call of `squeue` at a time. */
 export class Queue {
+  /** False once a job has been given up on while it may still be in the queue. */
+  sawAllEnd = true;
   readonly #client: SlurmClient;
   readonly #patienceMs: number;
   readonly #watched = new Map<string, Watch>();
@@ -54,6 +56,7 @@ export class Queue {
           clearTimeout(giveUp);
           signal.removeEventListener("abort", cancel);
           if (this.#watched.get(id) === watch) this.#watched.delete(id);
+          if (outcome instanceof Failure || !hasEnded(outcome)) this.sawAllEnd = false;
           outcome instanceof Failure ? reject(outcome) : resolve(outcome);
         },
       };

@@ -9,7 +9,6 @@ import type { Step } from "../../isolation/spec.ts";
  */
 export function noteStart(step: Step): (aside: string) => boolean {
   const areas = step.writable.map(({ source }) => ({ source, entries: [...liveTree(source)] }));
-  emptyLogs(step);
   return (aside) => {
     if (!areas.every(({ entries }) => entries.every(isIntact))) return false;
     // The folders are made anew, since a job on a lost node may still be writing into the old ones.
@@ -33,7 +32,7 @@ function isIntact({ path, stats }: { path: Buffer; stats: fs.Stats }): boolean {
 }
 
 /** A step has its logs even when its job never starts. */
-function emptyLogs({ logFile, stdoutFile = logFile }: Step): void {
+export function emptyLogs({ logFile, stdoutFile = logFile }: Step): void {
   for (const file of new Set([logFile, stdoutFile])) {
     fs.mkdirSync(dirname(file), { recursive: true });
     fs.rmSync(file, { force: true });
