@@ -1,7 +1,6 @@
 import { ok } from "node:assert";
 import { join } from "node:path";
 import { quote } from "../../core/text.ts";
-import type { ScoreRequest } from "../../scoring/request.ts";
 import { problem } from "../codes.ts";
 import type { PinnedInputs } from "../inputs/pinned-inputs.ts";
 import type { CallsetRecord } from "../run/journal.ts";
@@ -72,7 +71,5 @@ export function callsetsOf(callsets: readonly Callset[], sample: { id?: string }
   return callsets.filter(({ record }) => record.sample_id === sample.id);
 }
 
-/** Callsets as the built-in evaluator takes them. */
-export function toScore(callsets: readonly Callset[]): ScoreRequest["callsets"] {
-  return callsets.map(({ record: { id, sample }, paths }) => ({ id, sample, files: paths }));
-}
+/** A callset as the built-in evaluator takes it. */
+export const toScore = ({ record: { id, sample }, paths }: Callset) => ({ id, sample, files: paths });

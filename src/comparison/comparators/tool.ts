@@ -1,8 +1,7 @@
 import type { JsonPath } from "../../core/json.ts";
 import { quote } from "../../core/text.ts";
-import { problem } from "../codes.ts";
 import { toolCommand } from "../plan/commands.ts";
-import { type Finding, roleFindings } from "../plan/rules/finding.ts";
+import { type Finding, finding, roleFindings } from "../plan/rules/finding.ts";
 import type { Caller, Plan } from "../plan/schema.ts";
 import { namesUsed } from "../plan/tokens.ts";
 import type { Comparator } from "./comparator.ts";
@@ -43,5 +42,5 @@ function analysisInputFindings(listed: string[], used: string[], at: JsonPath): 
     ...listed.filter((id, index) => listed.indexOf(id) < index).map((id) => `lists ${quote(id)} twice`),
   ];
   const hint = `Make it ${JSON.stringify(used)}.`;
-  return faults.map((fault) => [at, problem("analysis_inputs_mismatch", `analysis_inputs ${fault}.`, { hint })]);
+  return faults.map((fault) => finding(at, "analysis_inputs_mismatch", `analysis_inputs ${fault}.`, hint));
 }

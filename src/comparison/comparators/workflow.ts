@@ -1,7 +1,6 @@
 import type { JsonPath } from "../../core/json.ts";
 import { quote } from "../../core/text.ts";
-import { problem } from "../codes.ts";
-import type { Finding } from "../plan/rules/finding.ts";
+import { type Finding, finding } from "../plan/rules/finding.ts";
 import { placeholderFindings, workflowVocabulary } from "../plan/rules/placeholders.ts";
 import type { SamplePlan } from "../plan/samples.ts";
 import type { Pipeline, Plan } from "../plan/schema.ts";
@@ -41,11 +40,11 @@ function formFindings({ text, at, field, placeholder, ending, files }: WorkflowW
   const mustBeFile = ending !== "" || field === "files";
   if (!placeholder || (mustBeFile && placeholder.kind === "comparator")) {
     const hint = "Write ${input:ID} or ${binding:ROLE} alone or, for a sidecar, with its ending: ${input:reads}.bai.";
-    return [[at, problem("placeholder_partial", `${quote(text)} is not a placeholder of a file.`, { hint })]];
+    return [finding(at, "placeholder_partial", `${quote(text)} is not a placeholder of a file.`, hint)];
   }
   // `pin` has yet to find the sidecars.
   if (!ending || files.length === 1 || (unpinned && files.length === 0)) return [];
   const message = `${quote(text)} must name one sidecar, and ${files.length} end in ${quote(ending)}.`;
   const hint = "Put the index beside its input and run `benchlock pin`, or list it in the input's `sidecars`.";
-  return [[at, problem("placeholder_unknown", message, { hint })]];
+  return [finding(at, "placeholder_unknown", message, hint)];
 }

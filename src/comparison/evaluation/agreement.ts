@@ -1,7 +1,9 @@
 import { matcherOf } from "../../scoring/options.ts";
 import type { Agreement } from "../../scoring/rows.ts";
 import { scoreCallsets } from "../../scoring/score.ts";
+import type { SampleScores, StudyScores } from "../../scoring/scores.ts";
 import { agreementOf } from "../../scoring/statistics/agreement.ts";
+import { studyScores } from "../../scoring/statistics/study.ts";
 import { type Callset, callsetsOf, toScore } from "../comparators/callsets.ts";
 import type { PinnedInputs } from "../inputs/pinned-inputs.ts";
 import { sharedBed } from "../inputs/regions.ts";
@@ -9,12 +11,13 @@ import { replicatePairs } from "../plan/samples.ts";
 import type { Workspace } from "../run/run.ts";
 import { blindRequest } from "./scores.ts";
 
-/** Matches each comparator's calls of every two replicates with each other, where both have effective regions. */
-export async function replicateAgreement(
+/** A study's scores. It matches each comparator's calls of every two replicates with each other, where both have effective regions. */
+export async function scoreStudy(
   workspace: Workspace,
   pinned: PinnedInputs,
   callsets: readonly Callset[],
-): Promise<Agreement[]> {
+  parts: readonly SampleScores[],
+): Promise<StudyScores> {
   const { host, plan } = workspace;
   const { builtin = { builtin: "allele-match" } } = plan;
   // A truth without genotypes is a reason to match alleles. Replicates that have them are still held to them.
@@ -27,12 +30,14 @@ export async function replicateAgreement(
         ...blindRequest(workspace, pinned, builtin),
         ...{ matcher, regions, truth: paths },
         options: { ...builtin, truth_sample: record.sample, truth_filters: builtin.query_filters, af_field: undefined },
-        callsets: toScore(callsetsOf(callsets, second)).filter(({ id }) => id === record.id),
+        callsets: callsetsOf(callsets, second)
+          .map(toScore)
+          .filter(({ id }) => id === record.id),
       });
       const samples: Agreement["samples"] = [first.id, second.id];
       for (const row of rows.filter(({ stratum }) => stratum === "all"))
         found.push({ group, samples, callset: row.callset, type: row.type, genotypes_compared, ...agreementOf(row) });
     }
   }
-  return found;
+  return studyScores(parts, found);
 }

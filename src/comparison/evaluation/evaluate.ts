@@ -13,7 +13,7 @@ import { sideBySide } from "../run/side-by-side.ts";
 import { runCommand } from "../tools/run-command.ts";
 import { inputMounts, type Toolbox } from "../tools/toolbox.ts";
 import { basisOf, pinOf, withColumns } from "./policy.ts";
-import { matchCallsets, pinnedBaseline, readDeclared } from "./scores.ts";
+import { type CallsetEvaluation, matchCallsets, pinnedBaseline, readDeclared } from "./scores.ts";
 
 export interface Evaluated {
   /** What each callset's evaluation wrote. */
@@ -22,20 +22,19 @@ export interface Evaluated {
   scores?: Scores;
 }
 
-/** The evaluation of one callset. */
-interface Job {
-  sample: Sample;
-  callset: Callset;
-  regions?: Mount;
-  record: CommandRecord;
-}
-
 /** Evaluates each callset against its sample's truth, and writes the aggregate scores as open evidence. */
 export async function evaluateCallsets(run: Run, tools: Toolbox, callsets: readonly Callset[]): Promise<Evaluated> {
   const { plan, evidence } = run;
+  const { pinned } = tools;
   for (const { root, record } of callsets) run.checkpoints.protectOutputs(root, record.outputs);
-  const jobs: Job[] = [];
-  for (const sample of plan.samples) jobs.push(...(await jobsOf(run, tools.pinned, sample, callsets)));
+  const jobs: CallsetEvaluation[] = [];
+  for (const sample of plan.samples) {
+    const regions = await keepEffectiveBed({ ...run, sample_id: sample.id }, pinned, sample);
+    for (const callset of callsetsOf(callsets, sample)) {
+      const record = { id: callset.record.id, sample_id: sample.id, steps: [], outputs: [] };
+      jobs.push({ sample, callset, regions, record });
+    }
+  }
   const evaluations = jobs.map(({ record }) => record);
   run.journal.evaluations.push(...evaluations);
   await sideBySide(run, "Evaluations", jobs, (part, job) => runEvaluator(part, tools, job));
@@ -43,16 +42,19 @@ export async function evaluateCallsets(run: Run, tools: Toolbox, callsets: reado
   // Sample after sample, so that a study needs no more memory than its largest one.
   for (const sample of plan.samples) {
     const own = jobs.filter((job) => job.sample === sample);
-    const scored = await scoreSample({ ...run, sample_id: sample.id }, tools.pinned, sample, own);
+    const scored = plan.builtin
+      ? await matchCallsets({ ...run, sample_id: sample.id }, pinned, sample, plan.builtin, own)
+      : await readDeclared(run, pinned, sample, own);
     if (scored) parts.push(withBasis(sample, scored));
   }
   const [only] = parts;
   if (!only) return { evaluations };
+  // The statistics load only when they are needed.
   const scores: Scores = plan.value.samples
-    ? await scoreStudy(run, tools.pinned, callsets, parts)
+    ? await (await import("./agreement.ts")).scoreStudy(run, pinned, callsets, parts)
     : { schema: "benchlock.scores.v1", ...only };
   evidence.write(LAYOUT.scores, formatRecord(scores), "open");
-  const baseline = pinnedBaseline(plan, tools.pinned);
+  const baseline = pinnedBaseline(plan, pinned);
   if (baseline) evidence.write(LAYOUT.baseline, baseline, "open");
   return { evaluations, scores };
 }
@@ -69,43 +71,15 @@ function withBasis({ id, group, plan }: Sample, scored: Scored): SampleScores {
   };
 }
 
-/** The statistics load only when they are needed. */
-async function scoreStudy(
+async function runEvaluator(
   run: Run,
-  pinned: PinnedInputs,
-  callsets: readonly Callset[],
-  parts: readonly SampleScores[],
-) {
-  const [{ studyScores }, { replicateAgreement }] = await Promise.all([
-    import("../../scoring/statistics/study.ts"),
-    import("./agreement.ts"),
-  ]);
-  return studyScores(parts, await replicateAgreement(run, pinned, callsets));
-}
-
-async function jobsOf(run: Run, pinned: PinnedInputs, sample: Sample, callsets: readonly Callset[]): Promise<Job[]> {
-  const regions = await keepEffectiveBed({ ...run, sample_id: sample.id }, pinned, sample);
-  return callsetsOf(callsets, sample).map((callset) => {
-    const record = { id: callset.record.id, sample_id: sample.id, steps: [], outputs: [] };
-    return { sample, callset, regions, record };
-  });
-}
-
-async function runEvaluator(run: Run, tools: Toolbox, { sample, callset, regions, record }: Job): Promise<void> {
+  tools: Toolbox,
+  { sample, callset, regions, record }: CallsetEvaluation,
+): Promise<void> {
   if (!sample.evaluator) return;
   const mounts = callsetMounts(run.plan, tools.pinned, callset);
   const subject = { ...record, sample: callset.record.sample, callset: mounts, regions };
   record.outputs = await runCommand({ ...run, sample_id: sample.id }, tools, sample.evaluator, subject);
-}
-
-async function scoreSample(run: Run, pinned: PinnedInputs, sample: Sample, jobs: readonly Job[]) {
-  const { builtin } = run.plan;
-  const records = jobs.map(({ record }) => record);
-  if (!builtin) return readDeclared(run, pinned, sample, records);
-  const callsets = jobs.map(({ callset }) => callset);
-  const { scored, outputs } = await matchCallsets(run, pinned, sample, builtin, callsets);
-  for (const record of records) record.outputs = outputs.get(record.id) ?? [];
-  return scored;
 }
 
 /** Each file of a callset, followed by its indexes: an input's sidecars, or the outputs that extend its name. */

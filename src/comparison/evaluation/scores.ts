@@ -4,6 +4,7 @@ import { decodeText, readBounded } from "../../core/files.ts";
 import { MAX_SCORES_BYTES, MiB } from "../../core/limits.ts";
 import { failIfAny } from "../../core/problems.ts";
 import { textBytes } from "../../formats/chunks.ts";
+import type { Mount } from "../../isolation/spec.ts";
 import { MATCHER_TRAITS } from "../../scoring/matchers/traits.ts";
 import { matcherOf } from "../../scoring/options.ts";
 import type { ScoreRequest } from "../../scoring/request.ts";
@@ -17,12 +18,20 @@ import { strataBeds } from "../inputs/strata.ts";
 import { boundInputs } from "../plan/bindings.ts";
 import type { ResolvedPlan, Sample } from "../plan/resolve.ts";
 import type { Builtin } from "../plan/schema.ts";
-import type { CommandRecord, OutputRecord } from "../run/journal.ts";
+import type { CommandRecord } from "../run/journal.ts";
 import { annotatedPath, detectionsPath, outcomesPath } from "../run/layout.ts";
 import { keepOutputs, type Run, type Workspace } from "../run/run.ts";
 
 /** A larger reference with no pinned `.fai` would be read a second time, which doubles a dry run. */
 const QUICK_SCAN_BYTES = 256 * MiB;
+
+/** The evaluation of one callset. */
+export interface CallsetEvaluation {
+  sample: Sample;
+  callset: Callset;
+  regions?: Mount;
+  record: CommandRecord;
+}
 
 function truthOf(pinned: PinnedInputs, sample: Sample): string[] {
   return boundInputs(sample, "truth_vcf").map((id) => pinned.input(id).real);
@@ -95,28 +104,30 @@ export async function matchCallsets(
   pinned: PinnedInputs,
   sample: Sample,
   options: Builtin,
-  callsets: readonly Callset[],
-): Promise<{ scored: Scored; outputs: Map<string, OutputRecord[]> }> {
+  evaluations: readonly CallsetEvaluation[],
+): Promise<Scored> {
   const request = builtinRequest(run, pinned, sample, options);
   const { countsRecords } = MATCHER_TRAITS[matcherOf(options)];
-  const requested = toScore(callsets).map((callset) => ({
-    ...callset,
-    outcomes: join(run.work, `${callset.id}.outcomes`),
-    annotated: countsRecords ? join(run.work, `${callset.id}.annotated`) : undefined,
-    detections: request.mustDetect && join(run.work, `${callset.id}.detections`),
-  }));
-  const { warnings, ...scored } = await scoreCallsets(run.host, { ...request, callsets: requested });
+  const tablesOf = (id: string) => ({
+    outcomes: join(run.work, `${id}.outcomes`),
+    annotated: countsRecords ? join(run.work, `${id}.annotated`) : undefined,
+    detections: request.mustDetect && join(run.work, `${id}.detections`),
+  });
+  const callsets = evaluations.map(({ callset, record }) => ({ ...toScore(callset), ...tablesOf(record.id) }));
+  const { warnings, ...scored } = await scoreCallsets(run.host, { ...request, callsets });
   run.warnings.push(...warnings.map((it) => (sample.id ? { ...it, message: `${sample.id}: ${it.message}` } : it)));
-  const outputs = new Map<string, OutputRecord[]>();
-  for (const { id, outcomes, annotated, detections } of requested) {
+
+  for (const { record } of evaluations) {
+    const { id } = record;
+    const { outcomes, annotated, detections } = tablesOf(id);
     const tables = [
       { role: "alleles", source: outcomes, path: outcomesPath(id) },
       { role: "annotated", source: annotated, path: annotatedPath(id) },
       { role: "must_detect", source: detections, path: detectionsPath(id) },
     ].flatMap(({ source, ...table }) => (source ? [{ ...table, source, by: "move" as const }] : []));
-    outputs.set(id, await keepOutputs(run, tables));
+    record.outputs = await keepOutputs(run, tables);
   }
-  return { scored, outputs };
+  return scored;
 }
 
 /** Reads the tables that a sample's evaluator wrote, where the plan declares their format. */
@@ -124,12 +135,12 @@ export async function readDeclared(
   run: Run,
   pinned: PinnedInputs,
   sample: Sample,
-  evaluations: readonly CommandRecord[],
+  evaluations: readonly CallsetEvaluation[],
 ): Promise<Scored | undefined> {
   const scores = sample.evaluator?.fields.scores;
   if (!scores) return undefined;
   const { readEvaluatorOutput } = await import("../../scoring/evaluators/read.ts");
-  const rows = evaluations.flatMap(({ id, outputs }) =>
+  const rows = evaluations.flatMap(({ record: { id, outputs } }) =>
     outputs
       .filter(({ role }) => role === scores.output)
       .flatMap(({ path }) => readEvaluatorOutput(scores.format, join(run.evidence.root, path), id)),
@@ -139,7 +150,7 @@ export async function readDeclared(
     // hap.py and vcfeval compare genotypes unless an option tells them not to, which their tables do not show.
     genotypes_compared: scores.format === "som.py" ? false : undefined,
     ...(await surveyTruth(run.host, { truth: truthOf(pinned, sample), regions, confident, scratch: run.work })),
-    callsets: evaluations.map(({ id }) => ({ callset: id })),
+    callsets: evaluations.map(({ record }) => ({ callset: record.id })),
     rows,
   };
 }

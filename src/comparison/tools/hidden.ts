@@ -40,8 +40,9 @@ export async function hiddenPaths(
   const { host, plan } = workspace;
   const { secrets = [], sizes: absent = [] } = search;
   const inputs = inputPaths(workspace, plan.inputs.keys());
-  const folders = mountedFolders(workspace, sandbox, commands, search);
-  if (folders.length === 0) return [...secrets, ...inputs];
+  const folders = mountedFolders(workspace, commands, search);
+  // Without a sandbox nothing can be hidden.
+  if (folders.length === 0 || !confines(sandbox.driver)) return [...secrets, ...inputs];
   const truth = inputPaths(workspace, truthSideInputs(plan.value).keys());
   const sizes = new Set([...truth.map((path) => statSync(path).size), ...absent].filter((size) => size > 0));
   const inodes = new Set([...inputs, ...secrets].map((path) => inodeOf(statSync(path))));
@@ -49,31 +50,19 @@ export async function hiddenPaths(
     // Only a thread of its own leaves this one free for the probes, and for a signal.
     host.pool.run(folderSearchTask, { folders, skipped: new Set(secrets), sizes, inodes }, { bytes: Infinity }),
   );
-  const hashes = await hashFiles(
-    host,
-    LABEL,
-    suspects.map((path) => ({ path })),
-  );
+  const requests = suspects.map((path) => ({ path }));
+  const hashes = await hashFiles(host, LABEL, requests);
   const truthHashes = truthSideHashes(plan.value);
   const copies = suspects.filter((_, index) => truthHashes.has(hashes[index]?.sha256 ?? ""));
   return [...new Set([...secrets, ...inputs, ...copies, ...hidden])];
 }
 
-/** Without a sandbox nothing can be hidden. Only a caller with no image is shown the system's folders and not the truth. */
-function mountedFolders(
-  workspace: Workspace,
-  sandbox: Sandbox,
-  commands: readonly ToolCommand[],
-  { system, hostTasks }: Search,
-): string[] {
+/** Only a caller with no image is shown the system's folders and not the truth. */
+function mountedFolders(workspace: Workspace, commands: readonly ToolCommand[], { system, hostTasks }: Search) {
   const mounts = toolsOf(commands).flatMap(({ tool }) => runtimeMounts(workspace, tool));
-  if (!confines(sandbox.driver)) return [];
-  const onHost = toolsOf(commands.filter(({ role }) => role === "caller")).some(
-    ({ tool }) => !imageOf(tool, workspace.locations),
-  );
-  return [
-    ...new Set([...mounts, ...(system && (onHost || hostTasks) ? hostRoot().mounts : [])].map(({ source }) => source)),
-  ];
+  const callers = toolsOf(commands.filter(({ role }) => role === "caller"));
+  const onHost = hostTasks || callers.some(({ tool }) => !imageOf(tool, workspace.locations));
+  return [...new Set([...mounts, ...(system && onHost ? hostRoot().mounts : [])].map(({ source }) => source))];
 }
 
 /** The real paths of inputs and of every index beside them, pinned or not, where this machine has them. */

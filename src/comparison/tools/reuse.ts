@@ -14,26 +14,20 @@ const outputName = (index: number) => `outputs/${index + 1}`;
 export function commandKey({ run, pinned, command, subject, stage }: Scene, steps: PlannedStep[]) {
   const { finished } = run.evidence;
   finished?.contents.remember([...pinned.files.values()].map(({ hashed }) => hashed));
-  const terms = {
+  const launched = steps.map(({ launch }) => stage.stepOf(launch));
+  return finished?.keys.of(launched, {
     steps: steps.map(({ step, launch }) => [step.use?.tool, launch.runtime.executableSha256, step.stdout]),
     outputs: outputsFor(command, subject.id),
     collect: command.fields.collect,
-  };
-  return finished?.keys.of(
-    steps.map(({ launch }) => stage.stepOf(launch)),
-    terms,
-  );
+  });
 }
 
 /** Leaves the stage and the logs as the steps would have. False when they have to run. */
 export async function reuseCommand(scene: Scene, key: StepKey, steps: PlannedStep[]): Promise<boolean> {
   const { run, command, subject, stage } = scene;
   const folder = join(stage.root, "reused");
-  const earlier = await run.evidence.finished?.restore(
-    key,
-    folder,
-    commandRecordSchema.shape.steps.length(steps.length),
-  );
+  const records = commandRecordSchema.shape.steps.length(steps.length);
+  const earlier = await run.evidence.finished?.restore(key, folder, records);
   if (!earlier) return false;
   for (const [index, [, path]] of outputsFor(command, subject.id).entries())
     moveInto(stage.out, path, join(folder, outputName(index)));

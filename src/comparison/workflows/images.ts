@@ -16,19 +16,13 @@ export async function workflowImages(
   const descriptions = await withMiniwdl(context.host, (miniwdl) =>
     gather(plans.map((plan) => describeAll({ ...context, miniwdl, plan }, plan))),
   );
-  return namedImages(
-    descriptions.flat().flatMap(({ images }) => images),
-    context.settings,
-  );
+  const tasks = descriptions.flat().flatMap(({ images }) => images);
+  return namedImages(tasks, context.settings);
 }
 
 async function describeAll(reader: Reader, plan: ResolvedPlan): Promise<Description[]> {
   const workflows = workflowsOf(plan.comparators);
-  const slot = ownSlots(plan, reader.locations.slot);
-  requireLocations(
-    plan,
-    { files: workflows.flatMap(({ sources }) => sources), commands: [] },
-    { ...reader.locations, slot },
-  );
+  const locations = { ...reader.locations, slot: ownSlots(plan, reader.locations.slot) };
+  requireLocations(plan, { files: workflows.flatMap(({ sources }) => sources), commands: [] }, locations);
   return gather(workflows.map(async (workflow) => describeWorkflow(reader, workflow, openSource(reader, workflow))));
 }

@@ -30,6 +30,7 @@ export function prepareWorkflows(
   sandbox: Sandbox,
   hidden: readonly string[],
 ): Toolbox["runWorkflow"] {
+  const { disclosure } = run;
   run.journal.workflows = run.workflows.map((workflow) => keepSources(run, pinned, workflow));
   let orchestrator: Orchestrator | undefined;
   // Each holds copies of its inputs, so workflows go side by side only while the disk has room for those.
@@ -38,15 +39,8 @@ export function prepareWorkflows(
   return async (planned, record, { host, onStart }) => {
     const workflow = run.workflows.find((it) => it.planned === planned);
     ok(workflow, "A workflow that was not selected is being started.");
-    const { runner, description } = workflow;
-    const setup = {
-      runner,
-      hidden,
-      backing: "disk",
-      disclosure: run.disclosure,
-      wdlVersion: description.wdl_version,
-    } as const;
-    orchestrator ??= orchestratorOn(run.host, run.evidence, sandbox, setup);
+    const setup = { runner: workflow.runner, wdlVersion: workflow.description.wdl_version, hidden, disclosure };
+    orchestrator ??= orchestratorOn(run.host, run.evidence, sandbox, { ...setup, backing: "disk" });
     const start = runWorkflow.bind(null, { ...run, host, onStart }, pinned, orchestrator, workflow, record);
     const produced = await disk.run({ cpus: 0, memory_bytes: snapshotBytes(run, pinned, planned) }, host.signal, start);
     if (!produced) throw host.signal.reason;
@@ -117,9 +111,8 @@ function placeIndexes(run: Run, outputs: readonly OutputRecord[], files: readonl
     [".tbi", ".csi", ".idx"].flatMap((ending) => {
       const [index, ...others] = outputs.filter(({ path }) => basename(path) === basename(file) + ending);
       if (!index || others.length > 0 || index.path === file + ending) return [];
-      return [
-        { role: index.role, source: join(run.evidence.root, index.path), path: file + ending, by: "copy" as const },
-      ];
+      const source = join(run.evidence.root, index.path);
+      return [{ role: index.role, source, path: file + ending, by: "copy" as const }];
     }),
   );
   // These paths already lie in their sample's folder.

@@ -25,11 +25,8 @@ export function mappedFiles(pinned: PinnedInputs, { words }: PlanWorkflow): Mapp
 }
 
 function givenFiles(plan: Workspace["plan"], { words }: PlanWorkflow) {
-  const named = words.filter(({ field }) => field === "inputs").flatMap(({ files }) => files);
-  return inputFiles(
-    plan,
-    named.map(({ input }) => input),
-  );
+  const named = words.flatMap(({ field, files }) => (field === "inputs" ? files.map(({ input }) => input) : []));
+  return inputFiles(plan, named);
 }
 
 export function snapshotBytes({ plan }: Workspace, pinned: PinnedInputs, workflow: PlanWorkflow): number {
@@ -55,11 +52,10 @@ export async function snapshotInputs(
   const changed = copies.filter(({ pin, sha256 }) => sha256 !== pin.sha256);
   failIfAny(changed.map(({ label }) => problem("protected_file_changed", `${label} changed since it was checked.`)));
   evidence.finished?.contents.rememberCopies(inputFolder, copies);
-  const paths = new Map(files.map(({ id, staged }) => [id, join(inputFolder, staged)]));
   const pathOf = ({ id }: { id: string }) => {
-    const path = paths.get(id);
-    ok(path, `${id} was not copied.`);
-    return path;
+    const copy = files.find((it) => it.id === id);
+    ok(copy, `${id} was not copied.`);
+    return join(inputFolder, copy.staged);
   };
   const sidecarsOf = (input: string) => files.filter((it) => it.input === input && it.kind === "sidecar").map(pathOf);
   return {

@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { Host } from "../../core/host.ts";
-import { fail, failIfAny, type Problem } from "../../core/problems.ts";
+import { fail, type Problem } from "../../core/problems.ts";
 import { quote } from "../../core/text.ts";
 import { BUNDLE_NAME } from "../../wdl/bundles/manifest.ts";
 import { resolveBundle } from "../../wdl/bundles/resolve.ts";
@@ -57,12 +57,8 @@ function unguarded({ host, plan, locations, settings }: Reader, { fields: { sour
     const name = BUNDLE_NAME.test(source.bundle) ? source.bundle : resolve(dirname(plan.file), source.bundle);
     return bundleSource(resolveBundle(host, settings, name));
   }
-  failIfAny(
-    sources
-      .slice(0, 1)
-      .map((entry) => locateFile(plan, locations, entry))
-      .filter((it) => "code" in it),
-  );
+  const entry = sources[0] && locateFile(plan, locations, sources[0]);
+  if (entry && "code" in entry) fail(entry);
   const path = requiredPath(plan.file, locations, source);
   return isSlot(source) ? resolveSource(host, settings, path) : diskSource(path, settings);
 }

@@ -22,7 +22,7 @@ export async function rehearseCallsets(
   for (const ofSample of groupsOf(callsets, ({ record }) => [record.sample_id])) {
     Object.assign(variants, await variantDigests(workspace, ofSample));
     if (plan.builtin)
-      await scoreCallsets(host, { ...blindRequest(workspace, pinned, plan.builtin), callsets: toScore(ofSample) });
+      await scoreCallsets(host, { ...blindRequest(workspace, pinned, plan.builtin), callsets: ofSample.map(toScore) });
   }
   return variants;
 }

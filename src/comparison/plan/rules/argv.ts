@@ -1,9 +1,8 @@
 import type { JsonPath } from "../../../core/json.ts";
 import { quote } from "../../../core/text.ts";
-import { problem } from "../../codes.ts";
 import { placeholderIn, type Word, wordsOf } from "../tokens.ts";
 import type { Token } from "../tool-schema.ts";
-import type { Finding } from "./finding.ts";
+import { type Code, type Finding, finding } from "./finding.ts";
 
 const FILE_EXTENSION =
   /\.(g?vcf|bcf|[bs]am|cram|bed|bai|crai|csi|tbi|fai|gzi|dict|fn?a|fasta|fq|fastq|b?gz|bz2|xz|zst|zip|tar|jar|py|pl|sh|r|txt|[ct]sv|json|ya?ml|ini|cfg|conf|config|list|intervals|interval_list|args|sdf|model|ckpt|pb|pt|h5|onnx|log|out)$/i;
@@ -12,7 +11,7 @@ const AS_LITERAL = 'If it is plain text, write it as {"literal": "…"}.';
 const AS_PINNED = "Add the file to `inputs`, pin it, and name it as ${input:ID}.";
 
 interface TextRule {
-  code: Parameters<typeof problem>[0];
+  code: Code;
   matches: RegExp;
   is: string;
   hint: string;
@@ -79,9 +78,9 @@ const TEXT_RULES: TextRule[] = [
 
 /** The specification's rules for the text of an argv. Placeholders have their own. */
 export function argvFindings(argv: readonly Token[], at: JsonPath): Finding[] {
-  const bareJoins = argv.flatMap((token, index): Finding[] =>
+  const bareJoins = argv.flatMap((token, index) =>
     typeof token === "object" && "join" in token && !token.join.some(placeholderIn)
-      ? [[[...at, index], problem("command_form", "A join needs a placeholder among its parts.", { hint: AS_LITERAL })]]
+      ? [finding([...at, index], "command_form", "A join needs a placeholder among its parts.", AS_LITERAL)]
       : [],
   );
   return [...wordsOf(argv, at).flatMap(textFindings), ...bareJoins];
@@ -91,5 +90,5 @@ function textFindings({ text, at, joined, placeholder }: Word): Finding[] {
   const rule = placeholder
     ? undefined
     : TEXT_RULES.find(({ matches, inJoin }) => (inJoin || !joined) && matches.test(text));
-  return rule ? [[at, problem(rule.code, `The token ${quote(text)} ${rule.is}.`, { hint: rule.hint })]] : [];
+  return rule ? [finding(at, rule.code, `The token ${quote(text)} ${rule.is}.`, rule.hint)] : [];
 }

@@ -1,16 +1,14 @@
 import { posix } from "node:path";
-import { problem as coreProblem } from "../../../core/codes.ts";
-import { formatPath } from "../../../core/json.ts";
+import { formatPath, type JsonPath } from "../../../core/json.ts";
 import { isConfinedPath } from "../../../core/paths.ts";
 import { FILLED_BY_PIN } from "../../../core/schemas.ts";
-import { problem } from "../../codes.ts";
 import type { Comparator } from "../../comparators/comparator.ts";
 import type { CommandStep, ToolCommand, ToolUse } from "../commands.ts";
 import type { Plan } from "../schema.ts";
 import { placeholderIn, wordsOf } from "../tokens.ts";
 import { isSlot } from "../tool-schema.ts";
 import { argvFindings } from "./argv.ts";
-import { type Finding, roleFindings } from "./finding.ts";
+import { type Code, type Finding, finding, missingField, roleFindings } from "./finding.ts";
 import { placeholderFindings, stepVocabulary, versionVocabulary } from "./placeholders.ts";
 
 /** A command says in one way what to run, and names only what it declares. */
@@ -32,23 +30,21 @@ export function toolPinFindings(command: ToolCommand): Finding[] {
       !image && !isSlot(executable) && !executable.sha256 && [...at, "executable", "sha256"],
       !isSlot(image) && !isSlot(executable) && expected_version === undefined && [...at, "expected_version"],
     ];
-    return missing.flatMap((path): Finding[] =>
-      path
-        ? [[path, coreProblem("missing_field", `${formatPath(path)} is missing.`, { hint: FILLED_BY_PIN.hint })]]
-        : [],
-    );
+    return missing.flatMap((path) => (path ? [missingField(path, FILLED_BY_PIN.hint)] : []));
   });
 }
 
+/** Each fault that is text completes a sentence about the value `at`. */
+function faultsAt(at: JsonPath, code: Code, faults: readonly unknown[]): Finding[] {
+  return faults.filter(Boolean).map((fault) => finding(at, code, `${formatPath(at)} ${fault}.`));
+}
+
 function formFindings({ fields, at }: ToolCommand): Finding[] {
-  const faults = [
+  return faultsAt(at, "command_form", [
     !fields.argv === !fields.steps && "needs either `argv` or `steps`",
     fields.steps && fields.stdout && "has `steps`, so `stdout` belongs in one of them",
     Object.keys(fields.outputs).length === 0 && "declares no output",
-  ];
-  return faults.flatMap((fault): Finding[] =>
-    fault ? [[at, problem("command_form", `${formatPath(at)} ${fault}.`)]] : [],
-  );
+  ]);
 }
 
 function toolFindings(plan: Plan, { tool, at }: ToolUse): Finding[] {
@@ -62,7 +58,7 @@ function toolFindings(plan: Plan, { tool, at }: ToolUse): Finding[] {
   ];
   const argvAt = [...at, "version_argv"];
   return [
-    ...faults.flatMap((fault): Finding[] => (fault ? [[at, problem("tool_form", `${formatPath(at)} ${fault}.`)]] : [])),
+    ...faultsAt(at, "tool_form", faults),
     ...argvFindings(tool.version_argv, argvAt),
     ...placeholderFindings(plan, wordsOf(tool.version_argv, argvAt), versionVocabulary(tool)),
   ];
@@ -81,17 +77,11 @@ function stepFindings(
   ];
   const target = placeholderIn(stdout);
   const toScratch = target?.kind === "scratch" && isConfinedPath(target.name);
+  const argvAt = [...at, "argv"];
   return [
-    ...faults.flatMap((fault): Finding[] =>
-      fault ? [[at, problem("command_form", `${formatPath(at)} ${fault}.`)]] : [],
-    ),
-    ...argvFindings(argv, [...at, "argv"]),
-    ...placeholderFindings(
-      plan,
-      wordsOf(argv, [...at, "argv"]),
-      stepVocabulary(plan, command, served, use?.tool),
-      served,
-    ),
+    ...faultsAt(at, "command_form", faults),
+    ...argvFindings(argv, argvAt),
+    ...placeholderFindings(plan, wordsOf(argv, argvAt), stepVocabulary(plan, command, served, use?.tool), served),
     ...(stdout === undefined || toScratch ? [] : roleFindings(command, stdout, [...at, "stdout"])),
   ];
 }

@@ -1,3 +1,4 @@
+import type { JsonPath } from "../../../core/json.ts";
 import { quote, some } from "../../../core/text.ts";
 import { fractionBins, UNKNOWN_FRACTION, ZYGOSITY_BINS } from "../../../scoring/bins.ts";
 import { misplacedOptions } from "../../../scoring/matchers/own-options.ts";
@@ -5,12 +6,11 @@ import { MATCHER_TRAITS } from "../../../scoring/matchers/traits.ts";
 import { matcherOf } from "../../../scoring/options.ts";
 import { POOL } from "../../../scoring/rows.ts";
 import type { ThresholdFields } from "../../../scoring/thresholds.ts";
-import { problem } from "../../codes.ts";
 import { strataOf } from "../bindings.ts";
 import { evaluatorCommands } from "../commands.ts";
 import { replicatePairs } from "../samples.ts";
 import type { Plan } from "../schema.ts";
-import { type Finding, inputFindings, roleFindings } from "./finding.ts";
+import { type Finding, finding, inputFindings, roleFindings } from "./finding.ts";
 
 /** The evaluation and the gate name only what the plan declares, and ask only for what the evaluator can give. */
 export function gateFindings(plan: Plan): Finding[] {
@@ -24,20 +24,18 @@ export function gateFindings(plan: Plan): Finding[] {
     ),
   ];
   if ("builtin" in evaluation && evaluation.af_bins && !evaluation.af_field)
-    findings.push([["evaluation", "af_bins"], problem("gate_form", "`af_bins` needs an `af_field`.")]);
+    findings.push(finding(["evaluation", "af_bins"], "gate_form", "`af_bins` needs an `af_field`."));
   for (const { option, takers } of "builtin" in evaluation ? misplacedOptions(matcherOf(evaluation), evaluation) : []) {
     const builtins = takers.map((it) => `\`"builtin": "${it}-match"\``).join(" or ");
-    findings.push([["evaluation", option], problem("gate_form", `\`${option}\` needs ${builtins}.`)]);
+    findings.push(finding(["evaluation", option], "gate_form", `\`${option}\` needs ${builtins}.`));
   }
   const lists = [
     ...(gate?.must_detect ? [["gate"]] : []),
     ...(plan.samples ?? []).flatMap(({ must_detect }, index) => (must_detect ? [["samples", index]] : [])),
   ];
+  const needsOutcomes = "`must_detect` needs the built-in evaluator's outcome of each allele.";
   for (const at of "builtin" in evaluation ? [] : lists)
-    findings.push([
-      [...at, "must_detect"],
-      problem("gate_form", "`must_detect` needs the built-in evaluator's outcome of each allele."),
-    ]);
+    findings.push(finding([...at, "must_detect"], "gate_form", needsOutcomes));
   return findings;
 }
 
@@ -45,10 +43,7 @@ export function gateFindings(plan: Plan): Finding[] {
 export function gateWarnings(plan: Plan): Finding[] {
   const { evaluation, gate } = plan;
   if (!gate) return [];
-  const warn = (at: Finding[0], why: string): Finding => [
-    at,
-    problem("gate_cannot_pass", `The gate cannot pass: ${why}.`),
-  ];
+  const warn = (at: JsonPath, why: string) => finding(at, "gate_cannot_pass", `The gate cannot pass: ${why}.`);
   if (!("builtin" in evaluation || evaluation.scores))
     return [
       warn(["evaluation"], 'the evaluation declares no `scores`, such as {"format": "hap.py", "output": "summary"}'),

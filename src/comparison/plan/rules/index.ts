@@ -3,7 +3,6 @@ import { problem as coreProblem } from "../../../core/codes.ts";
 import { distinctBy } from "../../../core/groups.ts";
 import { formatPath, type JsonPath } from "../../../core/json.ts";
 import { quote } from "../../../core/text.ts";
-import { problem } from "../../codes.ts";
 import type { Comparator } from "../../comparators/comparator.ts";
 import { allCommands, comparatorOf } from "../../comparators/index.ts";
 import { BED_ROLES, boundInputs, strataOf, strataTableOf } from "../bindings.ts";
@@ -11,7 +10,7 @@ import { evaluatorCommands } from "../commands.ts";
 import { type SamplePlan, samplePlans } from "../samples.ts";
 import type { Plan } from "../schema.ts";
 import { commandFindings, toolPinFindings } from "./commands.ts";
-import { type Finding, identityOf } from "./finding.ts";
+import { type Finding, finding, identityOf } from "./finding.ts";
 import { gateFindings, gateWarnings } from "./gate.ts";
 import { outputFindings } from "./outputs.ts";
 import { bindingAt, bindingFindings, twinFindings, unusedNameFindings } from "./samples.ts";
@@ -95,7 +94,7 @@ function blindnessWarnings(plan: Plan): Finding[] {
       ...["truth_vcf", "effective_bed"].filter(lacks).map((role) => `\${binding:${role}}`),
     ];
     return absent.length > 0
-      ? [[at, problem("evaluator_blind", `The evaluator is never given ${absent.join(" or ")}.`)]]
+      ? [finding(at, "evaluator_blind", `The evaluator is never given ${absent.join(" or ")}.`)]
       : [];
   });
 }
@@ -103,9 +102,9 @@ function blindnessWarnings(plan: Plan): Finding[] {
 /** Both kinds of id name files, also on disks that ignore case. */
 function idFindings(field: "comparators" | "samples", named: readonly { id: string }[]): Finding[] {
   const ids = named.map(({ id }) => id.toLowerCase());
-  return named.flatMap(({ id }, index): Finding[] =>
+  return named.flatMap(({ id }, index) =>
     ids.indexOf(id.toLowerCase()) < index
-      ? [[[field, index, "id"], problem("id_duplicate", `Two ${field} are named ${quote(id)}.`)]]
+      ? [finding([field, index, "id"], "id_duplicate", `Two ${field} are named ${quote(id)}.`)]
       : [],
   );
 }
@@ -134,9 +133,9 @@ function regionFindings(plan: Plan, view: SamplePlan): Finding[] {
 }
 
 function sidecarFindings({ inputs }: Plan): Finding[] {
-  return Object.entries(inputs).flatMap(([id, input]): Finding[] => {
+  return Object.entries(inputs).flatMap(([id, input]) => {
     const names = [input, ...(input.sidecars ?? [])].map(({ path }) => basename(path));
     const message = `Input ${quote(id)} and its sidecars are placed in one folder, so their file names must differ.`;
-    return new Set(names).size < names.length ? [[["inputs", id, "sidecars"], problem("sidecar_clash", message)]] : [];
+    return new Set(names).size < names.length ? [finding(["inputs", id, "sidecars"], "sidecar_clash", message)] : [];
   });
 }

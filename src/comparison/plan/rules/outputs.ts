@@ -1,11 +1,11 @@
+import type { JsonPath } from "../../../core/json.ts";
 import { parentsOf } from "../../../core/paths.ts";
 import { quote } from "../../../core/text.ts";
-import { problem } from "../../codes.ts";
 import type { Comparator } from "../../comparators/comparator.ts";
 import { RESERVED_PATHS, workflowPath } from "../../run/layout.ts";
 import { evaluatorCommands, forComparator, outputsFor } from "../commands.ts";
 import type { Plan } from "../schema.ts";
-import type { Finding } from "./finding.ts";
+import { type Finding, finding } from "./finding.ts";
 
 /** Evidence must also unpack on disks that ignore case and normalise accents. */
 const fold = (path: string): string => path.normalize().toLowerCase();
@@ -24,8 +24,8 @@ export function outputFindings(plan: Plan, comparators: readonly Comparator[]): 
         const at = [...command.at, "outputs", role];
         const key = fold(path);
         const taken = files.has(key) || folders.has(key) || parentsOf(key).some((parent) => files.has(parent));
-        const finding = templateFindings(path, at)[0] ?? (taken ? clash(path, at) : undefined);
-        if (finding && !findings.has(at.join())) findings.set(at.join(), finding);
+        const found = templateFindings(path, at)[0] ?? (taken ? clash(path, at) : undefined);
+        if (found && !findings.has(at.join())) findings.set(at.join(), found);
         files.add(key);
         for (const parent of parentsOf(key)) folders.add(parent);
       }
@@ -37,15 +37,13 @@ export function outputFindings(plan: Plan, comparators: readonly Comparator[]): 
   return [...findings.values(), ...prefixes];
 }
 
-function templateFindings(path: string, at: Finding[0]): Finding[] {
+function templateFindings(path: string, at: JsonPath): Finding[] {
   if (!/\$\{|[*?]/.test(path)) return [];
   const hint = "Name each file in full. Only ${comparator:id} may stand in an output's path.";
-  return [
-    [at, problem("placeholder_not_allowed", `The output ${quote(path)} holds a placeholder or a wildcard.`, { hint })],
-  ];
+  return [finding(at, "placeholder_not_allowed", `The output ${quote(path)} holds a placeholder or a wildcard.`, hint)];
 }
 
-function clash(path: string, at: Finding[0]): Finding {
+function clash(path: string, at: JsonPath): Finding {
   const hint = `Put \${comparator:id} in an evaluator's paths, and keep clear of ${RESERVED_PATHS.join(", ")}.`;
-  return [at, problem("output_clash", `The output path ${quote(path)} is already taken.`, { hint })];
+  return finding(at, "output_clash", `The output path ${quote(path)} is already taken.`, hint);
 }

@@ -1,13 +1,12 @@
 import { isConfinedPath } from "../../../core/paths.ts";
 import { quote, some } from "../../../core/text.ts";
-import { problem } from "../../codes.ts";
 import type { Comparator } from "../../comparators/comparator.ts";
 import { boundInputs, boundRoles } from "../bindings.ts";
 import type { ToolCommand } from "../commands.ts";
 import type { DeclaredComparator, Plan } from "../schema.ts";
 import type { Placeholder, Word } from "../tokens.ts";
 import type { Tool } from "../tool-schema.ts";
-import type { Finding } from "./finding.ts";
+import { type Finding, finding } from "./finding.ts";
 
 const KINDS = ["input", "binding", "tool", "output", "comparator", "evaluation", "scratch"];
 
@@ -59,33 +58,27 @@ export function placeholderFindings(
   vocabulary: Vocabulary,
   served: readonly Comparator[] = [],
 ): Finding[] {
-  return words.flatMap(({ text, at, joined, placeholder }): Finding[] => {
+  return words.flatMap(({ text, at, joined, placeholder }) => {
     if (!placeholder) return [];
     const { kind, name } = placeholder;
     const names = vocabulary.get(kind);
     if (!names) {
       const hint = `Placeholders here start with ${[...vocabulary.keys()].join(", ")}.`;
       const code = KINDS.includes(kind) ? "placeholder_not_allowed" : "placeholder_unknown";
-      return [[at, problem(code, `${quote(text)} cannot be used in this command.`, { hint })]];
+      return [finding(at, code, `${quote(text)} cannot be used in this command.`, hint)];
     }
     if (kind === "scratch") {
       if (name === "" || isConfinedPath(name)) return [];
-      return [[at, problem("argv_traversal", `${quote(text)} must name a path inside the scratch folder.`)]];
+      return [finding(at, "argv_traversal", `${quote(text)} must name a path inside the scratch folder.`)];
     }
     if (!names.includes(name)) {
       const hint = declarationHint(placeholder) ?? `Here, ${kind} can be ${some(names, 10) || "nothing"}.`;
-      return [[at, problem("placeholder_unknown", `${quote(text)} is not declared.`, { hint })]];
+      return [finding(at, "placeholder_unknown", `${quote(text)} is not declared.`, hint)];
     }
     if (!joined || !isSeveralFiles(plan, served, placeholder)) return [];
     const hint = "Give it a token of its own, where it becomes one argument for each file.";
-    return [
-      [
-        at,
-        problem("placeholder_not_allowed", `${quote(text)} stands for several files, so it cannot be joined.`, {
-          hint,
-        }),
-      ],
-    ];
+    const message = `${quote(text)} stands for several files, so it cannot be joined.`;
+    return [finding(at, "placeholder_not_allowed", message, hint)];
   });
 }
 

@@ -1,14 +1,12 @@
-import { problem as coreProblem } from "../../../core/codes.ts";
-import { formatPath, type JsonPath } from "../../../core/json.ts";
+import type { JsonPath } from "../../../core/json.ts";
 import { quote } from "../../../core/text.ts";
-import { problem } from "../../codes.ts";
 import type { Comparator } from "../../comparators/comparator.ts";
 import { comparatorsOf } from "../../comparators/index.ts";
 import { evaluatorCommands } from "../commands.ts";
 import { judgesAgreement, replicatePairs, type SamplePlan, samplePlans } from "../samples.ts";
 import type { Plan } from "../schema.ts";
 import { namesUsed } from "../tokens.ts";
-import { type Finding, identityOf, inputFindings } from "./finding.ts";
+import { type Finding, finding, identityOf, inputFindings, missingField } from "./finding.ts";
 
 /** Where the plan binds a role for one of its samples. */
 export function bindingAt({ samples = [] }: Plan, { sample }: SamplePlan, role: string): JsonPath {
@@ -26,10 +24,7 @@ export function bindingFindings(plan: Plan): Finding[] {
   const unbound = samplePlans(plan).flatMap((view, index) =>
     ["truth_vcf", "confident_bed"]
       .filter((role) => !(role in view.bindings))
-      .map((role): Finding => {
-        const at = [...(view.sample ? ["samples", index] : []), "bindings", role];
-        return [at, coreProblem("missing_field", `${formatPath(at)} is missing.`)];
-      }),
+      .map((role) => missingField([...(view.sample ? ["samples", index] : []), "bindings", role])),
   );
   return [
     ...unbound,
@@ -61,9 +56,9 @@ export function unusedNameFindings(plan: Plan, written: readonly Comparator[]): 
   return (plan.samples ?? []).flatMap(({ id, inputs = {} }, index) =>
     Object.keys(inputs)
       .filter((name) => !used.includes(name))
-      .map((name): Finding => {
+      .map((name) => {
         const message = `The sample ${quote(id)} says what ${quote(name)} means, and no comparator or evaluator uses that name.`;
-        return [["samples", index, "inputs", name], problem("sample_input_unused", message, { hint })];
+        return finding(["samples", index, "inputs", name], "sample_input_unused", message, hint);
       }),
   );
 }
@@ -74,13 +69,13 @@ export function twinFindings(plan: Plan): Finding[] {
     String([declared.sample, ...[...callsetInputs, ...analysisInputs].map((id) => identityOf(plan, id))]);
   const samples = samplePlans(plan).map((view, index) => ({ ...view.sample, index, comparators: comparatorsOf(view) }));
   return replicatePairs(samples).flatMap(({ group, first, second }) =>
-    first.comparators.flatMap((ours, index): Finding[] => {
+    first.comparators.flatMap((ours, index) => {
       const [{ id }, theirs] = [ours.declared, second.comparators[index]];
       const judged = judgesAgreement(plan, group, id);
       if (!judged || ours.origin === "slot" || !theirs || dataOf(ours) !== dataOf(theirs)) return [];
       const message = `${quote(id)} has the same inputs for the replicates ${first.id} and ${second.id}, so their agreement measures nothing.`;
       const hint = "Give each replicate its own reads or callset in its `inputs`.";
-      return [[["samples", second.index], problem("gate_form", message, { hint })]];
+      return [finding(["samples", second.index], "gate_form", message, hint)];
     }),
   );
 }

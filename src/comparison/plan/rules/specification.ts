@@ -1,8 +1,7 @@
-import { problem as coreProblem } from "../../../core/codes.ts";
-import { formatPath, type JsonPath } from "../../../core/json.ts";
+import type { JsonPath } from "../../../core/json.ts";
 import type { Comparator } from "../../comparators/comparator.ts";
 import { OWN_SCHEMA, type Plan, SPECIFICATION_SCHEMA } from "../schema.ts";
-import type { Finding } from "./finding.ts";
+import { type Finding, missingField } from "./finding.ts";
 
 const HINT = `Under the specification's schema name it has no default. State it, or write "schema": "${OWN_SCHEMA}".`;
 
@@ -20,7 +19,5 @@ export function specificationFindings(plan: Plan, comparators: readonly Comparat
 }
 
 function missing(holder: object, at: JsonPath, fields: readonly string[]): Finding[] {
-  return fields
-    .filter((field) => !Object.hasOwn(holder, field))
-    .map((field) => [at, coreProblem("missing_field", `${formatPath([...at, field])} is missing.`, { hint: HINT })]);
+  return fields.filter((field) => !Object.hasOwn(holder, field)).map((field) => missingField([...at, field], HINT, at));
 }

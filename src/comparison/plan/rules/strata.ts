@@ -1,11 +1,10 @@
-import { problem as coreProblem } from "../../../core/codes.ts";
-import { formatPath } from "../../../core/json.ts";
 import { FILLED_BY_PIN } from "../../../core/schemas.ts";
 import { own, quote } from "../../../core/text.ts";
-import { problem } from "../../codes.ts";
 import { strataOf, strataTableOf } from "../bindings.ts";
 import type { Plan } from "../schema.ts";
-import { type Finding, inputFindings } from "./finding.ts";
+import { type Finding, finding, inputFindings, missingField } from "./finding.ts";
+
+const NOT_THE_TABLE = "has `beds`, and is not the evaluation's `strata_table`";
 
 /** Each stratification has one name and one pinned BED, and a table of them is nothing else. */
 export function strataFindings(plan: Plan, unpinned: boolean): Finding[] {
@@ -16,11 +15,8 @@ export function strataFindings(plan: Plan, unpinned: boolean): Finding[] {
     ...strata.flatMap(({ input, at }) => inputFindings(plan, [input], at)),
     ...strata
       .filter(({ name }, index) => strata.findIndex((it) => it.name === name) < index)
-      .map(({ name, at }): Finding => [at, problem("id_duplicate", `Two stratifications are named ${quote(name)}.`)]),
-    ...stray.map((id): Finding => {
-      const message = `Input ${quote(id)} has \`beds\`, and is not the evaluation's \`strata_table\`.`;
-      return [["inputs", id, "beds"], problem("gate_form", message)];
-    }),
+      .map(({ name, at }) => finding(at, "id_duplicate", `Two stratifications are named ${quote(name)}.`)),
+    ...stray.map((id) => finding(["inputs", id, "beds"], "gate_form", `Input ${quote(id)} ${NOT_THE_TABLE}.`)),
     ...(table === undefined ? [] : tableFindings(plan, table, unpinned)),
   ];
 }
@@ -28,6 +24,5 @@ export function strataFindings(plan: Plan, unpinned: boolean): Finding[] {
 function tableFindings(plan: Plan, id: string, unpinned: boolean): Finding[] {
   const input = own(plan.inputs, id);
   if (!input || input.beds || unpinned) return inputFindings(plan, [id], ["evaluation", "strata_table"]);
-  const message = `${formatPath(["inputs", id, "beds"])} is missing.`;
-  return [[["inputs", id], coreProblem("missing_field", message, { hint: FILLED_BY_PIN.hint })]];
+  return [missingField(["inputs", id, "beds"], FILLED_BY_PIN.hint, ["inputs", id])];
 }

@@ -1,12 +1,11 @@
 import type { JsonPath } from "../../../core/json.ts";
 import { own, quote } from "../../../core/text.ts";
-import { problem } from "../../codes.ts";
 import type { Comparator } from "../../comparators/comparator.ts";
 import { type Bound, boundInputs, truthSideHashes, truthSideInputs } from "../bindings.ts";
 import { toolsOf } from "../commands.ts";
 import type { Plan } from "../schema.ts";
 import { isSlot } from "../tool-schema.ts";
-import type { Finding } from "./finding.ts";
+import { type Finding, finding } from "./finding.ts";
 
 const ALIAS_HINT = "A caller or callset may not use the truth, confident or effective file under any name.";
 
@@ -30,13 +29,13 @@ function accessFindings(
 ): Finding[] {
   function alias(what: string, sha256: string | undefined, path: JsonPath): Finding[] {
     const twin = sha256 && hashes.get(sha256);
-    return twin ? [[path, problem("truth_alias", `${what} has the same bytes as ${twin}.`, { hint: ALIAS_HINT })]] : [];
+    return twin ? [finding(path, "truth_alias", `${what} has the same bytes as ${twin}.`, ALIAS_HINT)] : [];
   }
 
   function use(id: string, path: JsonPath): Finding[] {
     const input = own(plan.inputs, id);
     const message = `Comparator ${quote(declared.id)} uses input ${quote(id)}, which is ${names.get(id)}.`;
-    if (names.has(id)) return [[path, problem("truth_exposed", message, { hint: "Only the evaluator may read it." })]];
+    if (names.has(id)) return [finding(path, "truth_exposed", message, "Only the evaluator may read it.")];
     return [
       ...alias(`Input ${quote(id)}`, input?.sha256, path),
       ...(input?.sidecars ?? []).flatMap(({ sha256 }) => alias(`A sidecar of input ${quote(id)}`, sha256, path)),
@@ -47,7 +46,7 @@ function accessFindings(
     const hint = own(sample.bindings, role) ? undefined : own(DEFAULTED_ROLES, role);
     if (!hint) return boundInputs(sample, role).flatMap((id) => use(id, path));
     const message = `Comparator ${quote(declared.id)} uses ${role}, which here comes from the confident regions.`;
-    return [[path, problem("truth_exposed", message, { hint })]];
+    return [finding(path, "truth_exposed", message, hint)];
   }
 
   return [
