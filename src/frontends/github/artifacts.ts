@@ -1,5 +1,5 @@
 import { mkdirSync, renameSync, symlinkSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import type { Artifact, FindOptions } from "@actions/artifact";
 import { fail } from "../../core/problems.ts";
 import { quote } from "../../core/text.ts";
@@ -16,6 +16,10 @@ const decodePath = (path: string): string => path.replace(/%(22|3A|3C|3E|7C|2A|3
 async function client() {
   return (await import("@actions/artifact")).default;
 }
+
+/** For `catch`: the client's own error, as the cause of a problem. */
+const blame = (code: keyof typeof problem.catalog, what: string, hint?: string) => (error: Error) =>
+  fail(problem(code, `${what}: ${error.message}`, { hint }), error);
 
 export interface Upload {
   name: string;
@@ -39,10 +43,7 @@ export async function uploadFiles(job: Job, { name, files, retentionDays }: Uplo
   } catch (error) {
     const hint =
       "Names are unique in a run, so matrix jobs need their own `artifact-name`. With no artifact service, set `upload: false`.";
-    return fail(
-      problem("artifact_upload_failed", `${quote(name)} was not uploaded: ${(error as Error).message}`, { hint }),
-      error,
-    );
+    return blame("artifact_upload_failed", `${quote(name)} was not uploaded`, hint)(error as Error);
   } finally {
     removeTree(dirname(stage));
   }
@@ -60,17 +61,11 @@ const namesOf = (artifacts: readonly Artifact[]) => [...new Set(artifacts.map(({
  * with the highest ID, which need not be the last.
  */
 async function list(from: FindOptions): Promise<Artifact[]> {
+  const unlisted = blame("artifact_download_failed", "Artifacts could not be listed");
+  const { artifacts } = await (await client()).listArtifacts(from).catch(unlisted);
   // Past the first page, the client leaves the time as text.
   const timeOf = ({ createdAt }: Artifact) => new Date(createdAt ?? 0).getTime();
-  try {
-    const { artifacts } = await (await client()).listArtifacts(from);
-    return artifacts.sort((a, b) => timeOf(b) - timeOf(a) || b.id - a.id);
-  } catch (error) {
-    return fail(
-      problem("artifact_download_failed", `Artifacts could not be listed: ${(error as Error).message}`),
-      error,
-    );
-  }
+  return artifacts.sort((a, b) => timeOf(b) - timeOf(a) || b.id - a.id);
 }
 
 /** Downloads the newest artifact of a name, or the one with an ID, into an absent or empty folder. `from` names another run. */
@@ -85,14 +80,12 @@ export async function downloadArtifact(nameOrId: string, folder: string, from: F
   }
   const { digestMismatch } = await (await client())
     .downloadArtifact(artifact.id, { path: folder, expectedHash: artifact.digest, ...from })
-    .catch((error: Error) =>
-      fail(problem("artifact_download_failed", `${quote(artifact.name)} was not downloaded: ${error.message}`), error),
-    );
+    .catch(blame("artifact_download_failed", `${quote(artifact.name)} was not downloaded`));
   if (digestMismatch)
     fail(problem("artifact_corrupt", `${quote(artifact.name)} arrived with another digest than it was stored with.`));
   // Deepest first, so that a folder is renamed after what it holds.
   for (const { path } of [...walkTree(folder)].reverse()) {
-    const name = path.slice(path.lastIndexOf("/") + 1);
+    const name = basename(path);
     if (decodePath(name) !== name) renameSync(join(folder, path), join(folder, dirname(path), decodePath(name)));
   }
 }

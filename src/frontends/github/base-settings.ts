@@ -22,18 +22,15 @@ export async function settingsFile(
   if (!checkout) return config;
   const { repository, commit, accepted } = checkout;
   const base = await repository.read(commit, repository.pathOf(file));
-  const hashes = [base, existsSync(file) ? readFileSync(file) : undefined].map((bytes) =>
-    bytes ? sha256(bytes) : null,
-  );
+  const proposed = existsSync(file) ? readFileSync(file) : undefined;
+  const hashes = [base, proposed].map((bytes) => (bytes ? sha256(bytes) : null));
   const digest = digestOf({ settings: hashes });
   if (hashes[0] === hashes[1] || accepted.includes(digest)) return config;
   const message = "This pull request changes the settings, so those of its base commit apply.";
   job.warn(problem("settings_from_base", message, { file, hint: acceptHint(digest) }));
   const copy = job.tempPath(SETTINGS_FILE);
   // Parsing makes its paths absolute, so that the copy means the same from another folder.
-  writeFileSync(
-    copy,
-    JSON.stringify({ ...parseSettings(base ? decodeText(base, file) : "{}", file), file: undefined }),
-  );
+  const settings = parseSettings(base ? decodeText(base, file) : "{}", file);
+  writeFileSync(copy, JSON.stringify({ ...settings, file: undefined }));
   return copy;
 }

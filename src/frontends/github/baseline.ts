@@ -10,7 +10,7 @@ import { downloadArtifact } from "./artifacts.ts";
 import type { Job } from "./define.ts";
 import { eventPayload, pullRequestOf } from "./event.ts";
 import { HISTORY_KEY_FILE, type RecordQuery, recordedRuns } from "./recorded-baseline.ts";
-import { WorkflowRuns } from "./workflow-runs.ts";
+import type { WorkflowRuns } from "./workflow-runs.ts";
 
 interface UploadQuery extends Pick<RecordQuery, "base" | "artifact" | "token"> {
   commit: string;
@@ -65,7 +65,7 @@ export async function findUploaded(job: Job, query: UploadQuery): Promise<Upload
   let { commit } = query;
   if (!query.token) return { commit, uploaded: absent("the action has no token") };
   try {
-    const workflow = await WorkflowRuns.open(job.host, query.token);
+    const workflow = new (await import("./workflow-runs.ts")).WorkflowRuns(job.host, query.token);
     commit = await baselineCommit(job, workflow, commit);
     return { commit, uploaded: await search(job, workflow, query, commit) };
   } catch (error) {

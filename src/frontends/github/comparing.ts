@@ -5,7 +5,7 @@ import type { Digest } from "../../core/digest.ts";
 import { failIfAny } from "../../core/problems.ts";
 import { problemsOfChecks } from "../../gate/checks.ts";
 import type { Job } from "./define.ts";
-import { callAndUpload, evidenceInputs, runArtifactName } from "./evidence.ts";
+import { callAndUpload, evidenceInputs } from "./evidence.ts";
 import { gateInputs, runGate } from "./gating.ts";
 import { pullImages } from "./images.ts";
 import { runsWorkflows } from "./plan-needs.ts";
@@ -26,17 +26,10 @@ export async function compare(job: Job, input: z.output<typeof compareInputs>): 
   if (runsWorkflows(input)) await setUp(job, "auto");
   if (!(await pullImages(job, input, [input.plan]))) return failIfAny(objections);
   const { reuse, found } = await findReusable(job, plan, review, input);
-  const given = { ...input, reuse };
-  const { ok, out, output } = await callAndUpload(job, execute, given, ({ run_id }) => runArtifactName(run_id));
+
+  const { ok, out, output } = await callAndUpload(job, execute, { ...input, reuse });
   const gated = plan.value.gate ?? review?.policy.value.gate;
   if (!ok || !gated) return failIfAny(objections);
-  await runGate(job, {
-    ...input,
-    dir: out,
-    plan,
-    review,
-    found,
-    expect: output?.manifest_digest as Digest,
-    artifact: input.artifact_name,
-  });
+  const expect = output?.manifest_digest as Digest;
+  await runGate(job, { ...input, dir: out, plan, review, found, expect, artifact: input.artifact_name });
 }

@@ -31,6 +31,13 @@ export function eventPayload({ env }: Host): EventPayload {
   return env.GITHUB_EVENT_PATH ? JSON.parse(readFileSync(env.GITHUB_EVENT_PATH, "utf8")) : {};
 }
 
+/**
+ * These run a commit's own workflow on that very commit. A `pull_request` run takes both from a merge with a branch of
+ * its author's choice, and can put what it likes in its artifacts.
+ */
+export const isTrustedEvent = (name = ""): boolean =>
+  ["push", "workflow_dispatch", "schedule", "merge_group"].includes(name);
+
 export function isPullRequestEvent(name: string | undefined): boolean {
   return /^(pull_request|merge_group)/.test(name ?? "");
 }

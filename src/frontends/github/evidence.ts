@@ -53,8 +53,8 @@ export const fixturesArtifactName = ({ plan_digest }: Record<string, unknown>): 
 export async function callAndUpload(
   job: Job,
   command: Command,
-  input: EvidenceInputs,
-  defaultName: (output: Record<string, unknown>) => string,
+  input: EvidenceInputs & Record<string, unknown>,
+  defaultName = ({ run_id }: Record<string, unknown>) => runArtifactName(run_id),
 ): Promise<Result & { out: string }> {
   const offered = input.out ?? job.tempPath("evidence");
   const result = await job.call(command, { ...input, out: offered });
@@ -65,19 +65,15 @@ export async function callAndUpload(
   job.output("out", out);
   if (input.upload && !job.host.signal.aborted) {
     const name = input.artifact_name ?? defaultName(result.output);
-    job.output("artifact-id", await uploadEvidence(job, out, name, input.retention_days));
+    const upload = { name, files: uploadedFiles(job, out), retentionDays: input.retention_days };
+    job.output("artifact-id", await uploadFiles(job, upload));
     job.output("artifact-name", name);
   }
   return { ...result, out };
 }
 
-/** Uploads only what the manifest lists as open. If that leaves anything out, the copy is marked as partial. */
-export function uploadEvidence(
-  job: Job,
-  root: string,
-  name: string,
-  retentionDays?: number,
-): Promise<number | undefined> {
+/** Only what the manifest lists as open. If that leaves anything out, the copy is marked as partial. */
+function uploadedFiles(job: Job, root: string): Map<string, string> {
   const { manifest } = readEvidence(root);
   const open = manifest.files.filter(({ disclosure }) => disclosure === "open").map(({ path }) => path);
   const own = [manifestName(manifest.kind), CHECKSUMS, ...(existsSync(join(root, SIGNATURE)) ? [SIGNATURE] : [])];
@@ -87,7 +83,7 @@ export function uploadEvidence(
     writeFileSync(marker, formatWithheld(manifest));
     files.set(WITHHELD, marker);
   }
-  return uploadFiles(job, { name, files, retentionDays });
+  return files;
 }
 
 /** The folder that `dir` and `artifact` name, downloaded where need be. */

@@ -1,12 +1,11 @@
-import { join } from "node:path";
 import { comparatorsOf } from "../../comparison/comparators/index.ts";
 import type { Plan } from "../../comparison/plan/schema.ts";
 import { fail } from "../../core/problems.ts";
 import { quote } from "../../core/text.ts";
-import { artifactNames, downloadArtifact } from "./artifacts.ts";
+import { artifactNames } from "./artifacts.ts";
 import { problem } from "./codes.ts";
 import type { Job } from "./define.ts";
-import { runArtifactName } from "./evidence.ts";
+import { evidenceFolder, runArtifactName } from "./evidence.ts";
 
 /** Each part has a name of its own, since a run holds one artifact a name. */
 export function partName(runId: unknown, only?: string): string {
@@ -25,14 +24,7 @@ export async function downloadParts(job: Job, plan: Plan, named?: readonly strin
     const hint = "Make this job need the freeze jobs, or name the parts in `artifacts` or `frozen`.";
     fail(problem("artifact_download_failed", `This run has no frozen part of ${quote(plan.run_id)}.`, { hint }));
   }
-  const parent = job.tempPath("frozen");
-  return Promise.all(
-    names.map(async (name, index) => {
-      const folder = join(parent, String(index + 1));
-      await downloadArtifact(name, folder);
-      return folder;
-    }),
-  );
+  return Promise.all(names.map((artifact) => evidenceFolder(job, { artifact })));
 }
 
 /** The digests in any text, such as a job's outputs as JSON. `NAME=DIGEST` counts only for one of `names`. */

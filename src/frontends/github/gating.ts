@@ -6,14 +6,13 @@ import type { PlanDocument } from "../../comparison/plan/read.ts";
 import type { Digest } from "../../core/digest.ts";
 import { listFolder } from "../../core/tree.ts";
 import { HISTORY_BRANCH } from "../../gate/history/branch.ts";
-import type { HistoryRecord } from "../../gate/history/record.ts";
 import type { Review } from "../../gate/review/pull-request.ts";
 import { uploadFiles } from "./artifacts.ts";
-import { findBaseline, type Upload } from "./baseline.ts";
+import { type Baseline, findBaseline, type Upload } from "./baseline.ts";
 import type { Job } from "./define.ts";
+import { isTrustedEvent } from "./event.ts";
 import { runArtifactName } from "./evidence.ts";
 import { reviewInputs } from "./review-inputs.ts";
-import { isTrustedEvent } from "./workflow-runs.ts";
 
 export const gateInputs = {
   ...reviewInputs,
@@ -62,12 +61,12 @@ export async function runGate(job: Job, gating: Gating): Promise<void> {
   const { dir, review, expect, plan, policy = review?.policy } = gating;
   const artifact = gating.artifact ?? runArtifactName(plan.value.run_id);
   const out = gating.report ?? job.tempPath("report");
-  const { baseline, recorded, notes } = await chooseBaseline(job, gating, artifact);
+  const { dir: baseline, recorded, note } = await chooseBaseline(job, gating, artifact);
   const command = defineCommand({
     ...gateCommand,
     run: (_, host) =>
       gateAndReport(host, dir, out, {
-        ...{ baseline, recorded, policy, expect, notes },
+        ...{ baseline, recorded, policy, expect, notes: note ? [note] : [] },
         sign_key: gating.sign_key,
         samePlan: gating.policy !== undefined,
         review: review?.checks,
@@ -91,25 +90,12 @@ export async function publishReports(
   if (upload) await uploadFiles(job, { name: `${artifact}-report`, files, retentionDays });
 }
 
-async function chooseBaseline(
-  job: Job,
-  { baseline, baseline_wait, found, history_branch, review, plan, policy = review?.policy, token }: Gating,
-  artifact: string,
-): Promise<{ baseline?: string; recorded?: HistoryRecord; notes: string[] }> {
-  if (review && !review.base)
-    return { baseline, notes: ["This plan is new in the pull request, so it is judged by its own thresholds."] };
-  if (baseline || !review?.base) return { baseline, notes: [] };
+async function chooseBaseline(job: Job, gating: Gating, artifact: string): Promise<Partial<Baseline>> {
+  const { baseline: dir, baseline_wait, review, policy = review?.policy } = gating;
+  if (!review) return { dir };
+  const { base, commit } = review;
+  if (!base) return { dir, note: "This plan is new in the pull request, so it is judged by its own thresholds." };
   // Without a max_drop, a baseline only lists the variants that were lost, and that is worth no wait.
   const minutes = policy?.value.gate?.thresholds?.some((it) => "max_drop" in it) ? baseline_wait : 0;
-  const { dir, recorded, note } = await findBaseline(job, {
-    commit: review.commit,
-    base: review.base,
-    plan,
-    artifact,
-    token,
-    minutes,
-    found,
-    historyBranch: history_branch,
-  });
-  return { baseline: dir, recorded, notes: [note] };
+  return dir ? { dir } : findBaseline(job, { ...gating, base, commit, artifact, minutes });
 }

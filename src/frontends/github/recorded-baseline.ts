@@ -14,7 +14,7 @@ export interface RecordQuery {
   base: PlanDocument;
   artifact: string;
   token?: string;
-  historyBranch: string;
+  history_branch: string;
 }
 
 /** Only an artifact with a name of its own tells one job's runs from another's. An ID is no name. */
@@ -28,7 +28,7 @@ export function recordedJob(runId: string, artifact: string | undefined): string
  */
 export async function recordedRuns(
   given: Host,
-  { base, artifact, token, historyBranch }: RecordQuery,
+  { base, artifact, token, history_branch }: RecordQuery,
   commit: string,
 ): Promise<HistoryRecord[] | undefined> {
   const host = withToken(given, token);
@@ -37,15 +37,10 @@ export async function recordedRuns(
   const pem = await repository.read(commit, HISTORY_KEY_FILE);
   if (!pem) return undefined;
   const { run_id } = base.value;
-  const lines = await readBranch(
-    historyStore(host, repository.root, historyBranch),
-    parseVerifyingKey(String(pem)),
-    commit,
-  );
-  return lines
+  const store = historyStore(host, repository.root, history_branch);
+  const job = recordedJob(run_id, artifact);
+  return (await readBranch(store, parseVerifyingKey(String(pem)), commit))
     .flatMap(({ record }) => record ?? [])
-    .filter(
-      (it) => it.provenance?.commit === commit && it.run_id === run_id && it.job === recordedJob(run_id, artifact),
-    )
+    .filter((it) => it.provenance?.commit === commit && it.run_id === run_id && it.job === job)
     .reverse();
 }

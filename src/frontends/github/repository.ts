@@ -27,11 +27,8 @@ export class Repository {
   /** From the commit's own text, which names them even in a shallow checkout. Undefined for a commit that is not here. */
   async parents(commit: string): Promise<string[] | undefined> {
     const { exitCode, stdout } = await this.#host.git(["cat-file", "commit", commit], { cwd: this.root });
-    return exitCode === 0
-      ? (String(stdout)
-          .split("\nauthor ")[0]
-          ?.match(/(?<=\nparent )\w+/g) ?? [])
-      : undefined;
+    const [header = ""] = String(stdout).split("\nauthor ");
+    return exitCode === 0 ? (header.match(/(?<=\nparent )\w+/g) ?? []) : undefined;
   }
 
   /** Where a branch of the remote is now, if the remote says. */
@@ -60,34 +57,27 @@ export class Repository {
 
   /** A file's bytes in a commit, through the commit's own links. Undefined when it has no such file. */
   async read(commit: string, path: string): Promise<Buffer | undefined> {
-    const reply = await this.#git(["cat-file", "--batch", "--follow-symlinks"], Buffer.from(`${commit}:${path}\n`));
+    const reply = await this.#entry("--batch", commit, path);
     const end = reply.indexOf("\n");
     return /^[0-9a-f]+ blob \d+$/.test(reply.toString("utf8", 0, end)) ? reply.subarray(end + 1, -1) : undefined;
   }
 
   /** Git's hash of a file or folder in a commit, through the commit's own links. */
   async hashOf(commit: string, path: string): Promise<string | undefined> {
-    const reply = await this.#git(
-      ["cat-file", "--batch-check", "--follow-symlinks"],
-      Buffer.from(`${commit}:${path}\n`),
-    );
+    const reply = await this.#entry("--batch-check", commit, path);
     return /^([0-9a-f]{40,}) /.exec(String(reply))?.[1];
   }
 
   /** The JSON files of a commit that hold any of the texts. */
   async find(commit: string, texts: readonly string[]): Promise<string[]> {
-    const args = [
-      "grep",
-      "--files-with-matches",
-      "--null",
-      "--fixed-strings",
-      ...texts.flatMap((text) => ["-e", text]),
-      commit,
-      "--",
-      "*.json",
-    ];
+    const patterns = texts.flatMap((text) => ["-e", text]);
+    const args = ["grep", "--files-with-matches", "--null", "--fixed-strings", ...patterns, commit, "--", "*.json"];
     const found = String(await this.#git(args, undefined, [0, 1]));
     return found.split("\0").flatMap((entry) => (entry ? [entry.slice(commit.length + 1)] : []));
+  }
+
+  #entry(mode: string, commit: string, path: string): Promise<Buffer> {
+    return this.#git(["cat-file", mode, "--follow-symlinks"], Buffer.from(`${commit}:${path}\n`));
   }
 
   async #isShallow(): Promise<boolean> {

@@ -1,18 +1,11 @@
 import { setTimeout } from "node:timers/promises";
 import type { FindOptions } from "@actions/artifact";
-import type { getOctokit } from "@actions/github";
+import { getOctokit } from "@actions/github";
 import type { Host } from "../../core/host.ts";
-
-/**
- * These run a commit's own workflow on that very commit. A `pull_request` run takes both from a merge with a branch of
- * its author's choice, and can put what it likes in its artifacts.
- */
-const TRUSTED_EVENTS = ["push", "workflow_dispatch", "schedule", "merge_group"];
+import { isTrustedEvent } from "./event.ts";
 
 const FIRST_POLL_MS = 1000;
 const LONGEST_POLL_MS = 30_000;
-
-export const isTrustedEvent = (event = ""): boolean => TRUSTED_EVENTS.includes(event);
 
 /** The runs of the job's own workflow in its own repository, as GitHub's API lists them. */
 export class WorkflowRuns {
@@ -21,16 +14,12 @@ export class WorkflowRuns {
   readonly #github: ReturnType<typeof getOctokit>;
   readonly #repository: { owner: string; repo: string };
 
-  private constructor(host: Host, token: string, github: ReturnType<typeof getOctokit>) {
+  constructor(host: Host, token: string) {
     const [owner = "", repo = ""] = (host.env.GITHUB_REPOSITORY ?? "").split("/");
     this.#host = host;
     this.#token = token;
-    this.#github = github;
+    this.#github = getOctokit(token);
     this.#repository = { owner, repo };
-  }
-
-  static async open(host: Host, token: string): Promise<WorkflowRuns> {
-    return new WorkflowRuns(host, token, (await import("@actions/github")).getOctokit(token));
   }
 
   /** The IDs of a commit's trusted runs that succeeded, newest first. Then those that succeed within `minutes`. */

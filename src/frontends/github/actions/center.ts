@@ -31,10 +31,7 @@ export default defineAction({
     const out = input.out ?? job.tempPath("center");
     const { ok } = await job.call(withGitToken(center, input.token), { ...input, out });
     if (!ok || !upload) return;
-    await uploadFiles(job, {
-      name,
-      retentionDays,
-      files: new Map(siteFiles(out).map((path) => [path, join(out, path)])),
-    });
+    const files = new Map(siteFiles(out).map((path) => [path, join(out, path)]));
+    await uploadFiles(job, { name, files, retentionDays });
   },
 });

@@ -51,8 +51,8 @@ export default defineAction({
       expect: input.expect === undefined ? undefined : expectedDigests(input.expect, artifacts ?? partNamesOf(plan)),
       ...(ledger_file && { ledger: ledger_file, ledger_branch: undefined }),
     };
-    const command = withGitToken(evaluate, token);
-    const { output } = await callAndUpload(job, command, given, ({ run_id }) => runArtifactName(run_id));
+
+    const { output } = await callAndUpload(job, withGitToken(evaluate, token), given);
     const { ledger, gate, report } = evaluate.output.partial().parse(output ?? {});
     job.output("verdict", gate?.verdict);
     job.output("ledger-head", ledger?.head);

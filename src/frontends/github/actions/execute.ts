@@ -1,7 +1,7 @@
 import execute from "../../../commands/comparison/execute.ts";
 import { readPlan } from "../../../comparison/plan/read.ts";
 import { defineAction } from "../define.ts";
-import { callAndUpload, evidenceInputs, evidenceOutputs, runArtifactName } from "../evidence.ts";
+import { callAndUpload, evidenceInputs, evidenceOutputs } from "../evidence.ts";
 import { needsSettings } from "../plan-needs.ts";
 import { findReusable } from "../reuse.ts";
 import { admitPlan, reviewPlan } from "../review.ts";
@@ -21,7 +21,6 @@ export default defineAction({
     const review =
       admitted ?? (input.reuse.length > 0 ? await reviewPlan(job.host, plan, input.plan, input) : undefined);
     const { reuse } = await findReusable(job, plan, review, input);
-    const given = { ...input, reuse };
-    await callAndUpload(job, execute, given, ({ run_id }) => runArtifactName(run_id));
+    await callAndUpload(job, execute, { ...input, reuse });
   },
 });
