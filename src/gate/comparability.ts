@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import type { Plan } from "../comparison/plan/schema.ts";
 import { inSample, outcomesPath } from "../comparison/run/layout.ts";
-import { canonicalJson } from "../core/digest.ts";
 import { some } from "../core/text.ts";
 import type { OutcomeTable } from "../scoring/outcomes/read-table.ts";
 import { type CallsetKey, findRow } from "../scoring/rows.ts";
 import { basisDifferences, hasOtherColumn, samplesIn } from "./basis.ts";
+import { differingKeys } from "./review/comparator-changes.ts";
 import type { ScoredRun } from "./scored-run.ts";
 import type { NotCompared } from "./variant-changes.ts";
 
@@ -50,9 +50,8 @@ export function obstacleTo(
   return lackOfTable("this run", run, path) ?? lackOfTable("the baseline run", earlier, path);
 }
 
-function describeMethods({ evaluation: before }: Plan, { evaluation: now }: Plan): string {
-  const written = (evaluation: object, option: string) => canonicalJson(Reflect.get(evaluation, option) ?? null);
-  const options = Object.keys({ ...before, ...now }).filter((it) => written(before, it) !== written(now, it));
+function describeMethods(before: Plan, now: Plan): string {
+  const options = differingKeys<unknown>(before.evaluation, now.evaluation);
   return `method (${options.join(", ") || "a file that the evaluation reads"})`;
 }
 

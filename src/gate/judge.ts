@@ -41,8 +41,14 @@ export function judge(policy: Policy, scores: Scores, baselines: readonly Baseli
   const samples = [...new Set([...policy.samples, ...scored].map(({ sample }) => sample))];
   if (samples.some(Boolean)) samples.push(POOL);
   const keys = samples.flatMap((sample) => callsets.map((callset) => ({ sample, callset })));
-  const checksOf = (threshold: GateThreshold, key: CallsetKey) =>
-    figureChecks(threshold, key, policy, scores, baselines);
+  function checksOf(threshold: GateThreshold, key: CallsetKey): Check[] {
+    if (threshold.metric === "agreement") return agreementChecks(threshold, key.callset, scores);
+    const onAll = ["all", "sv"].includes(threshold.type) && !policy.leavesOutUnscorable;
+    const unscorable = onAll ? samplesIn(scores, key.sample).map(unscorableProblem).find(Boolean) : undefined;
+    return threshold.metric === "detection_limit"
+      ? [detectionLimitCheck(threshold, key, scores, unscorable)]
+      : thresholdChecks(threshold, key, { scores, baselines, unscorable });
+  }
   return [
     ...(thresholds.length === 0 ? [noThresholds()] : []),
     ...basisChecks("gate_policy_differs", "the policy", basisDifferences(policy.samples, scored)),
@@ -72,21 +78,6 @@ export function judge(policy: Policy, scores: Scores, baselines: readonly Baseli
 function covers({ metric, sample, callset }: ThresholdFields, key: CallsetKey): boolean {
   const wanted = metric === "agreement" ? POOL : sample;
   return (callset ?? key.callset) === key.callset && (wanted ?? key.sample) === key.sample;
-}
-
-function figureChecks(
-  threshold: GateThreshold,
-  key: CallsetKey,
-  { leavesOutUnscorable }: Policy,
-  scores: Scores,
-  baselines: readonly Baseline[],
-): Check[] {
-  if (threshold.metric === "agreement") return agreementChecks(threshold, key.callset, scores);
-  const onAll = ["all", "sv"].includes(threshold.type) && !leavesOutUnscorable;
-  const unscorable = onAll ? samplesIn(scores, key.sample).map(unscorableProblem).find(Boolean) : undefined;
-  return threshold.metric === "detection_limit"
-    ? [detectionLimitCheck(threshold, key, scores, unscorable)]
-    : thresholdChecks(threshold, key, { scores, baselines, unscorable });
 }
 
 /** Without a `max_drop`, a baseline only tells which variants were lost, and another method can tell that. */
@@ -125,12 +116,8 @@ function emptinessChecks(rows: readonly Row[], key: CallsetKey): Check[] {
   if (!total || total.fp === null || total.precision !== null) return [];
   const message = `${describeCallset(key)} has no call in the regions, so its precision is NaN and nothing was found.`;
   const hint = "Check the caller's output, its FILTER values, the sample and the contig names.";
-  return [
-    check(
-      { ...key, name: "Calls", requirement: "at least one", observed: "none" },
-      problem("gate_no_calls", message, { hint }),
-    ),
-  ];
+  const subject = { ...key, name: "Calls", requirement: "at least one", observed: "none" };
+  return [check(subject, problem("gate_no_calls", message, { hint }))];
 }
 
 function detectionCheck(list: Sha256, scores: SampleFacts | undefined, key: CallsetKey): Check {

@@ -22,9 +22,8 @@ export function unscorableProblem(scores: SampleFacts): Problem | undefined {
       : `${plural(count, "truth variant")} cannot be scored, such as a symbolic allele that the matcher does not know`;
   const hint =
     'Add "unscorable_truth": "leave_out" to the plan\'s gate or, for small variants, set thresholds on "snv" and "indel".';
-  return problem("gate_unscorable_truth", `A threshold on all variants cannot be judged${inSample(scores)}: ${why}.`, {
-    hint,
-  });
+  const message = `A threshold on all variants cannot be judged${inSample(scores)}: ${why}.`;
+  return problem("gate_unscorable_truth", message, { hint });
 }
 
 /** Recall cannot see what lies outside the effective regions, so narrow callable regions would flatter it. */
@@ -39,24 +38,16 @@ function leftOutCheck(measure: Measure, most: number, scores: SampleFacts): Chec
   const { sample, left_out: leftOut } = scores;
   const [noun, value] = [NOUNS[measure], leftOut?.[measure] ?? null];
   const subject = { sample, name: `Left-out ${noun}s`, requirement: `at most ${formatCount(most)}`, value };
+  const seen = (observed: string, cause: Problem | false) => check({ ...subject, observed }, cause);
   if (value !== null) {
     const message = `The effective regions leave out ${plural(value, noun)}${inSample(scores)}; the most allowed is ${formatCount(most)}.`;
     const hint = "Widen the callable or target regions. Recall does not count what is missed outside them.";
-    return check(
-      { ...subject, observed: formatCount(value) },
-      value > most && problem("gate_left_out", message, { hint }),
-    );
+    return seen(formatCount(value), value > most && problem("gate_left_out", message, { hint }));
   }
-  const unknown = (hint: string) =>
-    problem("gate_left_out_unknown", `The scores do not say how many ${noun}s are left out${inSample(scores)}.`, {
-      hint,
-    });
+  const message = `The scores do not say how many ${noun}s are left out${inSample(scores)}.`;
+  const unknown = (hint: string) => problem("gate_left_out_unknown", message, { hint });
   const ceiling = leftOut?.truth_variants_at_most;
-  if (ceiling === undefined)
-    return check({ ...subject, observed: "n/a" }, unknown("benchlock counts them only in a truth that is VCF or BCF."));
-  return check(
-    { ...subject, observed: `${formatCount(ceiling)} or fewer` },
-    ceiling > most &&
-      unknown(`A lockbox withholds so small a count. Allow ${formatCount(ceiling)}, or bound \`confident_bases\`.`),
-  );
+  if (ceiling === undefined) return seen("n/a", unknown("benchlock counts them only in a truth that is VCF or BCF."));
+  const hint = `A lockbox withholds so small a count. Allow ${formatCount(ceiling)}, or bound \`confident_bases\`.`;
+  return seen(`${formatCount(ceiling)} or fewer`, ceiling > most && unknown(hint));
 }

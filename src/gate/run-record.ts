@@ -49,14 +49,8 @@ const manifestPartsSchema = z.object({
 });
 
 export function runRecordOf({ plan: { value: plan }, evidence: { manifest } }: ScoredRun): RunRecord {
-  const {
-    tools,
-    callsets,
-    workflows = [],
-    isolation,
-    frozen,
-    ledger,
-  } = manifestPartsSchema.parse(manifest, { jitless: true });
+  const parts = manifestPartsSchema.parse(manifest, { jitless: true });
+  const { tools, callsets, workflows = [], isolation, frozen, ledger } = parts;
   const programsOf = (commands: readonly ToolCommand[]) =>
     toolsOf(commands).map(({ at, tool }): Program => {
       const read = tools.find((it) => it.at === formatPath(at));

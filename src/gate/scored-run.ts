@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type * as z from "zod";
 import { withColumns } from "../comparison/evaluation/policy.ts";
 import { type PlanDocument, parsePlan } from "../comparison/plan/read.ts";
 import { LAYOUT } from "../comparison/run/layout.ts";
@@ -6,7 +7,6 @@ import type { Digest } from "../core/digest.ts";
 import { parseRecord } from "../core/document.ts";
 import { decodeText } from "../core/files.ts";
 import type { Host } from "../core/host.ts";
-import { refuseDeepRecord } from "../core/json-depth.ts";
 import { fail } from "../core/problems.ts";
 import { problem as evidenceProblem } from "../evidence/codes.ts";
 import { type Evidence, readEvidenceFile, verifyEvidence } from "../evidence/verify.ts";
@@ -22,10 +22,10 @@ export interface ScoredRun {
 /** A reader of many runs can give faster ones. */
 export interface Parsers {
   plan: typeof parsePlan;
-  scores(written: object): Scores;
+  scores: z.ZodType<Scores>;
 }
 
-const PARSERS: Parsers = { plan: parsePlan, scores: (written) => scoresSchema.parse(written) };
+const PARSERS: Parsers = { plan: parsePlan, scores: scoresSchema };
 
 export async function readScoredRun(host: Host, dir: string, digest?: Digest): Promise<ScoredRun> {
   return scoredRunOf(await verifyEvidence(host, dir, { digest }));
@@ -45,22 +45,11 @@ export function scoredRunOf(evidence: Evidence, parse = PARSERS): ScoredRun {
     fail(
       evidenceProblem("manifest_invalid", "The plan in the evidence is not the one that the manifest names.", { file }),
     );
-  const scores = parseRecorded(scoreBytes, join(dir, LAYOUT.scores), parse);
+  const scores = parseScores(scoreBytes, join(dir, LAYOUT.scores), parse.scores);
   if ("samples" in scores) return { evidence, plan, scores };
   return { evidence, plan, scores: { ...scores, callsets: withColumns(plan.value, scores.callsets) } };
 }
 
-/** benchlock wrote these bytes, so the strict reader, which is ten times slower, is needed only to place a mistake. */
-function parseRecorded(bytes: Buffer, file: string, parse: Parsers): Scores {
-  const text = decodeText(bytes, file);
-  refuseDeepRecord(text, { file });
-  try {
-    return parse.scores(JSON.parse(text));
-  } catch {
-    return parseScores(bytes, file);
-  }
-}
-
-export function parseScores(bytes: Buffer, file: string): Scores {
-  return parseRecord(decodeText(bytes, file), file, scoresSchema);
+export function parseScores(bytes: Buffer, file: string, schema = PARSERS.scores): Scores {
+  return parseRecord(decodeText(bytes, file), file, schema);
 }

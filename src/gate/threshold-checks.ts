@@ -56,12 +56,8 @@ export function thresholdChecks(
     }
     const observed = formatChange(before, value, max_drop);
     const message = `${what} fell by ${formatRatio(before - value, max_drop)} from ${baseline.label} (${observed}); ${max_drop} is allowed.`;
-    checks.push(
-      check(
-        { ...subject, observed, limit: Math.max(0, before - max_drop) },
-        !(before - value <= max_drop + ROUNDING) && problem("gate_dropped", message),
-      ),
-    );
+    const cause = !(before - value <= max_drop + ROUNDING) && problem("gate_dropped", message);
+    checks.push(check({ ...subject, observed, limit: Math.max(0, before - max_drop) }, cause));
   }
   return checks;
 }

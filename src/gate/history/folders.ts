@@ -1,4 +1,5 @@
 import type { KeyObject } from "node:crypto";
+import * as z from "zod";
 import { type PlanDocument, parsePlan } from "../../comparison/plan/read.ts";
 import { LAYOUT } from "../../comparison/run/layout.ts";
 import { problemsOf } from "../../core/errors.ts";
@@ -65,7 +66,7 @@ function quickParsers(): Parsers {
       plans.set(text, plan);
       return plan;
     },
-    scores: (written) => scoresSchema.parse({ ...written, curves: undefined }),
+    scores: z.preprocess((written: object) => ({ ...written, curves: undefined }), scoresSchema),
   };
 }
 

@@ -45,7 +45,7 @@ export function planChanges(base: Plan, head: Plan): PlanChange[] {
       input: id,
       what: `${added(id) ? "adds" : "changes"} ${inputName(head, id)}`,
     })),
-    ...differingKeys(before.fields, after.fields).map((field) => ({
+    ...differingKeys<unknown>(before.fields, after.fields).map((field) => ({
       field,
       what: `changes ${own(FIELD_NAMES, field) ?? `\`${field}\``}`,
     })),
@@ -110,12 +110,10 @@ function fixedPart(plan: Plan) {
   const pins = Object.entries(inputs)
     .filter(([id]) => !isOnlyCallset(id))
     .map(([id, input]) => [id, pinsOf(input)] as const);
+  // To state a default, or to leave it out, changes nothing.
+  const defaults = { analysis_policy: ANALYSIS_POLICY, bindings: withDefaults(plan.bindings) };
   return {
-    // To state a default, or to leave it out, changes nothing.
-    fields: { ...fields, analysis_policy: ANALYSIS_POLICY, bindings: withDefaults(plan.bindings) } as Record<
-      string,
-      unknown
-    >,
+    fields: { ...fields, ...defaults },
     inputs: Object.fromEntries(pins),
     samples,
     comparators: samples ? samplePlans(plan).map(fixedComparators) : fixedComparators(samplePlans(plan)[0]),
