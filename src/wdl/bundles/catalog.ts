@@ -60,16 +60,8 @@ export function readEach<Found extends Bundle>(readers: readonly (() => Found)[]
 export function catalogEntry(bundle: Bundle & { origin: string }, settings: Settings): CatalogEntry {
   const { name, digest, origin, manifest } = bundle;
   const { id, version, description, tags = [] } = manifest;
-  return {
-    name,
-    id,
-    version,
-    digest,
-    origin,
-    description,
-    tags,
-    allowlisted: Boolean(allowlistEntry(settings, bundle)),
-  };
+  const allowlisted = Boolean(allowlistEntry(settings, bundle));
+  return { name, id, version, digest, origin, description, tags, allowlisted };
 }
 
 /** True when every word is somewhere in the entry's name, origin, description or tags, in any case. */

@@ -14,12 +14,8 @@ export function requireExecutionOn(settings: Settings): string[] {
   const { file, input_roots, runs_root, store_root } = settings;
   if (input_roots.length === 0 || !runs_root) {
     const hint = 'Write benchlock.json, such as {"input_roots": ["/data/reads"], "runs_root": "/data/runs"}.';
-    fail(
-      problem("execution_off", "Approved runs are off until the settings name input roots and a runs root.", {
-        file,
-        hint,
-      }),
-    );
+    const message = "Approved runs are off until the settings name input roots and a runs root.";
+    fail(problem("execution_off", message, { file, hint }));
   }
   const inputs = input_roots.map((path, index) => ({ name: `input_roots[${index}]`, path: canonicalPath(path) }));
   const roots = [
@@ -36,16 +32,9 @@ export function requireExecutionOn(settings: Settings): string[] {
         .map((b) => problem("roots_overlap", `${a.name} and ${b.name} overlap.`, { file, hint })),
     ),
   );
-  failIfAny(
-    inputs
-      .filter(({ path }) => !statSync(path, { throwIfNoEntry: false })?.isDirectory())
-      .map(({ name, path }) =>
-        problem("input_root_missing", `${name} is not a folder.`, {
-          file: path,
-          hint: "Mount it, or correct the settings.",
-        }),
-      ),
-  );
+  const absent = inputs.filter(({ path }) => !statSync(path, { throwIfNoEntry: false })?.isDirectory());
+  const details = (path: string) => ({ file: path, hint: "Mount it, or correct the settings." });
+  failIfAny(absent.map(({ name, path }) => problem("input_root_missing", `${name} is not a folder.`, details(path))));
   return inputs.map(({ path }) => path);
 }
 

@@ -20,33 +20,30 @@ const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
 /** Files beyond these are named only as a group. */
 const NAMED_FILES = 500;
 
-export function fingerprintOf({ schema, bind, inputs, files, images, budgets, ...plan }: RunPlan): string {
-  const parts: [string, unknown][] = [
-    ["the bundle", plan.bundle],
-    ...files.slice(0, NAMED_FILES).map((file): [string, unknown] => [`the file ${file.input}`, file]),
-    [`a file after the first ${NAMED_FILES}`, files.slice(NAMED_FILES)],
-    ...Object.entries(inputs).map(([name, value]): [string, unknown] => [`the input ${name}`, value]),
-    ...Object.entries(plan.urls ?? {}).map(([url, pin]): [string, unknown] => [`the copy of ${quoteUrl(url)}`, pin]),
-    ...(plan.folders ? [["the folders", plan.folders] as [string, unknown]] : []),
-    ["the images", [images, plan.default_image ?? null]],
-    ...Object.entries(budgets).map(([name, value]): [string, unknown] => [`the budget ${name}`, value]),
-    ["the miniwdl installation", plan.runner],
-    ["benchlock's version", plan.benchlock_version],
-    ["the sandbox profile", plan.profile],
-    ["the disclosed outputs", plan.disclose],
-  ];
-  const hashed = parts.map(([name, value]) => [name, sha256(canonicalJson([value])).slice(0, 8)]);
-  return new URLSearchParams([["bind", bind], ...hashed] as [string, string][]).toString();
+export function fingerprintOf({ bind, inputs, files, images, budgets, urls = {}, ...plan }: RunPlan): string {
+  const fingerprint = new URLSearchParams({ bind });
+  const add = (name: string, value: unknown) => fingerprint.append(name, sha256(canonicalJson([value])).slice(0, 8));
+  add("the bundle", plan.bundle);
+  for (const file of files.slice(0, NAMED_FILES)) add(`the file ${file.input}`, file);
+  add(`a file after the first ${NAMED_FILES}`, files.slice(NAMED_FILES));
+  for (const [name, value] of Object.entries(inputs)) add(`the input ${name}`, value);
+  for (const [url, pin] of Object.entries(urls)) add(`the copy of ${quoteUrl(url)}`, pin);
+  if (plan.folders) add("the folders", plan.folders);
+  add("the images", [images, plan.default_image ?? null]);
+  for (const [name, value] of Object.entries(budgets)) add(`the budget ${name}`, value);
+  add("the miniwdl installation", plan.runner);
+  add("benchlock's version", plan.benchlock_version);
+  add("the sandbox profile", plan.profile);
+  add("the disclosed outputs", plan.disclose);
+  return fingerprint.toString();
 }
 
 /** The parts in which a plan differs from the one that had the fingerprint. */
 export function changesSince(fingerprint: string, plan: RunPlan): string {
   const [before, now] = [new URLSearchParams(fingerprint), new URLSearchParams(fingerprintOf(plan))];
   const names = [...new Set([...now.keys(), ...before.keys()])];
-  return some(
-    names.filter((name) => before.get(name) !== now.get(name)),
-    12,
-  );
+  const changed = names.filter((name) => before.get(name) !== now.get(name));
+  return some(changed, 12);
 }
 
 export function bindingOf(fingerprint = ""): RunPlan["bind"] | undefined {

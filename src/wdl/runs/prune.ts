@@ -2,7 +2,8 @@ import { renameSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { type Digest, digestOf } from "../../core/digest.ts";
-import { listFolder, removeTree, walkTree } from "../../core/tree.ts";
+import { listFolder, removeTree } from "../../core/tree.ts";
+import { bytesUnder } from "../../isolation/live-tree.ts";
 import type { PrivateRoot } from "../private-root.ts";
 import { type Run, runSchema } from "./history.ts";
 import { readRecord } from "./record.ts";
@@ -39,10 +40,7 @@ export function expired(runs: readonly Run[], { keep, olderThanDays }: Retention
 
 /** The digest covers exactly what would go, so it holds for as long as the same runs are chosen. */
 export function planPruning(owner: string, chosen: readonly Run[]): PrunePlan {
-  const runs = chosen.map(({ id, status, bundle, started_at, manifest_digest, folder }) => {
-    const bytes = [...walkTree(folder)].reduce((sum, { kind, stats }) => sum + (kind === "file" ? stats.size : 0), 0);
-    return { id, status, bundle, started_at, manifest_digest, bytes };
-  });
+  const runs = chosen.map((run) => prunedRunSchema.parse({ ...run, bytes: bytesUnder(run.folder) }));
   return { runs, digest: digestOf({ schema: "benchlock.prune-plan.v1", owner, runs }) };
 }
 

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { digestOf } from "../../core/digest.ts";
 import { formatDocument } from "../../core/document.ts";
 import { readBounded } from "../../core/files.ts";
 import { parseJson } from "../../core/json.ts";
@@ -12,6 +13,7 @@ import type { WorkflowResult } from "../engine/context.ts";
 import { artifactSchema } from "../engine/records.ts";
 import { inWrittenOrder } from "../source/values.ts";
 import { problem } from "./codes.ts";
+import type { RunPlan } from "./plan-schema.ts";
 import { summarise, summarySchema } from "./summaries.ts";
 
 const RESULT = "result.json";
@@ -34,8 +36,10 @@ export type Result = z.output<typeof resultSchema>;
 export function writeResult(
   evidence: EvidenceFolder,
   { outputs, artifacts }: WorkflowResult,
-  { bundle, disclose, planDigest }: { bundle: Bundle; disclose: readonly string[]; planDigest: Result["plan_digest"] },
+  bundle: Bundle,
+  plan: RunPlan,
 ): Result {
+  const { disclose } = plan;
   evidence.write(OUTPUTS, formatDocument(outputs), "restricted");
   const filesOf = (output: string) => artifacts.filter((artifact) => artifact.output === output);
   const reports = Object.entries(bundle.manifest.summaries ?? {}).flatMap(([output, format]) => {
@@ -46,7 +50,7 @@ export function writeResult(
   });
   const result: Result = {
     schema: "benchlock.wdl-result.v1",
-    plan_digest: planDigest,
+    plan_digest: digestOf(plan),
     artifacts: [...new Set(artifacts.map(({ output }) => output))].map((output) => ({
       output,
       disclosed: disclose.includes(output),

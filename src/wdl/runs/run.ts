@@ -10,13 +10,14 @@ import { removeTree } from "../../core/tree.ts";
 import { WORK } from "../../evidence/names.ts";
 import { Recorder } from "../../evidence/recorder.ts";
 import { BUNDLE_MANIFEST } from "../bundles/manifest.ts";
+import type { WorkflowResult } from "../engine/context.ts";
 import { snapshotMapped } from "../engine/mapped-files.ts";
 import { inputsFolder, type Orchestrator, orchestratorOn } from "../engine/orchestrator.ts";
 import type { TaskRecord, TaskStatus } from "../engine/records.ts";
 import type { Settings } from "../settings.ts";
 import { withMiniwdl } from "../source/bridge/miniwdl.ts";
 import { bundleSource } from "../source/source.ts";
-import type { RunDetail } from "./detail.ts";
+import { detailOf, type RunDetail } from "./detail.ts";
 import { bindingOf, changesSince, recallFingerprint } from "./fingerprint.ts";
 import { valuesUnder } from "./input-files.ts";
 import { ActiveRun, statusAfter } from "./lifecycle.ts";
@@ -51,12 +52,6 @@ interface Launch {
   orchestrator: Orchestrator;
 }
 
-interface Outcome {
-  problems: Problem[];
-  tasks: TaskRecord[];
-  result?: Result;
-}
-
 export async function runApproved(host: Host, settings: Settings, request: ApprovedRequest): Promise<FinishedRun> {
   const admission = admit(host, settings, request);
   const fingerprint = request.fingerprint ?? recallFingerprint(admission.root, request.approve);
@@ -70,7 +65,7 @@ export async function runApproved(host: Host, settings: Settings, request: Appro
   const warnings = requireFitMachine(found);
   const resumed = request.resume ? await resumedFolders(host, found.root, request.resume) : [];
   const run = new ActiveRun(host, found.root, found.bundle, request.approve, request.resume);
-  let launch: Launch;
+  let launch: Launch | undefined;
   try {
     const recorder = new Recorder(run.host, { out: join(run.folder, EVIDENCE), sign_key: request.sign_key });
     launch = await recorder.prepare(async () => {
@@ -78,42 +73,48 @@ export async function runApproved(host: Host, settings: Settings, request: Appro
       const hashes = await takeSnapshots(run.host, found, recorder.folder);
       const plan = byFacts ?? approved(planOf(found, hashes));
       const urls = await snapshotMapped(run.host, found.mapped, inputsFolder(recorder.folder));
-      const setup = { runner: found.runner, backing: "disk", disclosure: "restricted" } as const;
       const sandbox = await recorder.openSandbox(sandboxRequestOf(found, request.approve));
+      const setup = { runner: found.runner, backing: "disk", disclosure: "restricted" } as const;
       const orchestrator = orchestratorOn(run.host, recorder.folder, sandbox, setup);
       return { found, plan, hashes, urls, recorder, orchestrator };
     });
+    return { ...(await recordRun(run, launch)), warnings };
   } catch (error) {
-    if (!run.host.signal.aborted) {
+    if (!launch && !run.host.signal.aborted) {
       run.withdraw();
       throw error;
     }
-    return abandon(run, run.host.signal.reason, warnings);
-  }
-  try {
-    let outcome: Outcome = { problems: [], tasks: [] };
-    const { evidence, problems } = await launch.recorder.record(
-      async () => {
-        outcome = await runWorkflow(run, launch);
-        return outcome.problems;
-      },
-      (all) => manifestFields(run, launch, outcome.tasks, all),
-    );
-    const ended = run.end(problems, evidence.digest);
-    return {
-      ...ended,
-      out: evidence.root,
-      tasks: tasksOf(ended, evidence),
-      result: problems.length === 0 ? outcome.result : undefined,
-      problems,
-      warnings,
-    };
-  } catch (error) {
-    return abandon(run, error, warnings);
+    // The run has no finished evidence. Its snapshots go first, which also makes room on a full disk.
+    removeTree(join(run.folder, EVIDENCE, WORK));
+    const problems = [...problemsOf(launch ? error : run.host.signal.reason)];
+    return { ...detailOf(run.end(problems)), problems, warnings };
   }
 }
 
-async function runWorkflow({ folder, record }: ActiveRun, launch: Launch): Promise<Outcome> {
+async function recordRun(run: ActiveRun, launch: Launch): Promise<Omit<FinishedRun, "warnings">> {
+  const { found, plan, hashes, recorder } = launch;
+  const { id, owner, started_at, plan_digest } = run.record;
+  let tasks: TaskRecord[] = [];
+  let result: Result | undefined;
+  const { evidence, problems } = await recorder.record(
+    async () => {
+      const ran = await runWorkflow(run, launch);
+      tasks = ran.tasks;
+      if (ran.problems.length === 0) result = writeResult(recorder.folder, ran, found.bundle, plan);
+      return ran.problems;
+    },
+    (all) => ({
+      ...{ kind: "wdl-run", status: statusAfter(all), plan_digest, run_id: id, owner, started_at, tasks },
+      ...{ bundle: plan.bundle, urls: plan.urls, images: plan.images, runner: plan.runner, python: pythonFacts(found) },
+      inputs: plan.files.map(({ stat, ...file }, index) => ({ ...file, sha256: hashes[index] })),
+    }),
+  );
+  const ended = run.end(problems, evidence.digest);
+  const shown = problems.length === 0 ? result : undefined;
+  return { ...ended, out: evidence.root, tasks: tasksOf(ended, evidence), result: shown, problems };
+}
+
+async function runWorkflow({ folder, record }: ActiveRun, launch: Launch): Promise<WorkflowResult> {
   const { found, plan, urls, orchestrator } = launch;
   const evidence = launch.recorder.folder;
   const { bundle, images, budgets } = found;
@@ -130,42 +131,5 @@ async function runWorkflow({ folder, record }: ActiveRun, launch: Launch): Promi
   const ran = await work().finally(() => orchestrator.close());
   // Freeing a large file keeps a core busy, so the snapshots go side by side. Whatever stays goes with their folder.
   await Promise.allSettled(found.files.map(({ staged }) => unlink(join(inputFolder, staged))));
-  if (ran.problems.length > 0) return ran;
-  try {
-    const result = writeResult(evidence, ran, { bundle, disclose: plan.disclose, planDigest: record.plan_digest });
-    return { ...ran, result };
-  } catch (error) {
-    return { ...ran, problems: [...problemsOf(error)] };
-  }
-}
-
-function manifestFields(
-  { record }: ActiveRun,
-  { found, plan, hashes }: Launch,
-  tasks: TaskRecord[],
-  problems: readonly Problem[],
-) {
-  return {
-    kind: "wdl-run" as const,
-    status: statusAfter(problems),
-    plan_digest: record.plan_digest,
-    run_id: record.id,
-    owner: record.owner,
-    started_at: record.started_at,
-    bundle: plan.bundle,
-    inputs: plan.files.map(({ stat, ...file }, index) => ({ ...file, sha256: hashes[index] })),
-    urls: plan.urls,
-    images: plan.images,
-    runner: plan.runner,
-    python: pythonFacts(found),
-    tasks,
-  };
-}
-
-/** Ends a run that has no finished evidence. Its snapshots go first, which also makes room on a full disk. */
-function abandon(run: ActiveRun, error: unknown, warnings: Problem[]): FinishedRun {
-  const problems = [...problemsOf(error)];
-  removeTree(join(run.folder, EVIDENCE, WORK));
-  const ended = run.end(problems);
-  return { ...ended, tasks: tasksOf(ended), problems, warnings };
+  return ran;
 }
