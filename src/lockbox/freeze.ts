@@ -48,14 +48,11 @@ export async function freeze(host: Host, document: PlanDocument, options: Freeze
   const { folder } = recorder;
   const callAndSeal = async (secret: string) => {
     const called = await call(host, asRestricted(plan), { ...options, out: join(secret, "run"), sign_key: undefined });
-    return sealInto(host, folder, recipients, called.files).then(
-      (sealed) => ({ ...called, sealed }),
-      (error) => ({
-        ...called,
-        sealed: [],
-        problems: called.problems.length > 0 ? called.problems : problemsOf(error),
-      }),
-    );
+    const sealed = await sealInto(host, folder, recipients, called.files).catch((error) => {
+      if (called.problems.length === 0) called.problems.push(...problemsOf(error));
+      return [];
+    });
+    return { ...called, sealed };
   };
   // Callers need room on the disk that was chosen for their outputs, which the temporary folder may not have.
   const { evidence, claims, variants, sealed, problems, warnings } = await recorder.prepare(() =>

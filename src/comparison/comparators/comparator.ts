@@ -36,6 +36,9 @@ export interface Comparator {
   produce(means: Means): Promise<Produced>;
 }
 
+/** What one kind of comparator says of itself. A list that it leaves out is empty. */
+export type Traits = Pick<Comparator, "origin" | "parts" | "produce"> & Partial<Comparator>;
+
 export type Produced = Pick<CallsetRecord, "outputs" | "files">;
 
 /** A comparator as it runs for one sample. */

@@ -1,25 +1,23 @@
 import type { JsonPath } from "../../core/json.ts";
 import { evaluatorCommands, type ToolCommand } from "../plan/commands.ts";
-import { type SamplePlan, samplePlans } from "../plan/samples.ts";
+import { type PlanView, samplePlans } from "../plan/samples.ts";
 import type { DeclaredComparator, Plan } from "../plan/schema.ts";
 import type { PlanWorkflow } from "../plan/workflows.ts";
 import { keyOf } from "../run/layout.ts";
-import type { Comparator, SampleComparator } from "./comparator.ts";
+import type { Comparator, SampleComparator, Traits } from "./comparator.ts";
 import { precomputedComparator } from "./precomputed.ts";
 import { toolComparator } from "./tool.ts";
 import { workflowComparator } from "./workflow.ts";
 
-export function comparatorOf(
-  plan: Plan & Pick<SamplePlan, "sample">,
-  declared: DeclaredComparator,
-  index: number,
-): SampleComparator {
+export function comparatorOf(plan: PlanView, declared: DeclaredComparator, index: number): SampleComparator {
   const sample_id = plan.sample?.id;
-  const comparator = ofItsKind(plan, declared, ["comparators", index]);
+  const at = ["comparators", index];
+  const empty = { callsetInputs: [], analysisInputs: [], commands: [], workflows: [], files: [], derivedPins: [] };
+  const comparator = { declared, at, ...empty, findings: () => [], ...ofItsKind(plan, declared, at) };
   return { ...comparator, sample_id, key: keyOf({ id: declared.id, sample_id }) };
 }
 
-function ofItsKind(plan: Plan & Pick<SamplePlan, "sample">, declared: DeclaredComparator, at: JsonPath): Comparator {
+function ofItsKind(plan: PlanView, declared: DeclaredComparator, at: JsonPath): Traits {
   switch (declared.mode) {
     case "execute":
       return toolComparator(plan, declared, at);

@@ -6,25 +6,20 @@ import { quote } from "../../core/text.ts";
 import { sidecarsOf } from "../../files/sidecars.ts";
 import { fileId, type PlanFile, planFile } from "../plan/files.ts";
 import { inputFindings } from "../plan/rules/finding.ts";
-import type { SamplePlan } from "../plan/samples.ts";
-import type { Plan, Precomputed } from "../plan/schema.ts";
+import type { PlanView } from "../plan/samples.ts";
+import type { Precomputed } from "../plan/schema.ts";
 import { isSlot } from "../plan/tool-schema.ts";
 import { keyOf, LAYOUT } from "../run/layout.ts";
-import type { Comparator, Means } from "./comparator.ts";
+import type { Means, Traits } from "./comparator.ts";
 
 /** A callset that was made elsewhere: some of the plan's inputs, or the file in a slot. */
-export function precomputedComparator(
-  plan: Plan & Pick<SamplePlan, "sample">,
-  declared: Precomputed,
-  at: JsonPath,
-): Comparator {
+export function precomputedComparator(plan: PlanView, declared: Precomputed, at: JsonPath): Traits {
   const { id, callset_input: source, producer } = declared;
   const place = [...at, "callset_input"];
   const derivedPins = producer?.command
     ? [{ at: [...at, "producer", "command_sha256"], sha256: sha256(canonicalJson(producer.command)) }]
     : [];
-  const declaredVersion = producer && `${producer.name} ${producer.version}`;
-  const common = { declared, at, declaredVersion, analysisInputs: [], commands: [], workflows: [], derivedPins };
+  const common = { declaredVersion: producer && `${producer.name} ${producer.version}`, derivedPins };
   if (isSlot(source)) {
     // Each sample has a callset of its own, and so a slot of its own.
     const slot = keyOf({ id: source.slot, sample_id: plan.sample?.id });
@@ -36,9 +31,7 @@ export function precomputedComparator(
       ...common,
       origin: "slot",
       parts: [source.slot],
-      callsetInputs: [],
       files: [file],
-      findings: () => [],
       produce: (means) => keepSlot(means, id, file),
     };
   }
@@ -48,7 +41,6 @@ export function precomputedComparator(
     origin: "file",
     parts: inputs,
     callsetInputs: inputs,
-    files: [],
     findings: () => inputFindings(plan, inputs, place),
     produce: async () => ({ outputs: [], files: [] }),
   };

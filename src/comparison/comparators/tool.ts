@@ -4,25 +4,19 @@ import { toolCommand } from "../plan/commands.ts";
 import { type Finding, finding, roleFindings } from "../plan/rules/finding.ts";
 import type { Caller, Plan } from "../plan/schema.ts";
 import { namesUsed } from "../plan/tokens.ts";
-import type { Comparator } from "./comparator.ts";
+import type { Traits } from "./comparator.ts";
 
 /** A caller: a tool's steps write the callset. */
-export function toolComparator(plan: Plan, declared: Caller, at: JsonPath): Comparator {
+export function toolComparator(plan: Plan, declared: Caller, at: JsonPath): Traits {
   const command = toolCommand(plan, "caller", declared, at);
   const roles = declared.callset ?? ["callset"];
   const used = namesUsed(command.words, "input");
   const analysisInputs = declared.analysis_inputs ?? used;
   return {
-    declared,
-    at,
     origin: "execute",
     parts: roles,
-    callsetInputs: [],
     analysisInputs,
     commands: [command],
-    workflows: [],
-    files: [],
-    derivedPins: [],
     findings: () => [
       ...roles.flatMap((role) => roleFindings(command, role, [...at, "outputs"])),
       ...analysisInputFindings(analysisInputs, used, [...at, "analysis_inputs"]),

@@ -2,31 +2,22 @@ import type { JsonPath } from "../../core/json.ts";
 import { quote } from "../../core/text.ts";
 import { type Finding, finding } from "../plan/rules/finding.ts";
 import { placeholderFindings, workflowVocabulary } from "../plan/rules/placeholders.ts";
-import type { SamplePlan } from "../plan/samples.ts";
-import type { Pipeline, Plan } from "../plan/schema.ts";
+import type { PlanView } from "../plan/samples.ts";
+import type { Pipeline } from "../plan/schema.ts";
 import { namesUsed } from "../plan/tokens.ts";
 import { planWorkflow, type WorkflowWord } from "../plan/workflows.ts";
-import type { Comparator } from "./comparator.ts";
+import type { Traits } from "./comparator.ts";
 
 /** A whole pipeline: some outputs of a WDL workflow are the callset. */
-export function workflowComparator(
-  plan: Plan & Pick<SamplePlan, "sample">,
-  declared: Pipeline,
-  at: JsonPath,
-): Comparator {
+export function workflowComparator(plan: PlanView, declared: Pipeline, at: JsonPath): Traits {
   const workflow = planWorkflow(plan, declared, [...at, "workflow"]);
   const { words, fields } = workflow;
   return {
-    declared,
-    at,
     origin: "execute",
     parts: [fields.callset].flat(),
-    callsetInputs: [],
     analysisInputs: namesUsed(words, "input"),
-    commands: [],
     workflows: [workflow],
     files: workflow.sources,
-    derivedPins: [],
     findings: (unpinned) =>
       words.flatMap((word) => {
         const unknown = placeholderFindings(plan, [word], workflowVocabulary(plan, declared));

@@ -9,6 +9,9 @@ export interface SamplePlan extends Omit<Plan, "samples"> {
   sample?: DeclaredSample;
 }
 
+/** A plan as written, or as one sample has it. */
+export type PlanView = Plan & Pick<SamplePlan, "sample">;
+
 type Names = Readonly<Record<string, string>>;
 
 /** A plan without `samples` is its own one sample. The rules see to it that each has all of its bindings. */
@@ -17,7 +20,7 @@ export function samplePlans(plan: Plan): [SamplePlan, ...SamplePlan[]] {
   return views as [SamplePlan, ...SamplePlan[]];
 }
 
-function forSample({ samples: _, ...plan }: Plan, sample: DeclaredSample): Plan & Pick<SamplePlan, "sample"> {
+function forSample({ samples: _, ...plan }: Plan, sample: DeclaredSample): PlanView {
   const { inputs: names = {}, column, must_detect } = sample;
   const renamed = <Fields extends object>(fields: Fields) =>
     mapValues(fields, (value, field) => {

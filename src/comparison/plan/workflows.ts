@@ -5,7 +5,7 @@ import { mapJson } from "../../wdl/source/values.ts";
 import { inSample, workflowPath } from "../run/layout.ts";
 import { boundInputs } from "./bindings.ts";
 import { fileId, type PlanFile, planFile } from "./files.ts";
-import type { SamplePlan } from "./samples.ts";
+import type { PlanView } from "./samples.ts";
 import type { Pipeline, Plan } from "./schema.ts";
 import { placeholderIn, splitEnding, type Word } from "./tokens.ts";
 import { isSlot } from "./tool-schema.ts";
@@ -39,11 +39,7 @@ export interface WorkflowWord extends Word {
 /** Any other `${` is the WDL's own business. */
 const MEANT_AS_PLACEHOLDER = /\$\{(input|binding|comparator|output|evaluation|scratch|tool)\b/;
 
-export function planWorkflow(
-  plan: Plan & Pick<SamplePlan, "sample">,
-  { id, sample, workflow: fields }: Pipeline,
-  at: JsonPath,
-): PlanWorkflow {
+export function planWorkflow(plan: PlanView, { id, sample, workflow: fields }: Pipeline, at: JsonPath): PlanWorkflow {
   const words = Object.entries(fields.files ?? {}).map(([url, text]) => wordOf(plan, text, at, "files", [url]));
   mapJson(fields.inputs, (value, path) => {
     if (typeof value === "string" && MEANT_AS_PLACEHOLDER.test(value))

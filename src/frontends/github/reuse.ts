@@ -9,12 +9,9 @@ import type { Review } from "../../gate/review/pull-request.ts";
 import { findUploaded, type Upload } from "./baseline.ts";
 import type { Job } from "./define.ts";
 import { runArtifactName } from "./evidence.ts";
+import type { ReviewInputs } from "./review-inputs.ts";
 
-interface Asked {
-  reuse: string[];
-  artifact_name?: string;
-  token?: string;
-}
+type Asked = ReviewInputs & { reuse: string[]; artifact_name?: string };
 
 /**
  * What a job may reuse. A runner that has not kept a folder has nothing to offer. A pull request can write to any

@@ -15,13 +15,13 @@ import type { Budgets, Settings } from "../settings.ts";
 import type { Runner } from "../source/bridge/installation.ts";
 import type { Miniwdl } from "../source/bridge/miniwdl.ts";
 import { type Description, describeSource } from "../source/describe.ts";
-import { type BoundInput, bindInputs, type InputsDocument, listMaps, readInputs } from "../source/inputs.ts";
+import { bindInputs, type InputsDocument, listMaps, readInputs } from "../source/inputs.ts";
 import { bundleSource } from "../source/source.ts";
 import { type MappedFile, mappedAmong, urlPins } from "../source/urls.ts";
 import { allowedImages, requireAllowlisted, requireExecutionOn } from "./authority.ts";
 import { problem } from "./codes.ts";
 import { openRunsRoot } from "./history.ts";
-import { type InputFile, locateInputs } from "./input-files.ts";
+import { type LocatedInputs, locateInputs } from "./input-files.ts";
 import type { RunPlan } from "./plan-schema.ts";
 
 /** Wide enough for whole genomes: they stop a runaway, and a site that wants less says so. */
@@ -57,15 +57,12 @@ export interface Admission {
 }
 
 /** A plan, short of the inputs' contents. */
-export interface Survey extends Admission {
+export interface Survey extends Admission, Omit<LocatedInputs, "problems"> {
   description: Description;
   runner: Runner;
   budgets: Budgets;
   images: BoundImages;
-  files: InputFile[];
   mapped: MappedFile[];
-  folders: string[];
-  staged: BoundInput[];
   inputBytes: number;
 }
 
@@ -88,9 +85,9 @@ export async function survey(miniwdl: Miniwdl, admission: Admission): Promise<Su
   const budgets = { ...RUN_BUDGETS, ...settings.budgets };
   const mapped = mappedAmong(settings.files, description.mapped);
   const declared = bindInputs(document, description);
-  const { files, folders, staged, problems } = locateInputs(document, declared.bound, inputRoots, mapped);
+  const { problems, ...located } = locateInputs(document, declared.bound, inputRoots, mapped);
   const allowed = allowedImages(requireAllowlisted(settings, bundle), settings, description.images);
-  const inputBytes = files.reduce((sum, { identity }) => sum + identity.size, mappedBytes(mapped));
+  const inputBytes = located.files.reduce((sum, { identity }) => sum + identity.size, mappedBytes(mapped));
   const excess = `The inputs come to ${formatBytes(inputBytes)}; the budget is ${formatBytes(budgets.input_bytes)}.`;
   failIfAny([
     ...declared.problems,
@@ -101,8 +98,7 @@ export async function survey(miniwdl: Miniwdl, admission: Admission): Promise<Su
       ? [problem("inputs_too_large", excess, { hint: "Split the run, or raise `budgets.input_bytes`." })]
       : []),
   ]);
-  const located = { files, folders, mapped, staged, inputBytes };
-  return { ...admission, description, runner, budgets, images: allowed.images, ...located };
+  return { ...admission, ...located, description, runner, budgets, images: allowed.images, mapped, inputBytes };
 }
 
 /** With `hashes`, the plan binds the inputs' contents; without, their file facts. */
