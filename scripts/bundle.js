@@ -17,6 +17,14 @@ function mendModuleUrl(code) {
   );
 }
 
+/**
+ * V8 compiles a `function` in parentheses as it first reads it. ncc wraps each module in an arrow function, which is
+ * read twice, and that is an eighth of the time of a short command.
+ */
+function compileModulesAtOnce(code) {
+  return code.replace(/^\/\*\*\*\/ \((\([\w, ]*\)) => \{$/gm, "(function $1 {");
+}
+
 rmSync(OUT, { recursive: true, force: true });
 execaSync({
   preferLocal: true,
@@ -25,9 +33,8 @@ execaSync({
 
 // ncc marks unused exports and leaves their code in. Dropping it is much of the CLI's start-up time.
 for (const name of readdirSync(OUT).filter((file) => file.endsWith("js"))) {
-  const { code, errors } = minifySync(name, mendModuleUrl(readFileSync(join(OUT, name), "utf8")), {
-    mangle: { toplevel: true },
-  });
+  const source = compileModulesAtOnce(mendModuleUrl(readFileSync(join(OUT, name), "utf8")));
+  const { code, errors } = minifySync(name, source, { mangle: { toplevel: true } });
   if (errors.length > 0) throw new Error(`${name}: ${errors[0].message}`);
   writeFileSync(join(OUT, name), code);
 }

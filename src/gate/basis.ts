@@ -1,7 +1,7 @@
 import { basisOf, pinOf } from "../comparison/evaluation/policy.ts";
 import { samplePlans } from "../comparison/plan/samples.ts";
 import type { Plan } from "../comparison/plan/schema.ts";
-import { POOL } from "../scoring/rows.ts";
+import { POOL } from "../scoring/bins.ts";
 import { differences, type SampleScores, type Scores, type StudyScores } from "../scoring/scores.ts";
 
 /** What one sample is measured against. A plan without `samples` has one, with no name. */

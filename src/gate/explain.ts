@@ -1,6 +1,7 @@
 import { detectionsPath, inSample, outcomesPath } from "../comparison/run/layout.ts";
+import { POOL } from "../scoring/bins.ts";
 import { type ErrorLine, spellVariant, stratificationsOf } from "../scoring/outcomes/error-line.ts";
-import { type CallsetKey, POOL } from "../scoring/rows.ts";
+import type { CallsetKey } from "../scoring/rows.ts";
 import { samplesOf } from "../scoring/scores.ts";
 import type { Check } from "./checks.ts";
 import { obstacleTo, tableAt } from "./comparability.ts";

@@ -1,7 +1,8 @@
 import type { Plan } from "../comparison/plan/schema.ts";
 import type { Sha256 } from "../core/digest.ts";
 import { plural } from "../core/text.ts";
-import { type CallsetKey, describeCallset, findRow, POOL, type Row } from "../scoring/rows.ts";
+import { POOL } from "../scoring/bins.ts";
+import { type CallsetKey, describeCallset, findRow, type Row } from "../scoring/rows.ts";
 import { type Scores, samplesOf } from "../scoring/scores.ts";
 import type { GateThreshold, LeftOutBound, ThresholdFields } from "../scoring/thresholds.ts";
 import { basesOf, basisDifferences, hasOtherColumn, type SampleBasis, type SampleFacts, samplesIn } from "./basis.ts";

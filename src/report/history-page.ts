@@ -1,7 +1,8 @@
 import { plural, shortDigest } from "../core/text.ts";
 import type { History, PastRun } from "../gate/history/history.ts";
 import { byPlan, type CallsetHistory, type PlanHistory } from "../gate/history/series.ts";
-import { describeCallset, POOL, type Row } from "../scoring/rows.ts";
+import { POOL } from "../scoring/bins.ts";
+import { describeCallset, type Row } from "../scoring/rows.ts";
 import { formatFigure, METRICS, type Metric } from "./figures.ts";
 import { changesOf, commitOf, dateOf, historyTitle } from "./history.ts";
 import { HISTORY_STYLE, seriesPlot } from "./history-plot.ts";

@@ -1,8 +1,9 @@
 import { plural } from "../core/text.ts";
 import type { History, PastRun } from "../gate/history/history.ts";
 import { byPlan, type PlanHistory, type Series } from "../gate/history/series.ts";
+import { POOL } from "../scoring/bins.ts";
 import { describeThreshold } from "../scoring/measure.ts";
-import { describeCallset, POOL, type Row } from "../scoring/rows.ts";
+import { describeCallset, type Row } from "../scoring/rows.ts";
 import { ESTIMATES, type Metric } from "./figures.ts";
 import type { Block, Report } from "./model.ts";
 import { table } from "./table.ts";

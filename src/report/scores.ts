@@ -1,5 +1,6 @@
 import { formatCount, plural } from "../core/text.ts";
-import { formatRatio, POOL, type Row } from "../scoring/rows.ts";
+import { POOL } from "../scoring/bins.ts";
+import { formatRatio, type Row } from "../scoring/rows.ts";
 import type { Scores } from "../scoring/scores.ts";
 import { ESTIMATES, TYPES } from "./figures.ts";
 import type { Table } from "./model.ts";

@@ -53,3 +53,6 @@ export const SV_TYPE_BINS = SV_TYPES.map((type) => `svtype:${type}`);
 export const RECORD_TYPES = ["snv", "indel", "sv"] as const;
 export const [SNV, INDEL, SV] = [0, 1, 2];
 export const VARIANT_TYPES = [...RECORD_TYPES, "all"] as const;
+
+/** The `sample` of the rows that add up all of a study's samples. */
+export const POOL = "all";

@@ -1,12 +1,9 @@
 import * as z from "zod";
 import { countSchema } from "../core/schemas.ts";
-import { type RECORD_TYPES, VARIANT_TYPES } from "./bins.ts";
+import { POOL, type RECORD_TYPES, VARIANT_TYPES } from "./bins.ts";
 
 export type RecordType = (typeof RECORD_TYPES)[number];
 export type VariantType = (typeof VARIANT_TYPES)[number];
-
-/** The `sample` of the rows that add up all of a study's samples. */
-export const POOL = "all";
 
 const ratioSchema = z.number().min(0).max(1).nullable();
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { digestSchema, FILLED_BY_PIN, mistakes, nameSchema, sha256Schema } from "../../core/schemas.ts";
+import { POOL } from "../../scoring/bins.ts";
 import { stratumNameSchema } from "../../scoring/options.ts";
-import { POOL } from "../../scoring/rows.ts";
 import { builtinFields, declaredScoresSchema, gateSchema } from "./scoring-schema.ts";
 import { commandFields, pinnedFileSchema, slotSchema } from "./tool-schema.ts";
 import { workflowSchema } from "./workflow-schema.ts";

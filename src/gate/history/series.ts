@@ -1,5 +1,6 @@
 import { groupsOf } from "../../core/groups.ts";
-import { type CallsetKey, POOL, type Row } from "../../scoring/rows.ts";
+import { POOL } from "../../scoring/bins.ts";
+import type { CallsetKey, Row } from "../../scoring/rows.ts";
 import type { PastRun } from "./history.ts";
 
 export interface Point {

@@ -1,7 +1,8 @@
 import type { Plan } from "../../comparison/plan/schema.ts";
 import { keyOf } from "../../comparison/run/layout.ts";
 import type { Regions } from "../../formats/regions.ts";
-import { findRow, POOL, type Row } from "../../scoring/rows.ts";
+import { POOL } from "../../scoring/bins.ts";
+import { findRow, type Row } from "../../scoring/rows.ts";
 import { type LeftOut, type SampleScores, type Scores, samplesOf, unscorableTruth } from "../../scoring/scores.ts";
 import type { ThresholdFields } from "../../scoring/thresholds.ts";
 import { disjointness } from "./disjointness.ts";

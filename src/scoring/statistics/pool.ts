@@ -1,6 +1,7 @@
 import { groupsOf } from "../../core/groups.ts";
+import { POOL } from "../bins.ts";
 import { toRow } from "../counting/intervals.ts";
-import { POOL, type Row } from "../rows.ts";
+import type { Row } from "../rows.ts";
 
 /** For each callset, type and stratum, the row whose counts are the sums of the samples'. */
 export function pooledRows(rows: readonly Row[]): Row[] {

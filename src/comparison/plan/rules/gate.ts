@@ -1,10 +1,9 @@
 import type { JsonPath } from "../../../core/json.ts";
 import { quote, some } from "../../../core/text.ts";
-import { fractionBins, UNKNOWN_FRACTION, ZYGOSITY_BINS } from "../../../scoring/bins.ts";
+import { fractionBins, POOL, UNKNOWN_FRACTION, ZYGOSITY_BINS } from "../../../scoring/bins.ts";
 import { misplacedOptions } from "../../../scoring/matchers/own-options.ts";
 import { MATCHER_TRAITS } from "../../../scoring/matchers/traits.ts";
 import { matcherOf } from "../../../scoring/options.ts";
-import { POOL } from "../../../scoring/rows.ts";
 import type { ThresholdFields } from "../../../scoring/thresholds.ts";
 import { strataOf } from "../bindings.ts";
 import { evaluatorCommands } from "../commands.ts";
