@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import contextmanager
 
 from WDL import Value
 
@@ -15,6 +16,17 @@ def paths(value):
         yield value
     for child in value.children:
         yield from paths(child)
+
+
+@contextmanager
+def paths_as_written():
+    """The other side knows a given file by its text, from which miniwdl 1.15 would drop `..` and the like."""
+    canonical = getattr(Value, "_canonicalize_local_path", None)
+    Value._canonicalize_local_path = lambda path, directory: path
+    try:
+        yield
+    finally:
+        Value._canonicalize_local_path = canonical
 
 
 def urls(value):

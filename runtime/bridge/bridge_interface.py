@@ -2,7 +2,7 @@
 
 import WDL
 from bridge_documents import load_again
-from bridge_files import paths
+from bridge_files import paths, paths_as_written
 from bridge_forecast import forecast
 from WDL import Env, Tree, Type, Value
 
@@ -36,7 +36,8 @@ def _describe(target, inputs, files):
     given, bindings = [], Env.Bindings()
     for key, value in inputs.items():
         try:
-            values = WDL.values_from_json({key: value}, target.available_inputs, namespace=target.name)
+            with paths_as_written():
+                values = WDL.values_from_json({key: value}, target.available_inputs, namespace=target.name)
         except Exception as error:
             given.append({"key": key, "error": str(error), "paths": []})
             continue

@@ -73,4 +73,10 @@ describeWith(["miniwdl"], "describing a workflow", () => {
     expect(await describe({ task: "tool" })).toMatchObject({ kind: "task", inputs: [{ default: '"default:1"' }] });
     expect(await codesFrom(() => describe({ task: "nope" }))).toEqual(["wdl_target_missing"]);
   });
+
+  test("gives each file's path as it is written", async () => {
+    const reads = ["/data/../a.fq", "./b//c.fq"];
+    const { given } = await describe({ inputs: { sample: { name: "s", reads } } });
+    expect(given[0].paths.map(({ path }) => path)).toEqual(reads);
+  });
 });
