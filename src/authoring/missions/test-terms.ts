@@ -3,7 +3,7 @@ import type { Host } from "../../core/host.ts";
 import { failIfAny } from "../../core/problems.ts";
 import { own, quote } from "../../core/text.ts";
 import { PINNED_IMAGE } from "../../isolation/image-names.ts";
-import type { FixtureCase } from "../../wdl/fixtures/cases.ts";
+import { byFixture, type FixtureCase } from "../../wdl/fixtures/cases.ts";
 import { verifyCases } from "../../wdl/fixtures/files.ts";
 import { problemsOfAll } from "../../wdl/fixtures/invalid.ts";
 import { selectFixtures } from "../../wdl/fixtures/select.ts";
@@ -70,8 +70,7 @@ function conditionsOf(
   const hashOf = ({ name, value }: FixtureCase) =>
     sha256(JSON.stringify([name, value, budgetsOf(value.budgets, settings.budgets)]));
   return {
-    fixtures: [...new Set(cases.map((it) => it.fixture))].map((fixture) => {
-      const its = cases.filter((it) => it.fixture === fixture);
+    fixtures: byFixture(cases).map(([fixture, its]) => {
       const assertions = its.reduce((sum, it) => sum + it.value.assertions.length, 0);
       return { id: fixture.value.id, cases: its.length, assertions, digest: digestOf(its.map(hashOf)) };
     }),
