@@ -10,6 +10,8 @@ const MAX_PROBLEMS = 20;
 const COMMENT = 0x23;
 const ZERO = 0x30;
 
+const isDigit = (byte: number) => (byte - ZERO) >>> 0 < 10;
+
 export class Contig {
   readonly bytes: Buffer;
   readonly firstLine: number;
@@ -51,49 +53,61 @@ export class BedParser {
   /** Contigs by a hash of their name's bytes, so that an unsorted file needs no string for each line. */
   readonly #recent = new Array<Contig | undefined>(1 << 14).fill(undefined);
   readonly #limit = new ContigLimit();
+  #last?: Contig;
   #line = 0;
 
   read(block: Buffer): void {
     for (let at = 0; at < block.length; ) {
-      this.#line++;
-      at = this.#readRegular(block, at) || this.#readIrregular(block, at);
+      const next = this.#readRegular(block, at);
+      at = next > at ? next : this.#readIrregular(block, at);
     }
   }
 
-  /** Returns where the next line starts, or 0 when this one is not regular. */
-  #readRegular(block: Buffer, from: number): number {
-    let at = from;
+  /** Reads a regular line and, in a sorted file, the next ones of its contig. Returns where the first unread line starts. */
+  #readRegular(block: Buffer, first: number): number {
+    let at = first;
     let byte = block[at]!;
     let hash = 0;
-    if (byte === COMMENT) return 0;
+    if (byte === COMMENT) return first;
     for (; byte > SPACE && byte < 0x7f; byte = block[++at]!) hash = (Math.imul(hash, 31) + byte) | 0;
-    const nameEnd = at;
+    const nameLength = at - first;
     const separator = byte;
-    if (at === from || (separator !== TAB && separator !== SPACE)) return 0;
+    if (nameLength === 0 || (separator !== TAB && separator !== SPACE)) return first;
 
-    let start = 0;
-    for (byte = block[++at]!; byte >= ZERO && byte <= ZERO + 9; byte = block[++at]!) start = start * 10 + (byte - ZERO);
-    if (byte !== separator || at === nameEnd + 1) return 0;
-    const startEnd = at;
-    let end = 0;
-    for (byte = block[++at]!; byte >= ZERO && byte <= ZERO + 9; byte = block[++at]!) end = end * 10 + (byte - ZERO);
-    if (at === startEnd + 1 || start > end || end > MAX_POSITION) return 0;
+    const previous = this.#last;
+    let contig: Contig | undefined;
+    for (let from = first; ; ) {
+      let start = 0;
+      for (byte = block[++at]!; isDigit(byte); byte = block[++at]!) start = start * 10 + (byte - ZERO);
+      if (byte !== separator || at === from + nameLength + 1) return from;
+      const startEnd = at;
+      let end = 0;
+      for (byte = block[++at]!; isDigit(byte); byte = block[++at]!) end = end * 10 + (byte - ZERO);
+      if (at === startEnd + 1 || start > end || end > MAX_POSITION) return from;
 
-    if (byte === separator) while (byte !== LF && byte !== CR) byte = block[++at]!;
-    if (byte === CR) byte = block[++at]!;
-    if (byte !== LF) return 0;
+      if (byte === separator) while (byte !== LF && byte !== CR) byte = block[++at]!;
+      if (byte === CR) byte = block[++at]!;
+      if (byte !== LF) return from;
 
-    const slot = hash & (this.#recent.length - 1);
-    let contig = this.#recent[slot];
-    if (!contig?.isNamed(block, from, nameEnd)) {
-      contig = this.#contig(block.toString("latin1", from, nameEnd), nameEnd - from);
-      this.#recent[slot] = contig;
+      this.#line++;
+      contig ??= this.#last = this.#named(block, from, from + nameLength, hash);
+      contig.add(start, end, this.#line);
+      from = at + 1;
+      at = from + nameLength;
+      if (contig !== previous || at >= block.length || block[at] !== separator || !contig.isNamed(block, from, at))
+        return from;
     }
-    contig.add(start, end, this.#line);
-    return at + 1;
+  }
+
+  #named(block: Buffer, from: number, to: number, hash: number): Contig {
+    const slot = hash & (this.#recent.length - 1);
+    if (!this.#recent[slot]?.isNamed(block, from, to))
+      this.#recent[slot] = this.#contig(block.toString("latin1", from, to), to - from);
+    return this.#recent[slot]!;
   }
 
   #readIrregular(block: Buffer, from: number): number {
+    this.#line++;
     const line = block.subarray(from, block.indexOf(LF, from) + 1);
     refuseBareReturn(line);
     const parsed = parseBedLine(line.toString());

@@ -88,12 +88,12 @@ function common(a: Intervals, b: Intervals): Intervals {
     const bEnd = b[j + 1]!;
     const start = Math.max(a[i]!, b[j]!);
     const end = Math.min(aEnd, bEnd);
-    if (start < end) {
-      shared[length++] = start;
-      shared[length++] = end;
-    }
-    if (aEnd < bEnd) i += 2;
-    else j += 2;
+    // No branch, since these cannot be predicted. An empty overlap is written, and then written over.
+    shared[length] = start;
+    shared[length + 1] = end;
+    length += 2 * +(start < end);
+    i += 2 * +(aEnd < bEnd);
+    j += 2 * +(aEnd >= bEnd);
   }
   return shared.subarray(0, length);
 }
