@@ -1,4 +1,4 @@
-import { existsSync, linkSync, readFileSync } from "node:fs";
+import { cpSync, existsSync, linkSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { call } from "../support/commands.ts";
@@ -101,6 +101,25 @@ describeWith(["bwrap"], "in a sandbox", () => {
       );
     expect(await readable(linked(), "none")).toEqual(["library", "link"]);
     expect(await readable(linked(), "bubblewrap")).toEqual(["library"]);
+  });
+
+  it("a report, and the outcomes of a run that was killed, are covered", async () => {
+    const earlier = await ran([60]);
+    await gate(earlier, { out: join(earlier.cwd, "report") });
+    const withResults = () =>
+      project(
+        (plan, cwd) => {
+          cpSync(join(earlier.cwd, "report"), join(cwd, "lib/report"), { recursive: true });
+          cpSync(earlier.out, join(cwd, "lib/killed"), { recursive: true, filter: (it) => !it.includes("manifest") });
+          const withLibrary = { ...tool("tools/caller"), runtime_dirs: ["lib"] };
+          plan.comparators = [caller("copy", { env: { LIB: join(cwd, "lib") }, tool: withLibrary })];
+        },
+        { "lib/library": "chr1:120", "tools/caller": script('grep -rlsE "chr1.120" "$LIB" | sort > "$2"') },
+      );
+    expect(await readable(withResults(), "none")).toEqual(
+      expect.arrayContaining(["mine.alleles.tsv", "library", "report.html"]),
+    );
+    expect(await readable(withResults(), "bubblewrap")).toEqual(["library"]);
   });
 
   it.each([

@@ -26,6 +26,7 @@ export function keyOf({ id, sample_id }: { id: string; sample_id?: string }): st
 export const EFFECTIVE_BED = `${LAYOUT.outcomes}/effective.bed`;
 /** Reserved only in a plan that has this workflow. */
 export const workflowPath = (comparator: string): string => `workflows/${comparator}`;
-export const outcomesPath = (callset: string): string => `${LAYOUT.outcomes}/${callset}.alleles.tsv`;
+export const OUTCOMES_ENDING = ".alleles.tsv";
+export const outcomesPath = (callset: string): string => `${LAYOUT.outcomes}/${callset}${OUTCOMES_ENDING}`;
 export const annotatedPath = (callset: string): string => `${LAYOUT.outcomes}/${callset}.vcf.gz`;
 export const detectionsPath = (callset: string): string => `${LAYOUT.outcomes}/${callset}.must-detect.tsv`;

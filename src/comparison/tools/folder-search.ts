@@ -2,6 +2,7 @@ import { constants, lstatSync, readdirSync, type Stats } from "node:fs";
 import { mayAccess } from "../../core/files.ts";
 import type { Task } from "../../core/pool.ts";
 import { COMPARISON_MANIFEST } from "../../evidence/names.ts";
+import { OUTCOMES_ENDING } from "../run/layout.ts";
 
 interface SearchRequest {
   folders: string[];
@@ -16,7 +17,7 @@ interface SearchRequest {
 interface Found {
   /** Files that only a hash can clear. */
   suspects: string[];
-  /** Hard links, `.git` folders, earlier evidence, and whatever cannot be read and so cannot be vouched for. */
+  /** Hard links, `.git` folders, earlier results, and whatever cannot be read and so cannot be vouched for. */
   hidden: string[];
 }
 
@@ -32,7 +33,7 @@ export const folderSearchTask: Task<SearchRequest, Found> = {
       const stats = skipped.has(path) ? undefined : lstatSync(path, { throwIfNoEntry: false });
       if (stats?.isDirectory()) {
         const names = mayAccess(path, constants.R_OK | constants.X_OK) && !path.endsWith("/.git") && readdirSync(path);
-        if (!names || names.includes(COMPARISON_MANIFEST)) found.hidden.push(path);
+        if (!names || holdsResults(names)) found.hidden.push(path);
         else for (const name of names) pending.push(`${path}/${name}`);
       } else if (stats?.isFile()) {
         if (stats.nlink > 1 && inodes.has(inodeOf(stats))) found.hidden.push(path);
@@ -42,3 +43,9 @@ export const folderSearchTask: Task<SearchRequest, Found> = {
     return found;
   },
 };
+
+/** These name the truth's variants: evidence, the outcomes of a run that was killed before its manifest, and a report. */
+function holdsResults(names: readonly string[]): boolean {
+  const isReport = names.includes("report.html") && names.includes("summary.md");
+  return isReport || names.some((name) => name === COMPARISON_MANIFEST || name.endsWith(OUTCOMES_ENDING));
+}
