@@ -1,7 +1,18 @@
-import { TAB } from "./line-bytes.ts";
+import { LF, TAB } from "./line-bytes.ts";
 
 /** Below this many bytes, making a view of words costs more than it saves. */
 const WORDS_FROM = 256;
+/** Two calls to `indexOf` cost more than looking at this many bytes. */
+const LONG_COLUMN = 48;
+
+/** The tab or line feed that ends a column. The line must have its line feed. */
+export function stopAfter(bytes: Buffer, from: number): number {
+  for (let at = from; at < from + LONG_COLUMN; at++) {
+    const byte = bytes[at]!;
+    if (byte <= LF && byte >= TAB) return at;
+  }
+  return Math.min(bytes.indexOf(LF, from), bytes.indexOf(TAB, from) >>> 0);
+}
 
 /** How many tabs lie between two offsets. A line with thousands of samples is counted four bytes at a time. */
 export function countTabs(bytes: Uint8Array, from: number, to: number): number {

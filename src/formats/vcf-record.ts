@@ -1,15 +1,13 @@
 import { fail } from "../core/problems.ts";
 import { problem } from "./codes.ts";
 import { CR, LF, SPACE, TAB } from "./line-bytes.ts";
-import { countTabs } from "./tabs.ts";
+import { countTabs, stopAfter } from "./tabs.ts";
 
 const MAX_VCF_POSITION = 2 ** 31 - 1;
 const ZERO = 0x30;
 const COLON = 0x3a;
 const SEMICOLON = 0x3b;
 const EQUALS = 0x3d;
-/** A call to `indexOf` costs as much as looking at this many bytes. */
-const LONG_COLUMN = 48;
 const MAX_FORMATS = 1000;
 
 /** A key of FORMAT, with its place in the FORMAT that it was last looked for in. */
@@ -55,11 +53,9 @@ export class VcfRecord {
   /** By a hash of the name, so that an unsorted file does not decode one for each record. */
   readonly #contigs = new Map<number, { name: string; bytes: Uint8Array }>();
 
-  /** Moves to the line from `start` to the line feed at `end`. */
-  read(bytes: Buffer, start: number, end: number): void {
-    this.bytes = bytes;
-    this.#end = end;
-    while (bytes[this.#end - 1] === CR || bytes[this.#end - 1] === SPACE) this.#end--;
+  /** Moves to the line that begins at `start`, and returns where its line feed is. */
+  read(bytes: Buffer, start: number): number {
+    if (this.bytes !== bytes) this.bytes = bytes;
     const positionStart = this.#readContig(start) + 1;
     let at = positionStart;
     let position = 0;
@@ -75,7 +71,7 @@ export class VcfRecord {
     if (this.filterStart === this.filterEnd)
       fail(problem("vcf_columns", "FILTER is empty.", { hint: "Write PASS, a filter's name or a dot." }));
     this.position = position;
-    this.#findSample();
+    return this.#findSample();
   }
 
   /** Whether a list with semicolons between its names, as FILTER and FT are, has this name. */
@@ -118,32 +114,39 @@ export class VcfRecord {
   }
 
   /** Also holds the record to the header's number of columns, so that no joined or cut line passes for a record. */
-  #findSample(): void {
+  #findSample(): number {
     const { bytes, samples, sample } = this;
-    const end = this.#end;
-    let at = this.filterEnd + 1;
-    if (end - at > LONG_COLUMN) at = Math.min(end, bytes.indexOf(TAB, at) >>> 0);
-    else while (at < end && bytes[at] !== TAB) at++;
-    const formatStart = at + 1;
-    let tabs = 0;
-    if (samples > 0 && at < end) {
-      at = this.#readFormat(formatStart);
-      tabs++;
+    const infoEnd = stopAfter(bytes, this.filterEnd + 1);
+    let at = infoEnd;
+    let columns = 8;
+    if (samples > 0 && bytes[at] === TAB) {
+      at = this.#readFormat(at + 1);
+      columns++;
     } else if (this.#formatBytes.length > 0) this.#setFormat(0, 0);
-    for (; tabs < sample + 2 && at < end; at++) if (bytes[at] === TAB) tabs++;
-    this.#sampleStart = sample < 0 ? end : at;
+    let sampleStart = at;
+    for (; columns < 10 + sample && bytes[at] === TAB; columns++) {
+      sampleStart = at + 1;
+      at = stopAfter(bytes, sampleStart);
+    }
+    const lineFeed = bytes[at] === LF ? at : bytes.indexOf(LF, at);
+    let end = lineFeed;
+    while (bytes[end - 1] === CR || bytes[end - 1] === SPACE) end--;
+    this.#end = end;
+    this.#sampleStart = sample < 0 ? end : sampleStart;
     // Spreadsheets pad a row with tabs.
-    let last = end;
-    while (last >= formatStart && bytes[last - 1] === TAB) last--;
-    const found = 8 + (last < at ? countTabs(bytes, formatStart - 1, last) : tabs + countTabs(bytes, at, last));
-    if (samples === 0 ? found > 9 : found !== 9 + samples) wrongColumns(found, samples === 0 ? 8 : 9 + samples);
+    if (bytes[end - 1] === TAB) {
+      while (end > infoEnd && bytes[end - 1] === TAB) end--;
+      columns = 8 + countTabs(bytes, infoEnd, end);
+    } else if (at < end) columns += countTabs(bytes, at, end);
+    if (samples === 0 ? columns > 9 : columns !== 9 + samples) wrongColumns(columns, samples === 0 ? 8 : 9 + samples);
+    return lineFeed;
   }
 
   /** Returns where FORMAT ends. */
   #readFormat(start: number): number {
-    let end = start + this.#formatBytes.length;
-    if (this.bytes[end] === TAB && this.#holds(start, this.#formatBytes)) return end;
-    for (end = start; end < this.#end && this.bytes[end] !== TAB; ) end++;
+    const known = start + this.#formatBytes.length;
+    if (this.#holds(start, this.#formatBytes) && this.bytes[known] === TAB) return known;
+    const end = stopAfter(this.bytes, start);
     this.#setFormat(start, end);
     return end;
   }

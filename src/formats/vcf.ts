@@ -64,15 +64,18 @@ export async function readVcf(path: string, options: ReadOptions, visitor: VcfVi
   function readBlock(block: Buffer, unended?: boolean): void {
     lastLine = unended ? block.toString("latin1").trimEnd() : "";
     for (let start = 0, end = 0; start < block.length; start = end + 1) {
-      end = block.indexOf(LF, start);
       record.line++;
       try {
         if (hasHeader && block[start] !== HASH && block[start]! > SPACE) {
-          record.read(block, start, end);
+          end = record.read(block, start);
           visitor.record(record);
-        } else readOther(block.toString("utf8", start, end).trimEnd());
+        } else {
+          end = block.indexOf(LF, start);
+          readOther(block.toString("utf8", start, end).trimEnd());
+        }
       } catch (error) {
         if (!(error instanceof Failure)) throw error;
+        end = block.indexOf(LF, start);
         problems.push(...error.problems.map((it) => ({ file: path, line: record.line, ...it })));
         if (!hasHeader || problems.length >= MAX_PROBLEMS_A_FILE) throw new Failure([]);
       }

@@ -2,9 +2,21 @@ import { rulesOf } from "./matchers/sv/rules.ts";
 import type { MatchingOptions } from "./options.ts";
 import { SV_TYPES } from "./reading/shapes.ts";
 
-export interface Bins {
-  names: string[];
-  indexOf(value: number): number;
+export class Bins {
+  readonly names: string[];
+  /** The least value of each bin but the first. */
+  readonly #edges: Float64Array;
+
+  constructor(names: string[], edges: readonly number[]) {
+    this.names = names;
+    this.#edges = Float64Array.from(edges);
+  }
+
+  indexOf(value: number): number {
+    let index = 0;
+    while (index < this.#edges.length && this.#edges[index]! <= value) index++;
+    return index;
+  }
 }
 
 /** Truth variants without a value in the allele-fraction field. */
@@ -30,19 +42,16 @@ function binsAbove(floor: number, edges: readonly number[]): Bins {
     const largest = edges[index];
     return `size:${below + 1}${largest === undefined ? "+" : largest === below + 1 ? "" : `-${largest}`}`;
   });
-  return { names, indexOf: (size) => edgesUpTo(edges, size - 1) };
+  return new Bins(
+    names,
+    edges.map((largest) => largest + 1),
+  );
 }
 
 /** Each bin holds its lower edge, and the last one holds 1 too. */
 export function fractionBins({ af_field, af_bins: edges = [0.05, 0.1, 0.2, 0.5] }: MatchingOptions): Bins {
   const names = af_field ? [0, ...edges].map((low, index) => `af:${low}-${edges[index] ?? 1}`) : [];
-  return { names, indexOf: (fraction) => edgesUpTo(edges, fraction) };
-}
-
-function edgesUpTo(edges: readonly number[], value: number): number {
-  let count = 0;
-  while (count < edges.length && edges[count]! <= value) count++;
-  return count;
+  return new Bins(names, edges);
 }
 
 export const ZYGOSITY_BINS = ["gt:het", "gt:hom"];

@@ -1,5 +1,5 @@
 import type { Intervals } from "../formats/regions.ts";
-import { INDEL, SNV, SV, SV_TYPE_BINS, sizeBins, svSizeBins } from "./bins.ts";
+import { type Bins, INDEL, SNV, SV, SV_TYPE_BINS, sizeBins, svSizeBins } from "./bins.ts";
 import { indelSize, liesWithin, Sweep } from "./counting/spans.ts";
 import type { MatchingOptions } from "./options.ts";
 import { SHAPE_HEADER, SV_TYPES, shapeOf } from "./reading/shapes.ts";
@@ -11,6 +11,36 @@ export interface OwnBins {
   names: string[];
   /** Adds 1 to a cell of each bin that holds the record, in a table with `width` cells to a bin. */
   count(table: Float64Array, width: number, variants: Variants, record: number, cell: number): void;
+}
+
+class IndelBins implements OwnBins {
+  readonly names: string[];
+  readonly #sizes: Bins;
+
+  constructor(sizes: Bins) {
+    this.names = sizes.names;
+    this.#sizes = sizes;
+  }
+
+  count(table: Float64Array, width: number, variants: Variants, record: number, cell: number): void {
+    table[this.#sizes.indexOf(indelSize(variants, record)) * width + cell]!++;
+  }
+}
+
+class SvBins implements OwnBins {
+  readonly names: string[];
+  readonly #sizes: Bins;
+
+  constructor(sizes: Bins) {
+    this.names = [...SV_TYPE_BINS, ...sizes.names];
+    this.#sizes = sizes;
+  }
+
+  count(table: Float64Array, width: number, variants: Variants, record: number, cell: number): void {
+    const { type, size } = shapeOf(variants, record);
+    table[SV_TYPES.indexOf(type) * width + cell]!++;
+    if (size > 0) table[(SV_TYPES.length + this.#sizes.indexOf(size)) * width + cell]!++;
+  }
 }
 
 /** Small variants and structural ones are read, counted and written by the same code. This is all that differs. */
@@ -41,15 +71,7 @@ export const SMALL: VariantKind = {
   types: ["snv", "indel", "all"],
   typeOf: (variants, record) => (indelSize(variants, record) > 0 ? INDEL : SNV),
   binned: "indel",
-  bins(options) {
-    const { names, indexOf } = sizeBins(options);
-    return {
-      names,
-      count(table, width, variants, record, cell) {
-        table[indexOf(indelSize(variants, record)) * width + cell]!++;
-      },
-    };
-  },
+  bins: (options) => new IndelBins(sizeBins(options)),
   inside(regions) {
     const sweep = new Sweep(regions);
     return (variants, record) => sweep.overlaps(variants, record);
@@ -65,17 +87,7 @@ export const STRUCTURAL: VariantKind = {
   types: ["sv"],
   typeOf: () => SV,
   binned: "sv",
-  bins(options) {
-    const sizes = svSizeBins(options);
-    return {
-      names: [...SV_TYPE_BINS, ...sizes.names],
-      count(table, width, variants, record, cell) {
-        const { type, size } = shapeOf(variants, record);
-        table[SV_TYPES.indexOf(type) * width + cell]!++;
-        if (size > 0) table[(SV_TYPES.length + sizes.indexOf(size)) * width + cell]!++;
-      },
-    };
-  },
+  bins: (options) => new SvBins(svSizeBins(options)),
   inside: (regions) => (variants, record) => liesWithin(regions, variants, record),
   onlyDeclaredContigs: true,
   columns: [

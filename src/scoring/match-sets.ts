@@ -7,7 +7,7 @@ import { textBytes } from "../formats/chunks.ts";
 import type { ReferenceIndex } from "../formats/reference-index.ts";
 import { addTally, emptyTally } from "./counting/tally.ts";
 import { matchContigsTask, SETS, type SetName, type Share, type ShareResult } from "./match-contigs.ts";
-import { kindOf } from "./matchers/traits.ts";
+import { kindOf, MATCHER_TRAITS } from "./matchers/traits.ts";
 import type { MatcherName } from "./options.ts";
 import { joinOutcomes, mapFiles } from "./outcomes/files.ts";
 import { countEntries } from "./reading/blocks.ts";
@@ -48,7 +48,8 @@ export async function matchSets(
   ];
   const entriesOf = (name: string) =>
     kind.weight * SETS.reduce((sum, set) => sum + countEntries(sets[set]?.contigs.get(name)), 0);
-  const twins = areTwins(truth, query);
+  // Only whole records can contradict each other, which makes a file differ from itself.
+  const twins = MATCHER_TRAITS[matcher].keepsRecords && areTwins(truth, query);
   const parts = divide(names, entriesOf, host.pool.size * SHARES_A_THREAD).map(({ contigs, entries }) => {
     const share: Share = {
       ...{ matcher, options, twins, strata: strata.size },

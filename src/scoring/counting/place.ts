@@ -1,5 +1,5 @@
 import type { Intervals } from "../../formats/regions.ts";
-import { type Matching, OUTCOME, OUTSIDE, UNMATCHED } from "../matchers/matcher.ts";
+import { type Matching, OUTCOME, OUTSIDE, type Side, UNMATCHED } from "../matchers/matcher.ts";
 import { Sweep } from "./spans.ts";
 
 /** A matching, with the one record of each side that stands for each group, or -1. */
@@ -15,21 +15,29 @@ export function place(matching: Matching, regions?: Intervals): Placed {
   const { truth, query, groupCount } = matching;
   const anchors = new Int32Array(groupCount).fill(-1);
   const weakest = anchors.slice();
-  let sweep = regions && new Sweep(regions);
-  for (let record = 0; record < truth.outcomes.length; record++) {
-    const outcome = truth.outcomes[record]! & OUTCOME;
+  placeTruth(truth, regions && new Sweep(regions), anchors);
+  placeCalls(query, regions && new Sweep(regions), anchors, weakest);
+  return { ...matching, anchors, weakest };
+}
+
+function placeTruth({ variants, outcomes, groups }: Side, sweep: Sweep | undefined, anchors: Int32Array): void {
+  for (let record = 0; record < outcomes.length; record++) {
+    const outcome = outcomes[record]! & OUTCOME;
     if (outcome === 0) continue;
-    if (sweep && !sweep.overlaps(truth.variants, record)) truth.outcomes[record]! |= OUTSIDE;
-    else if (outcome !== UNMATCHED && anchors[truth.groups[record]!]! < 0) anchors[truth.groups[record]!] = record;
+    if (sweep && !sweep.overlaps(variants, record)) outcomes[record]! |= OUTSIDE;
+    else if (outcome !== UNMATCHED && anchors[groups[record]!]! < 0) anchors[groups[record]!] = record;
   }
-  sweep = regions && new Sweep(regions);
-  const { origins, details } = query.variants;
-  for (let record = 0; record < query.outcomes.length; record++) {
-    const outcome = query.outcomes[record]! & OUTCOME;
-    const group = query.groups[record]!;
+}
+
+function placeCalls(query: Side, sweep: Sweep | undefined, anchors: Int32Array, weakest: Int32Array): void {
+  const { variants, outcomes, groups } = query;
+  const { origins, details } = variants;
+  for (let record = 0; record < outcomes.length; record++) {
+    const outcome = outcomes[record]! & OUTCOME;
+    const group = groups[record]!;
     if (outcome === 0) continue;
-    if (outcome === UNMATCHED ? sweep && !sweep.overlaps(query.variants, record) : anchors[group]! < 0)
-      query.outcomes[record]! |= OUTSIDE;
+    if (outcome === UNMATCHED ? sweep && !sweep.overlaps(variants, record) : anchors[group]! < 0)
+      outcomes[record]! |= OUTSIDE;
     if (outcome === UNMATCHED) continue;
     const rival = weakest[group]!;
     if (
@@ -38,5 +46,4 @@ export function place(matching: Matching, regions?: Intervals): Placed {
     )
       weakest[group] = record;
   }
-  return { ...matching, anchors, weakest };
 }

@@ -1,17 +1,13 @@
 import { type Intervals, overlaps } from "../../formats/regions.ts";
-import { fractionBins, RECORD_TYPES, UNKNOWN_FRACTION, ZYGOSITY_BINS } from "../bins.ts";
+import { fractionBins, UNKNOWN_FRACTION, ZYGOSITY_BINS } from "../bins.ts";
 import type { VariantKind } from "../kinds.ts";
-import { BY_ALLELES, MATCHED, OUTCOME, OUTSIDE, TOO_COMPLEX, UNMATCHED } from "../matchers/matcher.ts";
 import type { MatcherTraits } from "../matchers/traits.ts";
 import type { MatchingOptions } from "../options.ts";
 import { DUPLICATE, STATE, SYMBOLIC, TOO_LARGE, TOO_SMALL, type Variants } from "../reading/variants.ts";
 import type { Counts } from "../rows.ts";
-import { addInto, CELLS, FN, FP_ALLELE, FP_GENOTYPE, QUERY_TP, rowsOf, TP, TYPE_CELLS } from "./cells.ts";
-import { addRankCounts, RankCounter, type RankCounts } from "./curve.ts";
-import { type ErrorStrata, fractionOf, zygosityOf } from "./error-strata.ts";
-import type { Placed } from "./place.ts";
-import { spanEnd, spanStart } from "./spans.ts";
-import { Stratifier } from "./strata.ts";
+import { addInto, CELLS, rowsOf } from "./cells.ts";
+import { addRankCounts, type RankCounts } from "./curve.ts";
+import { spanEnd } from "./spans.ts";
 
 /** One contig's part of each BED. Without `regions`, everything is inside. */
 export interface ContigRegions {
@@ -59,59 +55,6 @@ export function addTally(sum: Tally, more: Tally): Tally {
     for (const name of Object.keys(NO_EXTRAS) as (keyof Extras)[]) sum[side][name] += more[side][name];
   addRankCounts(sum.ranks, more.ranks);
   return sum;
-}
-
-/** Counts each judged record of one side in every stratum that holds it. Returns its errors' stratifications. */
-export function countSide(
-  tally: Tally,
-  placed: Placed,
-  name: "truth" | "query",
-  scope: ContigRegions,
-  kind: VariantKind,
-  options: MatchingOptions,
-): ErrorStrata | undefined {
-  const { variants, outcomes, groups, duplicates } = placed[name];
-  const { total, own, fraction, zygosity, region } = tally.tables;
-  const extras = tally[name];
-  const ofTruth = name === "truth";
-  const {
-    origins,
-    details: { ranks },
-  } = placed.query.variants;
-  const ranker = ranks.length > 0 ? new RankCounter(tally.ranks, variants.count) : undefined;
-  const confident = ofTruth && scope.confident ? kind.inside(scope.confident) : undefined;
-  const bins = kind.bins(options);
-  const binned = RECORD_TYPES.indexOf(kind.binned);
-  const stratifier = scope.strata.length > 0 ? new Stratifier(variants.count) : undefined;
-  extras.duplicate += duplicates;
-  for (let record = 0; record < outcomes.length; record++) {
-    const marks = outcomes[record]!;
-    if (marks === 0) continue;
-    if (marks & OUTSIDE) {
-      extras.outside++;
-      if (confident?.(variants, record)) extras.leftOut++;
-      continue;
-    }
-    const outcome = marks & OUTCOME;
-    const type = kind.typeOf(variants, record);
-    const wrong = ofTruth ? FN : outcome === UNMATCHED ? FP_ALLELE : FP_GENOTYPE;
-    const cell = type * TYPE_CELLS + (outcome !== MATCHED ? wrong : ofTruth ? TP : QUERY_TP);
-    const genotype = zygosityOf(variants, record);
-    total[cell]!++;
-    if (type === binned) bins.count(own, CELLS, variants, record, cell);
-    if (ofTruth) fraction[fractionOf(variants, record) * CELLS + cell]!++;
-    if (genotype >= 0) zygosity[genotype * CELLS + cell]!++;
-    if (marks & BY_ALLELES) extras.byAlleles++;
-    if (marks & TOO_COMPLEX) extras.tooComplex++;
-    if (outcome === MATCHED || !ofTruth)
-      ranker?.count(ranks[origins[ofTruth ? placed.weakest[groups[record]!]! : record]!]!, cell);
-    if (!stratifier) continue;
-    const placer = ofTruth || outcome !== UNMATCHED ? placed.truth.variants : variants;
-    const at = placer === variants ? record : placed.anchors[groups[record]!]!;
-    stratifier.add(spanStart(placer, at), spanEnd(placer, at), cell);
-    if (outcome !== MATCHED) stratifier.markError(record);
-  }
-  return stratifier?.countInto(region, scope.strata);
 }
 
 const UNJUDGED: Record<number, keyof Extras> = {

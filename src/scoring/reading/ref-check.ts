@@ -28,31 +28,73 @@ export function checkRefs(
   bases: Bases,
   found: readonly [Contradictions, Contradictions],
 ): void {
-  const check = (variants: Variants, entry: number, into: Contradictions, agreed: boolean) => {
+  const [ours, theirs] = [
+    new RefCheck(contig, truth, reference, bases, found[0]),
+    new RefCheck(contig, query, reference, bases, found[1]),
+  ];
+  checkBoth(ours, theirs);
+}
+
+function checkBoth(ours: RefCheck, theirs: RefCheck): void {
+  for (let t = 0, q = 0; t < ours.variants.count || q < theirs.variants.count; ) {
+    const truth = ours.variants;
+    const query = theirs.variants;
+    const order = t === truth.count ? 1 : q === query.count ? -1 : truth.positions[t]! - query.positions[q]!;
+    // No matcher needs the bases around a SNV that both sides have.
+    if (order === 0 && truth.codes[t] === query.codes[q] && ours.isSoundSnv(t)) {
+      t++;
+      q++;
+      continue;
+    }
+    if (order <= 0) ours.check(t++);
+    if (order >= 0) theirs.check(q++);
+  }
+}
+
+class RefCheck {
+  readonly variants: Variants;
+  readonly #contig: string;
+  readonly #reference: Reference;
+  readonly #bases: Bases;
+  readonly #found: Contradictions;
+
+  constructor(contig: string, variants: Variants, reference: Reference, bases: Bases, found: Contradictions) {
+    this.variants = variants;
+    this.#contig = contig;
+    this.#reference = reference;
+    this.#bases = bases;
+    this.#found = found;
+  }
+
+  isSoundSnv(entry: number): boolean {
+    const code = this.variants.codes[entry]!;
+    return code < FIRST_LONG && code >> 8 === this.#reference.base(this.variants.positions[entry]!);
+  }
+
+  check(entry: number): void {
+    const { variants } = this;
     if (!variants.counts(entry)) return;
     const position = variants.positions[entry]!;
     const length = refLength(variants.spellings, variants.codes[entry]!);
-    if (!agreed) bases.at(position - FLANK);
+    this.#bases.at(position - FLANK);
     for (let at = 0; at < length; at++) {
       const letter = refLetter(variants.spellings, variants.codes[entry]!, at);
-      if (letter === (agreed ? reference.base(position + at) : bases.at(position + at - 1))) continue;
-      // Callers of structural variants often write N without looking at the reference.
-      if (letter === N && infoLength(variants.spellings, variants.codes[entry]!) > 0) continue;
-      if (standsFor(reference.base(position + at), letter)) spellAsN(variants, entry, at);
-      else if (into.size < MAX_PROBLEMS_A_FILE)
-        into.set(
-          keyOf(contig, position, spell(variants.spellings, variants.codes[entry]!)[0]),
-          there(reference, position, length),
-        );
-      else return;
+      if (letter !== this.#bases.at(position + at - 1)) this.#differs(entry, at, letter);
     }
-    if (!agreed) bases.at(position + length + FLANK);
-  };
-  for (let t = 0, q = 0; t < truth.count || q < query.count; ) {
-    const order = t === truth.count ? 1 : q === query.count ? -1 : truth.positions[t]! - query.positions[q]!;
-    const agreed = order === 0 && truth.codes[t]! < FIRST_LONG && truth.codes[t] === query.codes[q];
-    if (order <= 0) check(truth, t++, found[0], agreed);
-    if (order >= 0) check(query, q++, found[1], agreed);
+    this.#bases.at(position + length + FLANK);
+  }
+
+  #differs(entry: number, at: number, letter: number): void {
+    const { spellings, codes, positions } = this.variants;
+    const [position, code] = [positions[entry]!, codes[entry]!];
+    // Callers of structural variants often write N without looking at the reference.
+    if (letter === N && infoLength(spellings, code) > 0) return;
+    if (standsFor(this.#reference.base(position + at), letter)) spellAsN(this.variants, entry, at);
+    else if (this.#found.size < MAX_PROBLEMS_A_FILE)
+      this.#found.set(
+        keyOf(this.#contig, position, spell(spellings, code)[0]),
+        there(this.#reference, position, refLength(spellings, code)),
+      );
   }
 }
 

@@ -100,19 +100,4 @@ export class Speller implements Spellings {
     if (this.letterCount > this.letters.length) this.letters = withRoom(this.letters, this.letterCount);
     return FIRST_LONG + at / SPAN;
   }
-
-  /** The code here of an allele that is spelt elsewhere. */
-  adopt(from: Spellings, code: number): number {
-    if (code < FIRST_LONG) return code;
-    let to = this.letterCount;
-    const adopted = this.reserve(
-      refLength(from, code),
-      altLength(from, code),
-      reach(from, code),
-      infoLength(from, code),
-    );
-    const { letters, letterCount } = this;
-    for (let at = lettersAt(from, code); to < letterCount; ) letters[to++] = from.letters[at++]!;
-    return adopted;
-  }
 }

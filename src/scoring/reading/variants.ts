@@ -53,12 +53,7 @@ export class Variants {
 
   add(position: number, code: number, flags: number, origin = this.count): void {
     const at = this.count++;
-    if (at === this.positions.length) {
-      this.positions = withRoom(this.positions, this.count);
-      this.codes = withRoom(this.codes, this.count);
-      this.flags = withRoom(this.flags, this.count);
-      this.origins = withRoom(this.origins, this.count);
-    }
+    if (at === this.positions.length) this.#grow();
     this.positions[at] = position;
     this.codes[at] = code;
     this.flags[at] = flags;
@@ -68,6 +63,10 @@ export class Variants {
   /** Adds an entry of the list that this one was derived from. */
   copy(from: Variants, entry: number): void {
     this.add(from.positions[entry]!, from.codes[entry]!, from.flags[entry]!, from.origins[entry]);
+  }
+
+  clear(): void {
+    this.count = this.spellings.letterCount = this.spellings.spanCount = this.details.textLength = 0;
   }
 
   counts(entry: number): boolean {
@@ -83,12 +82,26 @@ export class Variants {
 
   /** The same entries in order of position. Those at one position keep their order, so records stay whole. */
   sorted(): Variants {
-    const { positions, count } = this;
-    let rising = 1;
-    while (rising < count && positions[rising - 1]! <= positions[rising]!) rising++;
-    if (rising >= count) return this;
-    const sorted = this.derive();
-    for (const entry of orderByPosition(positions, count)) sorted.copy(this, entry);
-    return sorted;
+    return isRising(this.positions, this.count) ? this : this.pick(orderByPosition(this.positions, this.count));
   }
+
+  /** A list of these entries, in the order given. */
+  pick(entries: Int32Array): Variants {
+    const picked = this.derive(entries.length);
+    for (let at = 0; at < entries.length; at++) picked.copy(this, entries[at]!);
+    return picked;
+  }
+
+  #grow(): void {
+    this.positions = withRoom(this.positions, this.count);
+    this.codes = withRoom(this.codes, this.count);
+    this.flags = withRoom(this.flags, this.count);
+    this.origins = withRoom(this.origins, this.count);
+  }
+}
+
+function isRising(positions: Int32Array, count: number): boolean {
+  let at = 1;
+  while (at < count && positions[at - 1]! <= positions[at]!) at++;
+  return at >= count;
 }
