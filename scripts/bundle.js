@@ -25,11 +25,24 @@ function compileModulesAtOnce(code) {
   return code.replace(/^\/\*\*\*\/ \((\([\w, ]*\)) => \{$/gm, "(function $1 {");
 }
 
+/**
+ * Modules export through getters with the same few short names. V8 answers that by making each module's exports a hash
+ * table, which hot loops then search for every constant they import. With a prototype of its own, each stays a record.
+ */
+function keepExportsFast(code) {
+  const definer = "__nccwpck_require__.d = (exports, definition) => {";
+  if (!code.includes(definer)) throw new Error("ncc no longer defines exports as this script expects");
+  return code.replace(definer, `${definer} Object.setPrototypeOf(exports, {});`);
+}
+
 rmSync(OUT, { recursive: true, force: true });
 execaSync({
   preferLocal: true,
   stdio: "inherit",
 })`ncc build build/frontends/main.cjs --out ${OUT} --no-cache --quiet --target es2022 --license licenses.txt`;
+
+const entry = join(OUT, "index.cjs");
+writeFileSync(entry, keepExportsFast(readFileSync(entry, "utf8")));
 
 // ncc marks unused exports and leaves their code in. Dropping it is much of the CLI's start-up time.
 for (const name of readdirSync(OUT).filter((file) => file.endsWith("js"))) {
