@@ -18,7 +18,7 @@ import { LineWriter } from "./outcomes/line-writer.ts";
 import { writeTable } from "./outcomes/table.ts";
 import { Bases } from "./reading/bases.ts";
 import { gatherContig, type Piece } from "./reading/blocks.ts";
-import { eachNear } from "./reading/nearby.ts";
+import { nearTo } from "./reading/nearby.ts";
 import { type Contradictions, checkRefs } from "./reading/ref-check.ts";
 import { Variants } from "./reading/variants.ts";
 import type { OutcomeFiles } from "./request.ts";
@@ -142,8 +142,10 @@ function matchContig(
 
 function callsNear(query: Variants, required: Variants): Variants {
   const near = query.derive(0);
-  eachNear(query, required, DETECTION_DISTANCE, (record) => {
-    for (let entry = record, end = query.recordEnd(record); entry < end; entry++) near.copy(query, entry);
-  });
+  const isNear = nearTo(required, DETECTION_DISTANCE, query);
+  for (let record = 0, end = 0; record < query.count; record = end) {
+    end = query.recordEnd(record);
+    if (isNear(record)) for (let entry = record; entry < end; entry++) near.copy(query, entry);
+  }
   return near;
 }

@@ -1,10 +1,10 @@
 import { LF, TAB } from "../../formats/line-bytes.ts";
 import type { VariantKind } from "../kinds.ts";
 import { MATCHED, OUTCOME, OUTSIDE } from "../matchers/matcher.ts";
-import { HET, HOM } from "../reading/variants.ts";
+import { HET, HOM, type Variants } from "../reading/variants.ts";
 import type { Explained } from "./explain.ts";
 import { DEPTH, GT, type Label, type LineWriter, label, QUAL } from "./line-writer.ts";
-import { eachPair } from "./pairs.ts";
+import { Pairs } from "./pairs.ts";
 import { NEAR_MISSES, REASON, REASONS } from "./reasons.ts";
 
 const COLON = 0x3a;
@@ -68,30 +68,38 @@ export function writeAnnotated(
   lines: AnnotatedLines,
 ): void {
   const name = label(`${contig}\t`);
-  const sample = ({ variants, outcomes, reasons }: Explained, record: number, wrong: Label[]) => {
-    const marks = outcomes[record]!;
-    const reason = reasons[record]!;
-    const origin = variants.origins[record]!;
-    if (lines.keepsRecords) out.note(TAB, variants, origin, GT);
-    else out.text(OF_ONE_ALLELE[variants.flags[record]! & (HET | HOM)]!);
-    const right = lines.comparesGenotypes && reason !== REASON.by_alleles ? SAME_GENOTYPE : SAME_ALLELE;
-    out.text(
-      marks === 0 ? SET_ASIDE : marks & OUTSIDE ? UNKNOWN : ((marks & OUTCOME) === MATCHED ? right : wrong)[reason]!,
-    );
-    out.note(COLON, variants, origin, QUAL, DEPTH);
-  };
-  eachPair(truth.variants, query.variants, (record, call) => {
-    const { variants } = record >= 0 ? truth : query;
-    out.place(name, variants.positions[record >= 0 ? record : call]!);
-    out.text(NO_ID);
-    out.alleles(variants, record >= 0 ? record : call);
-    out.text(BEFORE_INFO);
-    out.info(variants, record >= 0 ? record : call);
-    out.text(BEFORE_SAMPLES);
-    if (record >= 0) sample(truth, record, MISSED);
-    else out.text(ABSENT);
-    if (call >= 0) sample(query, call, FALSE);
-    else out.text(ABSENT);
+  for (const pairs = new Pairs(truth.variants, query.variants); pairs.next(); ) {
+    const { record, call } = pairs;
+    writeSite(out, name, (record >= 0 ? truth : query).variants, record >= 0 ? record : call);
+    writeSample(out, truth, record, MISSED, lines);
+    writeSample(out, query, call, FALSE, lines);
     out.byte(LF);
-  });
+  }
+}
+
+function writeSite(out: LineWriter, contig: Label, variants: Variants, record: number): void {
+  out.place(contig, variants.positions[record]!);
+  out.text(NO_ID);
+  out.alleles(variants, record);
+  out.text(BEFORE_INFO);
+  out.info(variants, record);
+  out.text(BEFORE_SAMPLES);
+}
+
+function writeSample(out: LineWriter, side: Explained, record: number, wrong: Label[], lines: AnnotatedLines): void {
+  if (record < 0) {
+    out.text(ABSENT);
+    return;
+  }
+  const { variants } = side;
+  const marks = side.outcomes[record]!;
+  const reason = side.reasons[record]!;
+  const origin = variants.origins[record]!;
+  if (lines.keepsRecords) out.note(TAB, variants, origin, GT);
+  else out.text(OF_ONE_ALLELE[variants.flags[record]! & (HET | HOM)]!);
+  const right = lines.comparesGenotypes && reason !== REASON.by_alleles ? SAME_GENOTYPE : SAME_ALLELE;
+  out.text(
+    marks === 0 ? SET_ASIDE : marks & OUTSIDE ? UNKNOWN : ((marks & OUTCOME) === MATCHED ? right : wrong)[reason]!,
+  );
+  out.note(COLON, variants, origin, QUAL, DEPTH);
 }

@@ -5,7 +5,7 @@ import type { VariantKind } from "../kinds.ts";
 import { MATCHED, OUTCOME, OUTSIDE } from "../matchers/matcher.ts";
 import type { Explained } from "./explain.ts";
 import { DEPTH, FILTER, GT, type Label, type LineWriter, label } from "./line-writer.ts";
-import { eachPair } from "./pairs.ts";
+import { Pairs } from "./pairs.ts";
 import { REASON, REASONS } from "./reasons.ts";
 
 const COLUMNS = "#CHROM POS REF ALT OUTCOME SIDE TYPE REASON TRUTH_GT QUERY_GT QUAL DP".split(" ");
@@ -37,29 +37,44 @@ export function writeTable(
   query: Explained,
   lines: TableLines,
 ): void {
-  const name = label(`${contig}\t`);
-  const write = (side: Explained, record: number, matched: Label[] | false, unmatched: Label[] | false) => {
-    const marks = side.outcomes[record]!;
-    const texts = marks !== 0 && !(marks & OUTSIDE) && ((marks & OUTCOME) === MATCHED ? matched : unmatched);
-    if (!texts) return;
-    const own = side.variants.origins[record]!;
-    const other = side.counterparts[record]!;
-    const call = side === truth ? other : own;
-    out.place(name, side.variants.positions[record]!);
-    out.byte(TAB);
-    out.alleles(side.variants, record);
-    out.text(texts[side.reasons[record]! + lines.kind.typeOf(side.variants, record) * REASONS.length]!);
-    if (side.reasons[record] === REASON.filtered)
-      out.note(0x3a, (side === truth ? query : truth).variants, other, FILTER);
-    out.note(TAB, truth.variants, side === truth ? own : other, GT);
-    out.note(TAB, query.variants, call, GT, DEPTH);
-    if (side.columns) for (const value of side.columns(record)) out.string(`\t${value ?? "."}`);
-    const strata = texts === unmatched && lines.strata?.[side === truth ? "truth" : "query"](record);
-    if (strata) out.string(`\t${strata}\n`);
-    else out.text(NO_STRATA);
-  };
-  eachPair(truth.variants, query.variants, (record, call) => {
-    if (record >= 0) write(truth, record, lines.countsRecords ? FOUND : SHARED, MISSED);
-    if (call >= 0) write(query, call, lines.countsRecords && TRUE, lines.falseCalls && FALSE);
-  });
+  const { kind, countsRecords, falseCalls, strata } = lines;
+  const table = { out, name: label(`${contig}\t`), kind, truth, query, strata };
+  for (const pairs = new Pairs(truth.variants, query.variants); pairs.next(); ) {
+    if (pairs.record >= 0) writeLine(table, truth, pairs.record, countsRecords ? FOUND : SHARED, MISSED);
+    if (pairs.call >= 0) writeLine(table, query, pairs.call, countsRecords && TRUE, falseCalls && FALSE);
+  }
+}
+
+interface Table extends Pick<TableLines, "kind" | "strata"> {
+  out: LineWriter;
+  name: Label;
+  truth: Explained;
+  query: Explained;
+}
+
+function writeLine(
+  { out, name, kind, truth, query, strata }: Table,
+  side: Explained,
+  record: number,
+  matched: Label[] | false,
+  unmatched: Label[] | false,
+): void {
+  const marks = side.outcomes[record]!;
+  const texts = marks !== 0 && !(marks & OUTSIDE) && ((marks & OUTCOME) === MATCHED ? matched : unmatched);
+  if (!texts) return;
+  const ofTruth = side === truth;
+  const own = side.variants.origins[record]!;
+  const other = side.counterparts[record]!;
+  const reason = side.reasons[record]!;
+  out.place(name, side.variants.positions[record]!);
+  out.byte(TAB);
+  out.alleles(side.variants, record);
+  out.text(texts[reason + kind.typeOf(side.variants, record) * REASONS.length]!);
+  if (reason === REASON.filtered) out.note(0x3a, (ofTruth ? query : truth).variants, other, FILTER);
+  out.note(TAB, truth.variants, ofTruth ? own : other, GT);
+  out.note(TAB, query.variants, ofTruth ? other : own, GT, DEPTH);
+  if (side.columns) for (const value of side.columns(record)) out.string(`\t${value ?? "."}`);
+  const counted = texts === unmatched && (ofTruth ? strata?.truth : strata?.query)?.(record);
+  if (counted) out.string(`\t${counted}\n`);
+  else out.text(NO_STRATA);
 }

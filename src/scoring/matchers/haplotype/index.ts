@@ -40,17 +40,22 @@ function matchHaplotypes(contig: Contig, { ignore_zygosity }: MatchingOptions): 
  */
 function excuseGenotypes({ truth, query, groupCount }: Matching): void {
   const excused = new Uint8Array(groupCount);
-  const each = (side: Side, visit: (record: number, group: number) => void) => {
-    const { outcomes, groups } = side;
-    for (let record = 0; record < outcomes.length; record++)
-      if ((outcomes[record]! & OUTCOME) === WRONG_GENOTYPE) visit(record, groups[record]!);
+  const [truths, calls] = [wrongGenotypes(truth), wrongGenotypes(query)];
+  for (const record of truths) excused[truth.groups[record]!]! |= truth.outcomes[record]! & BY_ALLELES;
+  for (const record of calls) excused[query.groups[record]!]! |= query.variants.flags[record]! & POLYPLOID;
+  const excuse = ({ outcomes, groups }: Side, records: number[]) => {
+    for (const record of records)
+      if (excused[groups[record]!]) outcomes[record] = (outcomes[record]! & ~OUTCOME) | MATCHED;
   };
-  each(truth, (record, group) => (excused[group]! |= truth.outcomes[record]! & BY_ALLELES));
-  each(query, (record, group) => (excused[group]! |= query.variants.flags[record]! & POLYPLOID));
-  for (const side of [truth, query])
-    each(side, (record, group) => {
-      if (excused[group]) side.outcomes[record] = (side.outcomes[record]! & ~OUTCOME) | MATCHED;
-    });
+  excuse(truth, truths);
+  excuse(query, calls);
+}
+
+function wrongGenotypes({ outcomes }: Side): number[] {
+  const records: number[] = [];
+  for (let record = 0; record < outcomes.length; record++)
+    if ((outcomes[record]! & OUTCOME) === WRONG_GENOTYPE) records.push(record);
+  return records;
 }
 
 /**

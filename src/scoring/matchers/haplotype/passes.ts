@@ -34,15 +34,14 @@ export class Passes implements Findings {
   search({ diploid }: { diploid: boolean }, outcome: number): void {
     this.#diploid = diploid;
     this.#outcome = outcome;
-    const left = (sites: Sites, { outcomes }: Side) => {
-      const records = new Int32Array(sites.order.length);
-      const mask = diploid ? 0xff : ~BY_ALLELES;
-      let count = 0;
-      for (const record of sites.order) if ((outcomes[record]! & mask) === UNMATCHED) records[count++] = record;
-      return new Queue(sites, records.subarray(0, count));
-    };
     const { truth, query } = this.matching;
-    new Search(this.#bases, left(this.#truth, truth), left(this.#query, query), diploid, this).run();
+    new Search(
+      this.#bases,
+      queueOf(this.#truth, truth, diploid),
+      queueOf(this.#query, query, diploid),
+      diploid,
+      this,
+    ).run();
   }
 
   /** Pairs records that make the same edits, with no regard to their neighbours. */
@@ -98,9 +97,26 @@ export class Passes implements Findings {
   }
 }
 
+/** The records that earlier passes left unmatched. Only one with a genotype of one or two alleles can be `diploid`. */
+function queueOf(sites: Sites, { outcomes }: Side, diploid: boolean): Queue {
+  const records = new Int32Array(sites.order.length);
+  return new Queue(
+    sites,
+    records.subarray(0, pickUnmatched(sites.order, outcomes, diploid ? 0xff : ~BY_ALLELES, records)),
+  );
+}
+
+function pickUnmatched(order: Int32Array, outcomes: Uint8Array, mask: number, picked: Int32Array): number {
+  let count = 0;
+  for (let at = 0; at < order.length; at++)
+    if ((outcomes[order[at]!]! & mask) === UNMATCHED) picked[count++] = order[at]!;
+  return count;
+}
+
 function unmatched({ variants, order }: Sites): Side {
   const side = unjudged(variants);
-  for (const record of order) {
+  for (let at = 0; at < order.length; at++) {
+    const record = order[at]!;
     const flags = variants.flags[record]!;
     side.outcomes[record] = flags & POLYPLOID || !(flags & ZYGOSITY) ? UNMATCHED | BY_ALLELES : UNMATCHED;
   }
