@@ -1,4 +1,5 @@
 import { statSync } from "node:fs";
+import type { ChunkReader } from "../core/chunk-reader.ts";
 import { problem } from "../core/codes.ts";
 import type { OpenOptions } from "../core/files.ts";
 import { type Hashed, HashingReader } from "../core/hashing.ts";
@@ -17,19 +18,18 @@ export interface Scanned {
   problems: Problem[];
 }
 
-/**
- * Hashes a plain, gzip or BGZF file and, in the same pass, hands its text to `consume` without a byte-order mark.
- * A chunk is valid only until `consume` is done, which is awaited; `end` follows the last one of a sound stream.
- * A file that cannot be opened, or that changes, throws.
- */
-export async function readChunks(
-  path: string,
-  options: ReadOptions,
-  consume: (chunk: Buffer, offset: number) => unknown,
-  end?: () => void,
-): Promise<Scanned> {
+/** Takes a file's text. A chunk is valid only until `consume` is done, which is awaited. `end` follows the last one of a sound stream. */
+export type TextConsumer = [consume: (chunk: Buffer, offset: number) => unknown, end?: () => void];
+
+/** Hashes a file and, in the same pass, reads it as `readText` does. One that cannot be opened, or that changes, throws. */
+export async function readChunks(path: string, options: ReadOptions, ...consumer: TextConsumer): Promise<Scanned> {
   const reader = new HashingReader(path, options);
-  const problems: Problem[] = [];
+  const problems = await readText(reader, ...consumer);
+  return { hashed: reader.finish(), problems };
+}
+
+/** Hands over the text of a plain, gzip or BGZF file, without a byte-order mark. Unless it throws, finish the reader. */
+export async function readText(reader: ChunkReader, ...[consume, end]: TextConsumer): Promise<Problem[]> {
   let offset = 0;
   const emit = (chunk: Buffer) => {
     const text = offset > 0 ? chunk : withoutMark(chunk);
@@ -41,14 +41,14 @@ export async function readChunks(
     if (first?.[0] === 0x1f && first[1] === 0x8b) await (await import("./gzip.ts")).inflate(first, reader, emit);
     else for (let chunk = first; chunk; chunk = reader.next()) await emit(chunk);
     end?.();
+    return [];
   } catch (error) {
     if (!(error instanceof Failure)) {
       reader.close();
       throw error;
     }
-    problems.push(...error.problems.map((it) => ({ file: path, ...it })));
+    return error.problems.map((it) => ({ file: reader.path, ...it }));
   }
-  return { hashed: reader.finish(), problems };
 }
 
 /** About how many bytes of text a file holds, which tells the pool how long it will take. */

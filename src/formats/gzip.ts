@@ -1,7 +1,7 @@
 import { pipeline } from "node:stream/promises";
 import { createGunzip, gunzip, type Zlib } from "node:zlib";
+import type { ChunkReader } from "../core/chunk-reader.ts";
 import { errorCode } from "../core/errors.ts";
-import type { HashingReader } from "../core/hashing.ts";
 import { KiB, MiB } from "../core/limits.ts";
 import { fail } from "../core/problems.ts";
 import { BGZF_BLOCK_BYTES, BGZF_END, BGZF_HEADER_BYTES, bgzfBlockBytes } from "./bgzf.ts";
@@ -20,7 +20,7 @@ const corrupt = problem("gzip_corrupt", "The compressed data is damaged.", { hin
 type Emit = (text: Buffer) => unknown;
 
 /** Hands the text of a gzip or BGZF file to `emit`, in order. `first` is the chunk that the reader has just given. */
-export async function inflate(first: Buffer, reader: HashingReader, emit: Emit): Promise<void> {
+export async function inflate(first: Buffer, reader: ChunkReader, emit: Emit): Promise<void> {
   const blocked = ((first[3] ?? 0) & 4) !== 0 && first.toString("latin1", 12, 14) === "BC";
   let tail = NOTHING;
   function* chunks() {

@@ -1,18 +1,21 @@
 import type { BcfDecoder } from "./bcf.ts";
-import { type ReadOptions, readChunks, type Scanned } from "./chunks.ts";
+import { type ReadOptions, readChunks, type Scanned, type TextConsumer } from "./chunks.ts";
 import { LF, MAX_LINE_BYTES, refuseBareReturn, refuseLongLine } from "./line-bytes.ts";
 import { isBcf, refuseOtherCompression } from "./magic.ts";
 
+type LineConsumer = (block: Buffer, unended?: boolean) => void;
+
+/** Like `readChunks`, with the text cut `intoLines`. */
+export function readLines(path: string, options: ReadOptions, consume: LineConsumer): Promise<Scanned> {
+  return readChunks(path, options, ...intoLines(consume));
+}
+
 /**
- * Like `readChunks`, but each block is one or more whole lines, and its last byte is always a line feed. A line may
- * have a carriage return before that. The consumer counts lines, since it walks them anyway.
+ * Each block is one or more whole lines, and its last byte is always a line feed. A line may have a carriage return
+ * before that. The consumer counts lines, since it walks them anyway.
  * A last line that the file does not end comes alone, as `unended`. A BCF file gives the lines of its VCF.
  */
-export function readLines(
-  path: string,
-  options: ReadOptions,
-  consume: (block: Buffer, unended?: boolean) => void,
-): Promise<Scanned> {
+export function intoLines(consume: LineConsumer): TextConsumer {
   let open: Buffer[] = [];
   let openBytes = 0;
   const extend = (part: Buffer) => {
@@ -48,5 +51,5 @@ export function readLines(
     bcf?.end();
     if (openBytes > 0) close(Buffer.of(LF), true);
   };
-  return readChunks(path, options, read, end);
+  return [read, end];
 }

@@ -53,9 +53,9 @@ export class VcfRecord {
   /** By a hash of the name, so that an unsorted file does not decode one for each record. */
   readonly #contigs = new Map<number, { name: string; bytes: Uint8Array }>();
 
-  /** Moves to the line that begins at `start`, and returns where its line feed is. */
-  read(bytes: Buffer, start: number): number {
-    if (this.bytes !== bytes) this.bytes = bytes;
+  /** Moves to the line of `bytes` that begins at `start`, and returns where its line feed is. */
+  read(start: number): number {
+    const { bytes } = this;
     const positionStart = this.#readContig(start) + 1;
     let at = positionStart;
     let position = 0;

@@ -1,10 +1,11 @@
+import { ChunkReader } from "../core/chunk-reader.ts";
 import { Failure, fail, failIfAny, type Problem } from "../core/problems.ts";
 import { quote, some } from "../core/text.ts";
-import type { ReadOptions } from "./chunks.ts";
+import { type ReadOptions, readText } from "./chunks.ts";
 import { problem } from "./codes.ts";
 import { ContigLimit } from "./contig-limit.ts";
 import { LF, SPACE } from "./line-bytes.ts";
-import { readLines } from "./lines.ts";
+import { intoLines } from "./lines.ts";
 import { VcfRecord } from "./vcf-record.ts";
 
 /** A file that is wrong on every line would bury its first problem. */
@@ -63,11 +64,12 @@ export async function readVcf(path: string, options: ReadOptions, visitor: VcfVi
 
   function readBlock(block: Buffer, unended?: boolean): void {
     lastLine = unended ? block.toString("latin1").trimEnd() : "";
+    record.bytes = block;
     for (let start = 0, end = 0; start < block.length; start = end + 1) {
       record.line++;
       try {
         if (hasHeader && block[start] !== HASH && block[start]! > SPACE) {
-          end = record.read(block, start);
+          end = record.read(start);
           visitor.record(record);
         } else {
           end = block.indexOf(LF, start);
@@ -82,8 +84,10 @@ export async function readVcf(path: string, options: ReadOptions, visitor: VcfVi
     }
   }
 
-  const scanned = await readLines(path, options, readBlock);
-  failIfAny([...problems, ...scanned.problems]);
+  const reader = new ChunkReader(path, options);
+  const stopped = await readText(reader, ...intoLines(readBlock));
+  reader.finish();
+  failIfAny([...problems, ...stopped]);
   if (!hasHeader) fail({ ...notVcf(""), file: path });
   if (endsInsideSample(lastLine)) {
     const hint = "The file was probably cut short. If it is whole, end it with a newline.";

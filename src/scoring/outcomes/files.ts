@@ -1,5 +1,5 @@
-import { appendFileSync, closeSync, openSync, readSync, rmSync, writeFileSync } from "node:fs";
-import { KiB } from "../../core/limits.ts";
+import { appendFileSync, rmSync, writeFileSync } from "node:fs";
+import { ChunkReader } from "../../core/chunk-reader.ts";
 import { BGZF_END, bgzfBlocks } from "../../formats/bgzf-writer.ts";
 import type { VariantKind } from "../kinds.ts";
 import type { OutcomeFiles } from "../request.ts";
@@ -21,7 +21,6 @@ export async function joinOutcomes(
   parts: readonly { files: OutcomeFiles; done: Promise<unknown> }[],
 ): Promise<void> {
   const created: string[] = [];
-  const buffer = Buffer.allocUnsafeSlow(256 * KiB);
   try {
     mapFiles(files, (path, kind) => {
       writeFileSync(path, "", { flag: "wx" });
@@ -36,7 +35,9 @@ export async function joinOutcomes(
     for (const part of parts) {
       await part.done;
       mapFiles(part.files, (path, kind) => {
-        append(path, files[kind]!, buffer);
+        const reader = new ChunkReader(path);
+        reader.copyTo(files[kind]!, "a");
+        reader.close();
         rmSync(path);
       });
     }
@@ -44,16 +45,5 @@ export async function joinOutcomes(
   } catch (error) {
     for (const path of created) rmSync(path, { force: true });
     throw error;
-  }
-}
-
-/** Through one small buffer, since fresh memory for each part costs more than the copying. */
-function append(part: string, target: string, buffer: Buffer): void {
-  const fd = openSync(part, "r");
-  try {
-    for (let length = readSync(fd, buffer); length > 0; length = readSync(fd, buffer))
-      appendFileSync(target, buffer.subarray(0, length));
-  } finally {
-    closeSync(fd);
   }
 }

@@ -6,9 +6,11 @@ import { readLines } from "../../formats/lines.ts";
 import { overlaps, type Regions } from "../../formats/regions.ts";
 import { MATCHER_TRAITS } from "../matchers/traits.ts";
 import type { MatcherName } from "../options.ts";
-import { NO_ALLELE } from "../reading/letters.ts";
+import { keepsFirstBase, NO_ALLELE } from "../reading/letters.ts";
 import type { RecordType } from "../rows.ts";
 import { columnsOf } from "./table.ts";
+
+const [T, F, N, Q] = [0x54, 0x46, 0x4e, 0x71];
 
 /** A table of outcomes, and the hash that its evidence lists. */
 export interface OutcomeTable {
@@ -26,10 +28,15 @@ interface Visitors {
 
 /** Every version of the table starts with the same five columns. */
 export async function readOutcomes({ path, sha256 }: OutcomeTable, visit: Visitors): Promise<void> {
-  const [T, N, Q] = Buffer.from("TNq");
   let isHeader = true;
   const { hashed, problems } = await readLines(path, { noFollow: true }, (block) => {
     for (let start = 0, end = 0; start < block.length; start = end + 1) {
+      if (!isHeader && !visit.truth) {
+        // Errors are few, and no line without an F is one.
+        const letter = block.indexOf(F, start);
+        if (letter < 0) return;
+        start = block.lastIndexOf(LF, letter) + 1;
+      }
       end = block.indexOf(LF, start);
       let outcome = start;
       for (let tabs = 0; tabs < 4 && outcome < end; outcome++) if (block[outcome] === TAB) tabs++;
@@ -52,7 +59,8 @@ export function placeOfLine(line: string, matcher: MatcherName) {
   const [contig = "", position, ref = "", alts = "", , , type] = fields;
   const { keepsRecords, kind } = MATCHER_TRAITS[matcher];
   const padded =
-    keepsRecords && alts.split(",").every((alt) => alt[0] === ref[0] || alt[0] === "*" || NO_ALLELE.includes(alt));
+    keepsRecords &&
+    alts.split(",").every((alt) => keepsFirstBase(ref.charCodeAt(0), alt.charCodeAt(0)) || NO_ALLELE.includes(alt));
   const statedEnd = fields[columnsOf(kind).indexOf("END")];
   const start = Number(position) - (padded ? 0 : 1);
   const end = statedEnd === undefined ? Number(position) - 1 + ref.length : Number(statedEnd);

@@ -9,7 +9,7 @@ import { Field } from "./fields.ts";
 import { Filters } from "./filters.ts";
 import { FractionField } from "./fractions.ts";
 import { badGenotype, Genotype, isMissing } from "./genotype.ts";
-import { areBases, BASE, badAllele, kindOfAlt } from "./letters.ts";
+import { areBases, BASE, badAllele, keepsFirstBase, kindOfAlt } from "./letters.ts";
 import { readShape } from "./shapes.ts";
 import {
   BIN_SHIFT,
@@ -24,7 +24,6 @@ import {
 } from "./variants.ts";
 
 const COMMA = 0x2c;
-const STAR = 0x2a;
 const GT = new FormatKey("GT");
 
 /** Which of a VCF's alleles count, and what to keep of them. */
@@ -191,8 +190,7 @@ export class Collector implements VcfVisitor {
 
   #isPadded({ bytes, refStart, refEnd }: VcfRecord, alts: number): boolean {
     for (let alt = 0, start = refEnd + 1; alt < alts; start = this.#ends[alt++]! + 1)
-      if (this.#states[alt] !== NO_VARIANT && bytes[start] !== STAR && BASE[bytes[start]!] !== BASE[bytes[refStart]!])
-        return false;
+      if (this.#states[alt] !== NO_VARIANT && !keepsFirstBase(bytes[refStart]!, bytes[start]!)) return false;
     return true;
   }
 }

@@ -4,6 +4,7 @@ import type { VcfRecord } from "../../formats/vcf-record.ts";
 import { NO_VARIANT, SYMBOLIC } from "./variants.ts";
 
 export const N = 0x4e;
+const STAR = 0x2a;
 
 /** What each IUPAC letter of a reference may be written as in REF, beside itself and N. */
 const AMBIGUOUS = { R: "AG", Y: "CT", S: "CG", W: "AT", K: "GT", M: "AC", B: "CGT", D: "AGT", H: "ACT", V: "ACG" };
@@ -17,6 +18,11 @@ for (const letter of `ACGTN${Object.keys(AMBIGUOUS).join("")}`)
 export function areBases(bytes: Uint8Array, start: number, end: number): boolean {
   for (let at = start; at < end; at++) if (BASE[bytes[at]!] === 0) return false;
   return end > start;
+}
+
+/** By their first bytes, whether an ALT repeats REF's first base. If all of a record's do, that base is only padding. */
+export function keepsFirstBase(ref: number, alt: number): boolean {
+  return alt === STAR || BASE[alt] === BASE[ref];
 }
 
 /** VCF has no ambiguity letters, so callers write N or one of the bases that the letter stands for. */
