@@ -19,7 +19,7 @@ import { writeTable } from "./outcomes/table.ts";
 import { Bases } from "./reading/bases.ts";
 import { gatherContig, type Piece } from "./reading/blocks.ts";
 import { nearTo } from "./reading/nearby.ts";
-import { type Contradictions, checkRefs } from "./reading/ref-check.ts";
+import { type Contradictions, RefCheck } from "./reading/ref-check.ts";
 import { Variants } from "./reading/variants.ts";
 import type { OutcomeFiles } from "./request.ts";
 
@@ -91,9 +91,9 @@ function matchContig(
   reference?.select(part.name);
   const bases = reference && new Bases(reference);
   if (reference && bases) {
-    checkRefs(part.name, [truth, query], reference, bases, [contradictions.truth, contradictions.query]);
-    if (required)
-      checkRefs(part.name, [required, new Variants(0)], reference, bases, [contradictions.required, new Map()]);
+    const refs = new RefCheck(part.name, reference, bases, matcher.needsBases);
+    refs.run(truth, contradictions.truth, query, contradictions.query);
+    if (required) refs.run(required, contradictions.required, new Variants(0), new Map());
     if (SETS.some((set) => contradictions[set].size > 0)) return;
   }
   const explained = (contig: Contig, placed: Placed) =>

@@ -1,5 +1,7 @@
 import { gzipSync } from "node:zlib";
+import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { FormatKey, VcfRecord } from "../../src/formats/vcf-record.ts";
 import { bgzip } from "../support/bgzf.ts";
 import { codesFrom, problemsFrom } from "../support/host.ts";
 import { score, vcfOf } from "../support/scoring.ts";
@@ -96,4 +98,36 @@ describe("a broken VCF", () => {
       expect((await problemsFrom(() => score({ query })))[0].hint).toContain(remedy);
     },
   );
+});
+
+describe("a record's last columns", () => {
+  const value = fc.oneof(fc.constantFrom("", "0/1", "0/1:9", "1 "), fc.constant("7".repeat(60)));
+  const line = fc.record({
+    columns: fc.array(value, { minLength: 1, maxLength: 6 }),
+    samples: fc.nat(3),
+    chosen: fc.nat(3),
+    ending: fc.constantFrom("", "\r", " \r"),
+  });
+
+  it("are counted, and the chosen sample found, as splitting the line would", () =>
+    fc.assert(
+      fc.property(line, ({ columns, samples, chosen, ending }) => {
+        const text = `c\t1\t.\tA\tC\t.\tPASS\t${(columns.length > 1 ? columns.with(1, "GT") : columns).join("\t")}${ending}`;
+        const fields = text
+          .replace(/[ \r]+$/, "")
+          .replace(/\t+$/, "")
+          .split("\t");
+        const found = Math.max(8, fields.length);
+        const sample = (chosen % (samples + 1)) - 1;
+        const record = Object.assign(new VcfRecord(), { bytes: Buffer.from(`${text}\n${text}\n`), samples, sample });
+        if (samples === 0 ? found > 9 : found !== 9 + samples) {
+          expect(() => record.read(0)).toThrow(`The record has ${found} columns`);
+          return;
+        }
+        expect(record.read(0)).toBe(text.length);
+        expect(record.findFormat(new FormatKey("GT"))).toBe(samples > 0);
+        if (samples > 0) expect(record.value()).toBe(sample < 0 ? "" : fields[9 + sample].split(":")[0]);
+      }),
+      { numRuns: 2000 },
+    ));
 });

@@ -2,6 +2,7 @@ import type { Intervals } from "../../formats/regions.ts";
 import type { MatchingOptions } from "../options.ts";
 import type { Explanation } from "../outcomes/reasons.ts";
 import type { Bases } from "../reading/bases.ts";
+import type { NeedsBases } from "../reading/ref-check.ts";
 import type { Variants } from "../reading/variants.ts";
 
 /** A record's outcome. It is 0 for one that was not judged. */
@@ -57,6 +58,8 @@ export interface Matcher {
   match(contig: Contig, options: MatchingOptions): Matching;
   /** Like `match`, for a truth that is a list of variants to be found, and no whole genome. */
   detect(contig: Contig, options: MatchingOptions): Matching;
+  /** Without it, the bases around every allele are read ahead. Any others are still read when asked for. */
+  needsBases?: NeedsBases;
   /** All that a callset's scores depend on, in one order. */
   essence(variants: Variants): Variants;
 }

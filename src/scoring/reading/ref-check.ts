@@ -5,7 +5,16 @@ import { MAX_PROBLEMS_A_FILE, readVcf } from "../../formats/vcf.ts";
 import { problem } from "../codes.ts";
 import type { Bases } from "./bases.ts";
 import { BASE, N, standsFor } from "./letters.ts";
-import { altLength, FIRST_LONG, infoLength, lettersAt, refLength, refLetter, spell } from "./spellings.ts";
+import {
+  altLength,
+  FIRST_LONG,
+  infoLength,
+  lettersAt,
+  refLength,
+  refLetter,
+  type Spellings,
+  spell,
+} from "./spellings.ts";
 import { NO_VARIANT, STATE, type Variants } from "./variants.ts";
 
 const SHOWN_BASES = 60;
@@ -17,81 +26,65 @@ export type Contradictions = Map<string, string>;
 
 const keyOf = (contig: string, position: number, ref: string) => `${contig}:${position} ${ref.slice(0, SHOWN_BASES)}`;
 
+/** Whether a matcher is likely to ask for the bases around an allele. */
+export type NeedsBases = (spellings: Spellings, code: number) => boolean;
+
 /**
  * Holds each REF that counts to the selected contig, and spells the reference's ambiguous bases as N. Both sides go
  * through the reference in one pass, which also reads the bases that a matcher will ask for.
  */
-export function checkRefs(
-  contig: string,
-  [truth, query]: readonly [Variants, Variants],
-  reference: Reference,
-  bases: Bases,
-  found: readonly [Contradictions, Contradictions],
-): void {
-  const [ours, theirs] = [
-    new RefCheck(contig, truth, reference, bases, found[0]),
-    new RefCheck(contig, query, reference, bases, found[1]),
-  ];
-  checkBoth(ours, theirs);
-}
-
-function checkBoth(ours: RefCheck, theirs: RefCheck): void {
-  for (let t = 0, q = 0; t < ours.variants.count || q < theirs.variants.count; ) {
-    const truth = ours.variants;
-    const query = theirs.variants;
-    const order = t === truth.count ? 1 : q === query.count ? -1 : truth.positions[t]! - query.positions[q]!;
-    // No matcher needs the bases around a SNV that both sides have.
-    if (order === 0 && truth.codes[t] === query.codes[q] && ours.isSoundSnv(t)) {
-      t++;
-      q++;
-      continue;
-    }
-    if (order <= 0) ours.check(t++);
-    if (order >= 0) theirs.check(q++);
-  }
-}
-
-class RefCheck {
-  readonly variants: Variants;
+export class RefCheck {
   readonly #contig: string;
   readonly #reference: Reference;
   readonly #bases: Bases;
-  readonly #found: Contradictions;
+  readonly #needsBases?: NeedsBases;
 
-  constructor(contig: string, variants: Variants, reference: Reference, bases: Bases, found: Contradictions) {
-    this.variants = variants;
+  constructor(contig: string, reference: Reference, bases: Bases, needsBases?: NeedsBases) {
     this.#contig = contig;
     this.#reference = reference;
     this.#bases = bases;
-    this.#found = found;
+    this.#needsBases = needsBases;
   }
 
-  isSoundSnv(entry: number): boolean {
-    const code = this.variants.codes[entry]!;
-    return code < FIRST_LONG && code >> 8 === this.#reference.base(this.variants.positions[entry]!);
-  }
-
-  check(entry: number): void {
-    const { variants } = this;
-    if (!variants.counts(entry)) return;
-    const position = variants.positions[entry]!;
-    const length = refLength(variants.spellings, variants.codes[entry]!);
-    this.#bases.at(position - FLANK);
-    for (let at = 0; at < length; at++) {
-      const letter = refLetter(variants.spellings, variants.codes[entry]!, at);
-      if (letter !== this.#bases.at(position + at - 1)) this.#differs(entry, at, letter);
+  run(truth: Variants, inTruth: Contradictions, query: Variants, inQuery: Contradictions): void {
+    for (let t = 0, q = 0; t < truth.count || q < query.count; ) {
+      const order = t === truth.count ? 1 : q === query.count ? -1 : truth.positions[t]! - query.positions[q]!;
+      // No matcher needs the bases around a SNV that both sides have.
+      const settled = order === 0 && truth.codes[t] === query.codes[q] && this.#isSoundSnv(truth, t);
+      if (order <= 0 && !settled) this.#check(truth, t, inTruth);
+      if (order >= 0 && !settled) this.#check(query, q, inQuery);
+      if (order <= 0) t++;
+      if (order >= 0) q++;
     }
-    this.#bases.at(position + length + FLANK);
   }
 
-  #differs(entry: number, at: number, letter: number): void {
-    const { spellings, codes, positions } = this.variants;
+  #isSoundSnv({ codes, positions }: Variants, entry: number): boolean {
+    return codes[entry]! < FIRST_LONG && codes[entry]! >> 8 === this.#reference.base(positions[entry]!);
+  }
+
+  #check(variants: Variants, entry: number, found: Contradictions): void {
+    if (!variants.counts(entry)) return;
+    const { spellings, codes } = variants;
+    const position = variants.positions[entry]!;
+    const length = refLength(spellings, codes[entry]!);
+    const keeps = this.#needsBases?.(spellings, codes[entry]!) ?? true;
+    if (keeps) this.#bases.at(position - FLANK);
+    for (let at = 0; at < length; at++) {
+      const base = keeps ? this.#bases.at(position + at - 1) : BASE[this.#reference.base(position + at)];
+      if (refLetter(spellings, codes[entry]!, at) !== base) this.#differs(variants, entry, at, found);
+    }
+    if (keeps) this.#bases.at(position + length + FLANK);
+  }
+
+  #differs(variants: Variants, entry: number, at: number, found: Contradictions): void {
+    const { spellings, codes, positions } = variants;
     const [position, code] = [positions[entry]!, codes[entry]!];
+    const letter = refLetter(spellings, code, at);
     // Callers of structural variants often write N without looking at the reference.
     if (letter === N && infoLength(spellings, code) > 0) return;
-    if (standsFor(this.#reference.base(position + at), letter)) spellAsN(this.variants, entry, at);
-    else if (this.#found.size < MAX_PROBLEMS_A_FILE)
-      this.#found.set(
+    if (standsFor(this.#reference.base(position + at), letter)) spellAsN(variants, entry, at);
+    else if (found.size < MAX_PROBLEMS_A_FILE)
+      found.set(
         keyOf(this.#contig, position, spell(spellings, code)[0]),
         there(this.#reference, position, refLength(spellings, code)),
       );

@@ -1,8 +1,22 @@
 import type { Bases } from "../../reading/bases.ts";
-import { altLength, lettersAt, refLength, type Speller } from "../../reading/spellings.ts";
+import {
+  altLength,
+  altLetter,
+  lettersAt,
+  refLength,
+  refLetter,
+  type Speller,
+  type Spellings,
+} from "../../reading/spellings.ts";
 
 /** A shift this long is worth remembering, so that many indels in one repeat do not each walk all of it. */
 const LONG_SHIFT = 256;
+
+/** Only an allele whose REF and ALT end alike can move left. */
+export function mayShift(spellings: Spellings, code: number): boolean {
+  const last = refLetter(spellings, code, refLength(spellings, code) - 1);
+  return last === altLetter(spellings, code, altLength(spellings, code) - 1);
+}
 
 /** Makes an indel as short and, with a reference, as far left as it can be, in time linear in its length and shift. */
 export class IndelAligner {

@@ -1,11 +1,13 @@
 import { compareAlleles } from "../../reading/spellings.ts";
 import { type Contig, MATCHED, type Matcher, type Matching, type Side, UNMATCHED } from "../matcher.ts";
+import { mayShift } from "./align.ts";
 import { distinctAlleles } from "./normalise.ts";
 
 /** A call is true when the truth has the same allele, once both are normalised. */
 export const alleleMatcher: Matcher = {
   match: matchAlleles,
   detect: matchAlleles,
+  needsBases: mayShift,
   essence: (variants) => distinctAlleles(variants).variants,
 };
 
