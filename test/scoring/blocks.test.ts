@@ -79,8 +79,8 @@ describe("packed blocks", () => {
     );
   });
 
-  it("hold a sorted file's SNVs in five bytes each", () => {
+  it("hold a sorted file's SNVs in four bytes each", () => {
     const [{ block }] = write(Array.from({ length: 1000 }, (_, at) => ({ contig: "c", position: 1000 * at }))).get("c");
-    expect(block.length).toBeLessThan(5010);
+    expect(block.length).toBeLessThan(4010);
   });
 });

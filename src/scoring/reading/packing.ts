@@ -2,8 +2,15 @@ import { withRoom } from "./growth.ts";
 import { altLength, FIRST_LONG, infoLength, reach, refLength } from "./spellings.ts";
 import type { Variants } from "./variants.ts";
 
-/** The most that an entry takes beside its letters, rank and text: two bytes of its code, and seven numbers. */
-const ENTRY_BYTES = 2 + 7 * 5;
+/** The most that an entry takes beside its letters, rank and text: a byte for its code, and seven numbers. */
+const ENTRY_BYTES = 1 + 7 * 5;
+
+/** A SNV takes one byte, since three bits of a letter tell A, C, G, T and N apart. */
+const byteOfSnv = (code: number) => ((code >> 6) & 0o70) | ((code >> 1) & 0o7);
+const LONG = 0o100;
+const SNVS = new Uint16Array(LONG);
+for (const ref of Buffer.from("ACGTN"))
+  for (const alt of Buffer.from("ACGTN")) SNVS[byteOfSnv((ref << 8) | alt)] = (ref << 8) | alt;
 
 const bytesOf = ({ buffer, byteOffset }: Float32Array, first: number, count: number) =>
   new Uint8Array(buffer, byteOffset + 4 * first, 4 * count);
@@ -40,14 +47,12 @@ export class Packer {
     for (let entry = 0; entry < count; entry++) {
       const code = codes[entry]!;
       this.#number(flags[entry]!);
-      this.bytes[this.length++] = code < FIRST_LONG ? code >> 8 : 0;
-      if (code < FIRST_LONG) this.bytes[this.length++] = code;
-      else {
-        this.#number(refLength(spellings, code));
-        this.#number(altLength(spellings, code));
-        this.#number(reach(spellings, code));
-        this.#number(infoLength(spellings, code));
-      }
+      this.bytes[this.length++] = code < FIRST_LONG ? byteOfSnv(code) : LONG;
+      if (code < FIRST_LONG) continue;
+      this.#number(refLength(spellings, code));
+      this.#number(altLength(spellings, code));
+      this.#number(reach(spellings, code));
+      this.#number(infoLength(spellings, code));
     }
   }
 
@@ -97,11 +102,9 @@ export class Unpacker {
     const bytes = this.#bytes;
     for (let entry = first; entry < count; entry++) {
       flags[entry] = this.#number();
-      const ref = bytes[this.#at++]!;
+      const byte = bytes[this.#at++]!;
       codes[entry] =
-        ref === 0
-          ? spellings.reserve(this.#number(), this.#number(), this.#number(), this.#number())
-          : (ref << 8) | bytes[this.#at++]!;
+        byte === LONG ? spellings.reserve(this.#number(), this.#number(), this.#number(), this.#number()) : SNVS[byte]!;
       origins[entry] = entry;
     }
   }
