@@ -18,10 +18,10 @@ export interface Scanned {
   problems: Problem[];
 }
 
-/** Takes a file's text. A chunk is valid only until `consume` is done, which is awaited. `end` follows the last one of a sound stream. */
+/** A chunk is valid only until `consume` is done, which is awaited. `end` follows the last one of a sound stream. */
 export type TextConsumer = [consume: (chunk: Buffer, offset: number) => unknown, end?: () => void];
 
-/** Hashes a file and, in the same pass, reads it as `readText` does. One that cannot be opened, or that changes, throws. */
+/** Like `readText`, and hashes the file in the same pass. A file that cannot be opened, or that changes, throws. */
 export async function readChunks(path: string, options: ReadOptions, ...consumer: TextConsumer): Promise<Scanned> {
   const reader = new HashingReader(path, options);
   const problems = await readText(reader, ...consumer);

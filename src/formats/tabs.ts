@@ -5,9 +5,9 @@ const WORDS_FROM = 256;
 /** Two calls to `indexOf` cost more than looking at this many bytes. */
 const LONG_COLUMN = 48;
 
-/** The tab or line feed that ends a column. The line must have its line feed. */
-export function stopAfter(bytes: Buffer, from: number): number {
-  for (let at = from; at < from + LONG_COLUMN; at++) {
+/** The tab or line feed that ends a column, which may well be of the `usual` length. The line has its line feed. */
+export function stopAfter(bytes: Buffer, from: number, usual = 0): number {
+  for (let at = from; usual < LONG_COLUMN && at < from + LONG_COLUMN; at++) {
     const byte = bytes[at]!;
     if (byte <= LF && byte >= TAB) return at;
   }

@@ -47,6 +47,7 @@ export class VcfRecord {
   #format: readonly string[] = [];
   #formatBytes: Uint8Array = new Uint8Array(0);
   readonly #formats = new Map<string, { keys: string[]; bytes: Uint8Array }>();
+  #infoLength = 0;
   #sampleStart = 0;
   #end = 0;
   #contigBytes: Uint8Array = new Uint8Array(0);
@@ -116,7 +117,8 @@ export class VcfRecord {
   /** Also holds the record to the header's number of columns, so that no joined or cut line passes for a record. */
   #findSample(): number {
     const { bytes, samples, sample } = this;
-    const infoEnd = stopAfter(bytes, this.filterEnd + 1);
+    const infoEnd = stopAfter(bytes, this.filterEnd + 1, this.#infoLength);
+    this.#infoLength = infoEnd - this.filterEnd;
     let at = infoEnd;
     let columns = 8;
     if (samples > 0 && bytes[at] === TAB) {

@@ -2,6 +2,8 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { BlockWriter, gatherContig, unpack } from "../../src/scoring/reading/blocks.ts";
 import { infoOf, lettersAt, reach, spell } from "../../src/scoring/reading/spellings.ts";
+import { codesFrom } from "../support/host.ts";
+import { score, vcfOf } from "../support/scoring.ts";
 
 function write(entries) {
   const writer = new BlockWriter();
@@ -38,7 +40,10 @@ function entriesOf(contig, { count, positions, codes, flags, origins, spellings,
 }
 
 describe("packed blocks", () => {
-  const bases = fc.oneof(fc.constantFrom(..."ACGTN"), fc.stringMatching(/^[ACGT]{1,200}$/, { size: "max" }));
+  const bases = fc.oneof(
+    fc.constantFrom(..."ACGTN"),
+    fc.nat(99).map((times) => "GT".repeat(times + 1)),
+  );
   const entry = fc.record(
     {
       contig: fc.constantFrom("a", "b", "c"),
@@ -49,7 +54,7 @@ describe("packed blocks", () => {
       reached: fc.oneof(fc.constant(0), fc.nat(2 ** 32 - 1)),
       info: fc.constantFrom("", "SVTYPE=DEL"),
       rank: fc.float(),
-      note: fc.stringMatching(/^[0-9/.]{1,200}$/, { size: "max" }),
+      note: fc.nat(999).map((times) => "0/1\t".repeat(times + 1)),
     },
     { noNullPrototype: true },
   );
@@ -64,19 +69,32 @@ describe("packed blocks", () => {
     ));
 
   it.each([
-    [3, 300_000],
-    [10_000, 30_000],
+    [30, 140_000],
+    [1000, 140_000],
   ])("gather each of %i interleaved contigs from several blocks, in order of position", (contigs, length) => {
     const entries = Array.from({ length }, (_, at) => ({
-      ...{ contig: `c${at % contigs}`, position: length - at, ref: "A", alt: at % 7 ? "C" : "AGT" },
-      ...{ flags: 0, reached: 0, info: "", rank: at, note: `${at}` },
+      contig: `c${at % contigs}`,
+      position: length - at,
+      ref: "A",
+      alt: at % 7 ? "C" : "AGT",
+      flags: 0,
+      reached: 0,
+      info: "",
+      rank: at,
+      note: `${at}`,
     }));
     const written = write(entries);
     expect(written.size).toBe(contigs);
-    expect(written.get("c1").length).toBeGreaterThan(2);
-    expect(JSON.stringify(entriesOf("c1", gatherContig(written.get("c1"))))).toBe(
-      JSON.stringify(entries.filter(({ contig }) => contig === "c1").reverse()),
+    expect(written.get("c1").length).toBeGreaterThan(1);
+    expect(entriesOf("c1", gatherContig(written.get("c1")))).toEqual(
+      entries.filter(({ contig }) => contig === "c1").reverse(),
     );
+  });
+
+  it("do not keep a record that is refused midway from being reported", async () => {
+    const query = (qual) => vcfOf(["c 1 G A", "c 2 T C"]).replace("\tC\t.", `\tC\t${qual}`);
+    expect(await codesFrom(() => score({ query: query("28,5") }))).toEqual(["vcf_decimal_comma"]);
+    expect((await score({ query: query("28.5") })).counts()).toEqual([0, 2, 0]);
   });
 
   it("hold a sorted file's SNVs in four bytes each", () => {

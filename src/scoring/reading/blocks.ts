@@ -1,11 +1,11 @@
+import { withRoom } from "./growth.ts";
+import { orderByPosition } from "./order.ts";
 import { Packer, Unpacker } from "./packing.ts";
 import { compareAlleles } from "./spellings.ts";
 import { DUPLICATE, STATE, Variants } from "./variants.ts";
 
 /** Small enough that the block being filled adds little memory, and large enough that a genome has few. */
 const BLOCK_ENTRIES = 1 << 17;
-/** A list takes memory even when it is short, and an assembly can have a million contigs. */
-const BLOCK_CONTIGS = 1 << 13;
 
 /** The entries of one contig in one block, which is packed into memory that threads share. */
 export interface Piece {
@@ -22,58 +22,59 @@ export class BlockWriter {
   readonly contigs = new Map<string, Piece[]>();
   file = 0;
   readonly #packer = new Packer();
-  /** The block being filled, by contig. */
-  readonly #lists = new Map<string, Variants>();
+  readonly #open = new Variants(1024);
+  readonly #numbers = new Map<string, number>();
+  /** The contig of each entry of `#open`, by its number, as far as `#numbered`. */
+  #contigOf: Int32Array = new Int32Array(0);
+  #numbered = 0;
   #contig = "";
-  #open = new Variants(0);
-  /** How many entries the other lists have. */
-  #elsewhere = 0;
 
   /** The list that takes the entries of the next record. */
   listFor(contig: string): Variants {
-    if (contig !== this.#contig || this.#elsewhere + this.#open.count >= BLOCK_ENTRIES) this.#turnTo(contig);
+    if (this.#open.count >= BLOCK_ENTRIES) this.seal();
+    if (contig !== this.#contig) {
+      this.#number();
+      this.#contig = contig;
+    }
     return this.#open;
   }
 
   seal(): void {
+    this.#number();
     const packer = this.#packer;
-    const packed: [contig: string, start: number, count: number][] = [];
-    for (const [contig, list] of this.#lists) {
-      // A list that was used keeps its room for the next block.
-      if (list.count === 0) this.#lists.delete(contig);
-      else {
-        packed.push([contig, packer.length, list.count]);
-        packer.pack(list);
-        list.clear();
-      }
-    }
+    const order = orderByPosition(this.#contigOf, this.#open.count);
+    let end = 0;
+    const packed = [...this.#numbers].map(([contig, number]) => {
+      const [first, start] = [end, packer.length];
+      end = runEnd(this.#contigOf, order, first, number);
+      packer.pack(this.#open, order, first, end);
+      return { contig, start, count: end - first };
+    });
     const block = new Uint8Array(new SharedArrayBuffer(packer.length));
     block.set(packer.bytes.subarray(0, packer.length));
-    for (const [contig, start, count] of packed) {
+    for (const { contig, start, count } of packed) {
       const piece = { block, start, count, file: this.file };
       if (!this.contigs.get(contig)?.push(piece)) this.contigs.set(contig, [piece]);
     }
-    this.#contig = "";
-    this.#elsewhere = packer.length = 0;
+    this.#numbers.clear();
+    this.#open.clear();
+    this.#numbered = packer.length = 0;
   }
 
-  #turnTo(contig: string): void {
-    if (this.#elsewhere + this.#open.count >= BLOCK_ENTRIES) this.seal();
-    const list = this.#lists.get(contig) ?? this.#newList(contig);
-    this.#elsewhere += this.#open.count - list.count;
-    this.#contig = contig;
-    this.#open = list;
+  #number(): void {
+    const { count } = this.#open;
+    if (count === this.#numbered) return;
+    const number = this.#numbers.get(this.#contig) ?? this.#numbers.size;
+    this.#numbers.set(this.#contig, number);
+    this.#contigOf = withRoom(this.#contigOf, count);
+    for (; this.#numbered < count; this.#numbered++) this.#contigOf[this.#numbered] = number;
   }
+}
 
-  #newList(contig: string): Variants {
-    if (this.#lists.size >= BLOCK_CONTIGS) {
-      this.seal();
-      this.#lists.clear();
-    }
-    const list = new Variants(16);
-    this.#lists.set(contig, list);
-    return list;
-  }
+function runEnd(values: Int32Array, order: Int32Array, start: number, value: number): number {
+  let end = start;
+  while (end < order.length && values[order[end]!] === value) end++;
+  return end;
 }
 
 export function countEntries(pieces: readonly Piece[] = []): number {

@@ -2,13 +2,14 @@ import { withRoom } from "./growth.ts";
 
 /** No real GT, quality or filter is this long. A note keeps no more of one. */
 export const MAX_NOTE_FIELD = 1000;
+export const MAX_NOTE_BYTES = 4 * (MAX_NOTE_FIELD + 1);
 
 /** What entries have beside their alleles. Each column is empty unless it was asked for. */
 export class Details {
   /** The value that ranks a call, such as QUAL; NaN where it has none. */
   ranks: Float32Array = new Float32Array(0);
   /** Where each entry's note starts in `text`. A note is its record's GT, QUAL, depth and filter, as a line of TSV. */
-  notes: Int32Array = new Int32Array(0);
+  notes: Uint32Array = new Uint32Array(0);
   text: Uint8Array = new Uint8Array(0);
   textLength = 0;
 

@@ -50,7 +50,7 @@ function dropDuplicates(alleles: Variants, order: Int32Array): number {
 
 /**
  * Writes the distinct alleles of one position to `order` from `start` on, and returns where they end. Of duplicates,
- * the one in the lowest allele-fraction bin stays, and then the best ranked, so that the order of records decides nothing.
+ * the one in the lowest allele-fraction bin stays, and then the best ranked, so that the records' order decides nothing.
  */
 function keepDistinct(alleles: Variants, entries: Int32Array, order: Int32Array, start: number): number {
   const { codes, flags, origins, spellings, details } = alleles;
