@@ -7,6 +7,7 @@ const MAX_POINTS = 40;
 /** Counts by rank, in buckets of ranks that agree in their first two or three digits. After the cells, the lowest rank. */
 export type RankCounts = Map<number, Float64Array>;
 
+const NO_BUCKET = new Float64Array(0);
 const asFloat = new Float32Array(1);
 const asBits = new Int32Array(asFloat.buffer);
 
@@ -19,7 +20,7 @@ export class RankCounter {
   constructor(buckets: RankCounts, records: number) {
     const slots = records < 1024 ? 4 : 1024;
     this.#keys = new Int32Array(slots).fill(-1);
-    this.#recent = new Array(slots);
+    this.#recent = new Array(slots).fill(NO_BUCKET);
     this.#buckets = buckets;
   }
 
