@@ -1,5 +1,6 @@
 import { type MemberNode, parse, type ValueNode } from "@humanwhocodes/momoa";
 import { problem } from "./codes.ts";
+import { faultlessValue, isExact, isText } from "./json-faults.ts";
 import { MAX_JSON_DEPTH } from "./limits.ts";
 import { fail, type Place, type Problem } from "./problems.ts";
 import { quote } from "./text.ts";
@@ -14,10 +15,25 @@ export interface ParsedJson {
   locate(path: JsonPath, part?: "name" | "value"): Place;
 }
 
+type Node = ValueNode | MemberNode;
+
+/** The syntax tree takes far longer than the value, so it is made only when something has to be placed. */
 export function parseJson(text: string, file: string): ParsedJson {
-  const root = syntaxTree(text, file);
+  let root: ValueNode | undefined;
+  const tree = () => {
+    root ??= syntaxTree(text, file);
+    return root;
+  };
+  const at = ({ loc }: Node): Place => ({ file, line: loc.start.line, column: loc.start.column });
+  const value = faultlessValue(text);
+  return {
+    ...(value === undefined ? readTree(tree(), text, at) : { value, problems: [] }),
+    locate: (path, part) => at(nodeAt(tree(), path, part)),
+  };
+}
+
+function readTree(root: ValueNode, text: string, at: (node: Node) => Place): Omit<ParsedJson, "locate"> {
   const problems: Problem[] = [];
-  const at = ({ loc }: ValueNode | MemberNode): Place => ({ file, line: loc.start.line, column: loc.start.column });
 
   function build(node: ValueNode, depth: number): unknown {
     if (depth > MAX_JSON_DEPTH) fail(tooDeep(at(node)));
@@ -27,14 +43,14 @@ export function parseJson(text: string, file: string): ParsedJson {
       case "Array":
         return node.elements.map((element) => build(element.value, depth + 1));
       case "Number":
-        if (!(Math.abs(node.value) <= Number.MAX_SAFE_INTEGER)) {
+        if (!isExact(node.value)) {
           const written = quote(text.slice(node.loc.start.offset, node.loc.end.offset), 30);
           problems.push(problem("json_bad_number", `The number ${written} is too large to hold exactly.`, at(node)));
           return 1;
         }
         return node.value;
       case "String":
-        if (!node.value.isWellFormed() || node.value.includes("\0")) {
+        if (!isText(node.value)) {
           problems.push(problem("json_bad_string", "The string holds a lone surrogate or a NUL character.", at(node)));
         }
         return node.value;
@@ -59,19 +75,19 @@ export function parseJson(text: string, file: string): ParsedJson {
     return Object.fromEntries(fields);
   }
 
-  function locate(path: JsonPath, part = "value"): Place {
-    let node = root;
-    let named: ValueNode | MemberNode = root;
-    for (const key of path) {
-      const child = childOf(node, key);
-      if (!child) return at(named);
-      node = child.value;
-      named = child.type === "Member" ? child : node;
-    }
-    return at(part === "name" ? named : node);
-  }
+  return { value: build(root, 0), problems };
+}
 
-  return { value: build(root, 0), problems, locate };
+function nodeAt(root: ValueNode, path: JsonPath, part = "value"): Node {
+  let node = root;
+  let named: Node = root;
+  for (const key of path) {
+    const child = childOf(node, key);
+    if (!child) return named;
+    node = child.value;
+    named = child.type === "Member" ? child : node;
+  }
+  return part === "name" ? named : node;
 }
 
 /** Built on demand, so that placing thousands of problems in one object does not search it each time. */
