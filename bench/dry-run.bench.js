@@ -50,10 +50,10 @@ export default function dryRun(cwd) {
   measure("dry-run: a 600 MB FASTA, 3.6 million intervals in three BEDs, and their intersection", {
     contigs,
     rounds: 5,
-    target: "4x faster, under 400 MB",
+    target: "4.5x faster, under 400 MB",
   });
   measure("The same with unsorted BEDs", { contigs, shuffled: true });
-  measure("The same as BGZF", { contigs, gzipped: true });
+  measure("The same as BGZF", { contigs, gzipped: true, target: "3x faster" });
   measure("The same on 3,366 contigs", { contigs: [...chromosomes(23_000_000), ...SCAFFOLDS] });
   measure("The same with a 3 GB FASTA", { contigs: chromosomes(125_000_000), rounds: 1, target: "no more memory" });
   measure("A panel: a 12 MB FASTA and 3,000 intervals", { contigs: chromosomes(500_000), intervals: 3000 });
