@@ -5,7 +5,7 @@ import { evaluateCallsets } from "./evaluation/evaluate.ts";
 import { rehearseScoring } from "./evaluation/scores.ts";
 import type { PinnedInputs } from "./inputs/pinned-inputs.ts";
 import { pinAndProtect } from "./inputs/pins.ts";
-import { selectAll, selectAtHand } from "./inputs/selection.ts";
+import { selectAll } from "./inputs/selection.ts";
 import type { PlanDocument } from "./plan/read.ts";
 import { resolvePlan } from "./plan/resolve.ts";
 import { checkpoint, type RunOptions, type RunResult, recordComparison } from "./run/run.ts";
@@ -38,16 +38,5 @@ export function execute(
     const callsets = await produceCallsets(run, tools, plan.comparators);
     await evaluateCallsets(run, tools, callsets);
     await run.checkpoints.check("the last step", justRead && !run.sandbox ? "stat" : "sha256");
-  });
-}
-
-export function dryRun(host: Host, document: PlanDocument, options: RunOptions): Promise<RunResult> {
-  const plan = resolvePlan(document);
-  const selection = selectAtHand(plan, options);
-  return recordComparison(host, plan, { ...options, mode: "dry_run", selection }, async (run) => {
-    const pinned = await pinAndProtect(run, selection.files);
-    await checkTools(run, pinned, selection.commands);
-    if (selection.files.every(({ kind }) => kind !== "sealed")) await rehearseScoring(run, pinned, { quick: true });
-    await run.checkpoints.check("the version commands", "stat");
   });
 }

@@ -1,8 +1,9 @@
 import { appendFileSync, existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { dryRun } from "../../src/comparison/dry-run.ts";
 import { EXAMPLE_PLAN, exampleFiles } from "../../src/comparison/example/files.ts";
-import { dryRun, execute } from "../../src/comparison/execute.ts";
+import { execute } from "../../src/comparison/execute.ts";
 import { readPlan } from "../../src/comparison/plan/read.ts";
 import { bgzip } from "../support/bgzf.ts";
 import { succeed } from "../support/cli.ts";

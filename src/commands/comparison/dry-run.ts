@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { dryRun } from "../../comparison/execute.ts";
+import { dryRun } from "../../comparison/dry-run.ts";
 import { readPlan } from "../../comparison/plan/read.ts";
 import { runReport } from "../../report/comparison.ts";
 import { defineCommand } from "../define.ts";
