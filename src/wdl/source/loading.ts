@@ -6,7 +6,7 @@ import { quote } from "../../core/text.ts";
 import { problem } from "../codes.ts";
 import type { SourceFile, WdlSource } from "./source.ts";
 
-const UPGRADE_HINT = "Run `pipx upgrade miniwdl`, or give the setup action `miniwdl: 1.15.0`.";
+const UPGRADE_HINT = "Run `pipx install --force miniwdl==1.15.0`, or give the setup action `miniwdl: 1.15.0`.";
 
 /** A place as miniwdl gives it. */
 export interface Position {
