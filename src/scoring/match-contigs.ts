@@ -86,7 +86,8 @@ function matchContig(
   const { tally, contradictions } = result;
   const matcher = MATCHERS[share.matcher];
   const { kind, countsRecords, keepsRecords, comparesGenotypes } = MATCHER_TRAITS[share.matcher];
-  const [truth, query] = [gatherContig(part.truth), gatherContig(part.query)];
+  // Only calls have ranks, and code that was first compiled without them is compiled again.
+  const [query, truth] = [gatherContig(part.query), gatherContig(part.truth)];
   const required = part.required && gatherContig(part.required);
   reference?.select(part.name);
   const bases = reference && new Bases(reference);

@@ -31,11 +31,7 @@ export class BlockWriter {
 
   /** The list that takes the entries of the next record. */
   listFor(contig: string): Variants {
-    if (this.#open.count >= BLOCK_ENTRIES) this.seal();
-    if (contig !== this.#contig) {
-      this.#number();
-      this.#contig = contig;
-    }
+    if (contig !== this.#contig || this.#open.count >= BLOCK_ENTRIES) this.#turnTo(contig);
     return this.#open;
   }
 
@@ -59,6 +55,12 @@ export class BlockWriter {
     this.#numbers.clear();
     this.#open.clear();
     this.#numbered = packer.length = 0;
+  }
+
+  #turnTo(contig: string): void {
+    if (this.#open.count >= BLOCK_ENTRIES) this.seal();
+    else this.#number();
+    this.#contig = contig;
   }
 
   #number(): void {

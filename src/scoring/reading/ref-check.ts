@@ -47,7 +47,7 @@ export class RefCheck {
   }
 
   run(truth: Variants, inTruth: Contradictions, query: Variants, inQuery: Contradictions): void {
-    for (let t = 0, q = 0; t < truth.count || q < query.count; ) {
+    for (let t = 0, q = 0; t + q < truth.count + query.count; ) {
       const order = t === truth.count ? 1 : q === query.count ? -1 : truth.positions[t]! - query.positions[q]!;
       // No matcher needs the bases around a SNV that both sides have.
       const settled = order === 0 && truth.codes[t] === query.codes[q] && this.#isSoundSnv(truth, t);
