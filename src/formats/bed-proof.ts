@@ -42,7 +42,7 @@ export function proofProblems(effective: Bed, sources: readonly Bed[]): Problem[
     lacking.size > 0 && `It lacks ${describe(lacking, "of the intersection")}.`,
     widened && `${nameOf(widened)} has a zero-length interval there. That covers no base, but bedtools widens it.`,
   ];
-  const hint = "Write it with `benchlock regions`, then run `benchlock pin --update`.";
+  const hint = "Write it with `benchlock regions`, then run `benchlock pin --update PLAN`.";
   return [problem("bed_not_intersection", sentences.filter(Boolean).join("\n"), { file: effective.path, hint })];
 }
 

@@ -37,7 +37,7 @@ export function runReport(run: RunSummary, titles: { pass: string; fail: string 
           run.inputs.length > 0
             ? `${plural(run.inputs.length, "file")}, ${formatBytes(totalSize(run.inputs))}, as pinned`
             : undefined,
-        "Effective regions": regions && describeRegions(regions),
+        "Scored regions": regions && describeRegions(regions),
         ...Object.fromEntries(samples.map(({ id, regions }) => [`Regions of ${id}`, describeRegions(regions)])),
         Sandbox: run.isolation && describeIsolation(run.isolation),
       }),
@@ -56,7 +56,7 @@ export function describeIsolation({ driver, established, probes, controls }: Iso
   if (!established) return `${driver}: tools could read the truth and use the network`;
   const absent = Object.keys(controls).filter((control) => controls[control] === "absent");
   const passed = plural(probes.filter(({ result }) => result === "pass").length, "probe");
-  return `${driver}, ${passed} passed${absent.length > 0 ? `; absent: ${absent.join(", ")}` : ""}`;
+  return `${driver}, ${passed} passed${absent.length > 0 ? `; optional controls absent: ${absent.join(", ")}` : ""}`;
 }
 
 function describeRegions({ effective_bases, confident_bases }: RegionsRecord): string {

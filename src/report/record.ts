@@ -34,7 +34,9 @@ export function sandboxCautions({ callers, isolation, evaluator_programs }: RunR
   const whose = given.length === callers.length ? "" : ` of ${some(given)}`;
   return [
     ...(exposed.length > 0 ? [`No sandbox: ${some(exposed)} could read the truth and use the network.`] : []),
-    ...(given.length > 0 ? [`No sandbox kept the truth from the calls${whose}: they were made elsewhere.`] : []),
+    ...(given.length > 0
+      ? [`The calls${whose} were made outside benchlock, so nothing shows that their caller could not read the truth.`]
+      : []),
   ];
 }
 

@@ -43,10 +43,17 @@ describeWith([...NA12878, "bwrap", "git"], "the tutorial", () => {
     expect(stricter).toMatchObject({ exitCode: 1, stdout: expect.stringMatching(/lost.*q:\d+ [ACGT]>[ACGT]/s) });
 
     await commit(cwd);
-    const step = parse(page("yaml", "benchlock/benchlock")).jobs.gate.steps.at(-1);
+    const step = parse(page("yaml", "benchlock/benchlock").replace(/\$\{\{.*\}\}/, '""')).jobs.gate.steps.at(-1);
     const { outputs, log } = await runAction("benchlock", step.with, { cwd, env: (await github()).pullRequest(base) });
     expect(outputs.verdict, log).toBe("FAIL");
     expect(log).toContain("SNV recall of freebayes");
+  });
+
+  test("runs a caller of two commands", async () => {
+    const plan = { ...JSON.parse(page("json", "freebayes")), comparators: [JSON.parse(page("json", "mpileup"))] };
+    const cwd = tempFolder({ "benchlock/plan.json": plan });
+    await shell(page("sh", "mkdir") + page("sh", "benchlock pin"), cwd);
+    expect(readJson(cwd, "report/verdict.json").rows[0]).toMatchObject({ callset: "bcftools", type: "snv", tp: 14 });
   });
 });
 

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { sha256 } from "../../src/core/digest.ts";
+import { describeGateChange } from "../../src/gate/review/gate-changes.ts";
 import { changeDigest, planChanges } from "../../src/gate/review/plan-changes.ts";
 import { caller, draftPlan, precomputed, withHashes } from "../support/plans.ts";
 
@@ -80,4 +81,13 @@ test("the digest of a change outlasts edits to a caller, and no other edit", () 
   expect(lower(0.8, (it) => it.comparators[0].argv.push("-v"))).toBe(lower(0.8));
   const resampled = lower(0.8, (it) => Object.assign(it.comparators[0], { sample: "NORMAL" }));
   expect(new Set([lower(0.8), lower(0.1), resampled, changeDigest(plan())]).size).toBe(4);
+});
+
+test("a changed gate is spelt out for the maintainer", () => {
+  const [recall, precision] = ["recall", "precision"].map((metric) => ({ type: "snv", metric, min: 0.98 }));
+  const looser = { thresholds: [precision, { ...recall, min: 0.5, sample: "A" }], unscorable_truth: "leave_out" };
+  expect(describeGateChange({ thresholds: [recall, precision] }, looser)).toBe(
+    ' It takes out SNV recall with min 0.98. It puts in SNV recall with sample "A", min 0.5; unscorable_truth "leave_out".',
+  );
+  expect(describeGateChange({ thresholds: [recall] }, undefined)).toBe(" It takes out SNV recall with min 0.98.");
 });

@@ -75,7 +75,7 @@ export default defineCommand({
       {
         kind: "text",
         text: reference
-          ? `In the workflow, stage the files that \`benchlock inputs ${plan}\` lists and the repository does not hold.`
+          ? `The plan scores these VCFs and runs no caller, so a pull request is judged only by the VCFs that it replaces and pins. To gate the caller itself, give the plan a comparator with "mode": "execute", as in the tutorial. In the workflow, stage the files that \`benchlock inputs ${plan}\` lists and the repository does not hold.`
           : "Then put your own files and callers in the plan, and run `benchlock pin --update` on it. Its variants count as patient data: reports count them, and actions do not upload them.",
       },
     ],

@@ -61,7 +61,7 @@ export function pinProblems(plan: PlanDocument, files: readonly PlanFile[], pinn
     if (pointer.length > 0) return pointer;
     if (read.hashed.sha256 === file.sha256) return [];
     const message = `${name} has the hash ${read.hashed.sha256}, and the plan pins ${file.sha256}.`;
-    const hint = "Restore the file or, if the change is meant, run `benchlock pin --update`.";
+    const hint = "Restore the file or, if the change is meant, run `benchlock pin --update PLAN`.";
     return [problem("hash_mismatch", message, { ...place, hint })];
   });
 }

@@ -100,7 +100,7 @@ export function contigMismatches({ value, locate }: PlanDocument, actual: Map<st
   const text = faults.flatMap(([what, names]) => (names.length > 0 ? [` ${what}: ${some(names)}.`] : [])).join("");
   const details = {
     ...locate(["reference_contigs"], "name"),
-    hint: "If this is the right reference, run `benchlock pin --update`.",
+    hint: "If this is the right reference, run `benchlock pin --update PLAN`.",
   };
   return text ? [problem("contigs_mismatch", `reference_contigs differs from the reference.${text}`, details)] : [];
 }

@@ -21,6 +21,9 @@ export function strataMismatches({ value, locate }: ResolvedPlan, pinned: Pinned
     .filter((name) => listed.get(name) !== own(beds, name)?.path)
     .map((name) => quote(name));
   const message = `The \`beds\` of input ${quote(id)} differ from its table's lines in ${some(differing)}.`;
-  const details = { ...locate(["inputs", id], "name"), hint: "If the table is right, run `benchlock pin --update`." };
+  const details = {
+    ...locate(["inputs", id], "name"),
+    hint: "If the table is right, run `benchlock pin --update PLAN`.",
+  };
   return differing.length > 0 ? [problem("strata_mismatch", message, details)] : [];
 }

@@ -73,6 +73,6 @@ async function readVersion(workspace: Workspace, tools: Toolbox, use: ToolUse, l
 export function versionMismatches(plan: PlanDocument, { use: { tool, at }, text }: Version): Problem[] {
   if (tool.expected_version === undefined || tool.expected_version.trim() === text) return [];
   const message = `${formatPath(at)} printed the version ${quote(text, 400)}, and the plan expects ${quote(tool.expected_version, 400)}.`;
-  const hint = "The whole output must match. If this is the right tool, run `benchlock pin --update`.";
+  const hint = "The whole output must match. If this is the right tool, run `benchlock pin --update PLAN`.";
   return [problem("version_mismatch", message, { ...plan.locate([...at, "expected_version"]), hint })];
 }

@@ -73,7 +73,7 @@ export function sourceProblems(
   if (isSlot(source)) return [];
   const place = plan.locate([...at, "source"]);
   const mismatch = (name: string, found: string, pinned?: string) => {
-    const hint = "Restore it or, if the change is meant, run `benchlock pin --update`.";
+    const hint = "Restore it or, if the change is meant, run `benchlock pin --update PLAN`.";
     return problem("hash_mismatch", `${name} has the hash ${found}, and the plan pins ${pinned}.`, { ...place, hint });
   };
   if ("bundle" in source)

@@ -6,6 +6,7 @@ import type { Problem } from "../../core/problems.ts";
 import { quote } from "../../core/text.ts";
 import { type Check, check, problemsOfChecks } from "../checks.ts";
 import { problem } from "../codes.ts";
+import { describeGateChange } from "./gate-changes.ts";
 import { changeDigest, disclosedInputs, planChanges, publishedInputs } from "./plan-changes.ts";
 
 /** What the commit that a pull request would change holds. */
@@ -43,7 +44,7 @@ export interface Review extends Pick<Proposal, "base"> {
 export const ACCEPTED_FILE = ".github/benchlock-accepted";
 
 export function acceptHint(digest: Digest): string {
-  return `If this is meant, a maintainer adds ${digest} to ${ACCEPTED_FILE} on the base branch, or to the action's \`accept\` input, and runs the job again.`;
+  return `If this is meant, a maintainer adds ${digest} as a line of ${ACCEPTED_FILE} on the base branch, or to the variable that fills the action's \`accept\` input, and runs the job again.`;
 }
 
 export function reviewOf(at: BaseCommit, { head, base, baseBytes, editedFolders }: Proposal): Review {
@@ -53,14 +54,17 @@ export function reviewOf(at: BaseCommit, { head, base, baseBytes, editedFolders 
   // The base's word that its data is public does not cover a file that takes the place of one of its own.
   const replaced = publishedInputs(head.value).filter((id) => changes.some(({ input }) => input === id));
   const unpinned = [...editedFolders.map(({ tree }) => tree), ...reused.map((id) => pinOf(head.value, id))];
-  const found = [
+  const digest = changeDigest(base?.value ?? sha256(baseBytes ?? ""), head.value, unpinned);
+  const others = [
     ...(baseBytes && !base ? ["replaces a plan that the base commit holds in an invalid form"] : []),
-    ...changes.map(({ what }) => what),
     ...editedFolders.map(({ path }) => `changes ${quote(path)}, a runtime folder of the evaluator`),
     ...reused.map((id) => `declares the input ${quote(id)} public, which another plan holds as patient data`),
   ];
-  const digest = changeDigest(base?.value ?? sha256(baseBytes ?? ""), head.value, unpinned);
-  const changeChecks = found.map((what) => acceptanceCheck(at, "plan_changed", what, digest));
+  const detailOf = (field: string) => (field === "gate" ? describeGateChange(base?.value.gate, head.value.gate) : "");
+  const changeChecks = [
+    ...changes.map(({ field, what }) => acceptanceCheck(at, "plan_changed", what, digest, detailOf(field))),
+    ...others.map((what) => acceptanceCheck(at, "plan_changed", what, digest)),
+  ];
   const accepted = changeChecks.every(({ passed }) => passed);
   const checks = [...changeChecks, ...deletionChecks(at)];
   return {
@@ -89,11 +93,17 @@ export function recipientChecks(at: BaseCommit, head: Plan): Check[] {
   );
 }
 
-function acceptanceCheck(at: BaseCommit, code: "plan_changed" | "plan_deleted", what: string, digest: Digest): Check {
+function acceptanceCheck(
+  at: BaseCommit,
+  code: "plan_changed" | "plan_deleted",
+  what: string,
+  digest: Digest,
+  detail = "",
+): Check {
   const accepted = at.accepted.includes(digest);
   const observed = accepted ? "accepted" : "not accepted";
   return check(
     { name: `The pull request ${what}`, requirement: "accepted by a maintainer", observed },
-    !accepted && problem(code, `This pull request ${what}.`, { hint: acceptHint(digest) }),
+    !accepted && problem(code, `This pull request ${what}.${detail}`, { hint: acceptHint(digest) }),
   );
 }

@@ -183,6 +183,7 @@ describe("argv tokens", () => {
     ["I=tumour.bam", "argv_unpinned_path"],
     ["--ref=${binding:reference_fasta}", "placeholder_partial"],
     ["${input:reads}.bai", "placeholder_partial"],
+    ["mpileup ${input:reads} | call", "argv_shell_like"],
     ["${output:stats}", "placeholder_unknown"],
     ["${tool:constructor}", "placeholder_unknown"],
     ["${binding:assay_target_bed}", "placeholder_unknown"],

@@ -284,7 +284,11 @@ jobs:
 
     const cheats = [
       [/lost since the baseline:\s+chr1:120/, {}],
-      [/changes the thresholds.*lost since the baseline:\s+chr1:120/s, {}, lowerThreshold],
+      [
+        /changes the thresholds.*puts in SNV recall with min 0.5.*lost since the baseline:\s+chr1:120/s,
+        {},
+        lowerThreshold,
+      ],
       [/changes the truth/, { "data/truth.vcf": vcf([60, 80], "truth") }],
       [
         /changes the effective regions/,

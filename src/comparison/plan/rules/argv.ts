@@ -8,6 +8,8 @@ const FILE_EXTENSION =
   /\.(g?vcf|bcf|[bs]am|cram|bed|bai|crai|csi|tbi|fai|gzi|dict|fn?a|fasta|fq|fastq|b?gz|bz2|xz|zst|zip|tar|jar|py|pl|sh|r|txt|[ct]sv|json|ya?ml|ini|cfg|conf|config|list|intervals|interval_list|args|sdf|model|ckpt|pb|pt|h5|onnx|log|out)$/i;
 
 const AS_LITERAL = 'If it is plain text, write it as {"literal": "…"}.';
+const AS_STEPS =
+  'For a pipe, write "steps": [{"argv": […], "stdout": "${scratch:piped}"}, {"argv": […, "${scratch:piped}"]}] in place of `argv`.';
 const AS_PINNED = "Add the file to `inputs`, pin it, and name it as ${input:ID}.";
 
 interface TextRule {
@@ -21,6 +23,13 @@ interface TextRule {
 
 /** The first that matches names the cause. */
 const TEXT_RULES: TextRule[] = [
+  {
+    code: "argv_shell_like",
+    matches: /\s(\||>|&&)\s/,
+    is: "is a shell's command line",
+    hint: `No shell reads it. ${AS_STEPS}`,
+    inJoin: true,
+  },
   {
     code: "placeholder_partial",
     matches: /\$\{/,
@@ -53,7 +62,7 @@ const TEXT_RULES: TextRule[] = [
     code: "argv_shell_like",
     matches: /[;&|<>`$*?'"(){}\p{Cc}]|^~/u,
     is: "looks like shell syntax",
-    hint: `No shell reads it: use \`steps\` and \`stdout\` for pipes and redirection. ${AS_LITERAL}`,
+    hint: `No shell reads it. ${AS_STEPS} ${AS_LITERAL}`,
     inJoin: true,
   },
   {
