@@ -61,8 +61,8 @@ export async function seal(host: Host, document: PlanDocument, options: SealOpti
   const files = secretFiles(plan, options);
   const selection = select(inputFiles(plan, [...evaluationInputs(value), ...files.map(({ input }) => input)]));
   requireLocations(plan, selection, options);
-  // A file that cannot be found is reported with all the others, when they are proven.
-  const found = files.map((file) => locateFile(plan, options, file)).filter((it) => "real" in it);
+  const located = files.map((file) => locateFile(plan, options, file));
+  const found = located.filter((it) => "real" in it);
   const pending = groupsOf(found, ({ path }) => path).map((names) => {
     const { path, real } = names[0];
     return { files: names.map(({ file }) => file), path, from: real, to: `${path}.${host.token}.tmp` };
@@ -70,6 +70,8 @@ export async function seal(host: Host, document: PlanDocument, options: SealOpti
   try {
     const encrypted = await encryptFiles(host, recipients, pending);
     await prove({ host, plan, locations: options }, selection.files, encrypted);
+    // The proof reports a missing file along with every other mistake, unless it has appeared meanwhile.
+    failIfAny(located.filter((it) => "code" in it));
     const { entry, ...budget } = await recordBudget(host, ledger, truthHashes(value), max_openings);
     value.lockbox = { recipients, budget: entry, max_callsets: value.comparators.length, min_stratum };
     for (const [, file] of sealables(value)) delete file.sealed;

@@ -72,14 +72,19 @@ describe("seal", () => {
     expect((await seal(at, {}, testHost({ progress }))).codes).toEqual(["file_changed"]);
   });
 
-  it("refuses a BED that is the pinned one only after it was encrypted", async () => {
-    const at = project();
-    const bed = join(at.cwd, "data/confident.bed");
-    appendFileSync(bed, "chr1\t0\t1\n");
-    const restore = () => writeFiles(at.cwd, { "data/confident.bed": FILES["data/confident.bed"] });
-    const progress = (label) => ({ advance() {}, done: () => label === "Sealing" && restore() });
-    expect((await seal(at, {}, testHost({ progress }))).codes).toEqual(["file_changed"]);
-  });
+  it.each([
+    ["another", (bed) => appendFileSync(bed, "chr1\t0\t1\n"), "file_changed"],
+    ["missing", rmSync, "input_missing"],
+  ])(
+    "refuses a BED that was %s while the files were encrypted, and is the pinned one after",
+    async (_, spoil, code) => {
+      const at = project();
+      spoil(join(at.cwd, "data/confident.bed"));
+      const restore = () => writeFiles(at.cwd, { "data/confident.bed": FILES["data/confident.bed"] });
+      const progress = (label) => ({ advance() {}, done: () => label === "Sealing" && restore() });
+      expect((await seal(at, {}, testHost({ progress }))).codes).toEqual([code]);
+    },
+  );
 
   it("leaves another plan's ciphertext of a shared file alone", async () => {
     const box = await lockbox();

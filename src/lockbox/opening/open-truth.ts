@@ -12,21 +12,11 @@ export async function pinDecrypted(
   files: readonly Unlocked[],
   earlier: PinnedInputs,
 ): Promise<PinnedInputs> {
-  const opened = (await decryptFiles(run.host, label, files)).flatMap(({ file, to, sha256, size, identity }) =>
-    file
-      ? [
-          {
-            file: { ...file, source: { path: to } },
-            path: to,
-            real: realpathSync(to),
-            hashed: { sha256, size, identity },
-          },
-        ]
-      : [],
-  );
-  return pinAndProtect(
-    run,
-    opened.map(({ file }) => file),
-    earlier.withHashed(opened),
-  );
+  const decrypted = await decryptFiles(run.host, label, files);
+  const read = decrypted.flatMap(({ file, to: path, sha256, size, identity }) => {
+    const hashed = { sha256, size, identity };
+    return file ? [{ file: { ...file, source: { path } }, path, real: realpathSync(path), hashed }] : [];
+  });
+  const opened = read.map(({ file }) => file);
+  return pinAndProtect(run, opened, earlier.withHashed(read));
 }
