@@ -3068,6 +3068,10 @@ export interface WdlCheckOutput {
      */
     digest?: string;
   }[];
+  /**
+   * The lint that `suppress_lint` and `--suppress` left out.
+   */
+  suppressed: number;
 }
 
 /** Parse, type-check and lint WDL with miniwdl; nothing runs. */
@@ -3259,6 +3263,10 @@ export interface WdlTestOutput {
   status: "PLANNED" | "UNCHANGED" | "WRITTEN" | "PASSED" | "FAILED" | "UPDATED" | "CANCELLED";
   passed?: number;
   failed?: number;
+  /**
+   * How many cases of the named fixtures were not selected.
+   */
+  left_out?: number;
   os_sandbox_established?: boolean;
   runner?: {
     miniwdl: string;
@@ -3399,6 +3407,10 @@ export interface WdlTestOutput {
      * Tasks see them, though no input names them.
      */
     unnamed_indexes?: string[];
+    /**
+     * Over the WDL and its imports, wherever they lie. Promotion reads it.
+     */
+    tree_digest?: string;
     /**
      * An updated case was recorded, not tested.
      */

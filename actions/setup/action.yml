@@ -3,7 +3,7 @@ name: benchlock setup
 description: Install miniwdl, put the benchlock CLI on PATH, and pull images by digest
 inputs:
   miniwdl:
-    description: "`auto` keeps the runner's own miniwdl, and installs 1.13.1 where there is none. A version is installed
+    description: "`auto` keeps the runner's own miniwdl, and installs 1.15.0 where there is none. A version is installed
       unless the runner has that very one. `none` installs nothing."
     required: false
     default: auto
