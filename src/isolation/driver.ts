@@ -51,6 +51,8 @@ export interface Launch {
   /** The size that no file can pass. */
   fileBytes: number;
   stdin: boolean;
+  /** Standard input and output are the caller's, who may stop reading. */
+  hasChannel: boolean;
   /** A private host folder that lasts as long as the sandbox. */
   folder: string;
   /** The host's folder behind the step's home. */

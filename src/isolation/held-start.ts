@@ -10,14 +10,18 @@ export function held(launch: Launch, keepsStdin: boolean): Launch {
   return { ...launch, argv: ["/bin/sh", "-c", hold, "sh", ...launch.argv], stdin: true };
 }
 
-/** Does `work` on the waiting sandbox's process, then lets the tool start. A step that ended early is left alone. */
-export async function letStart(running: Running, work: (pid: number) => void): Promise<void> {
+/** Does `work` on the waiting sandbox's process, then lets the tool start. False when the sandbox never stood. */
+export async function letStart(running: Running, work: (pid: number) => void): Promise<boolean> {
   const waiting = new AbortController();
   await Promise.race([once(running.stdout, "readable", { signal: waiting.signal }), running.exited]).finally(() =>
     waiting.abort(),
   );
   const pid = running.stdout.read(1) && (await running.pid());
-  if (!pid) return running.kill();
+  if (!pid) {
+    running.kill();
+    return false;
+  }
   work(pid);
   running.stdin?.write("\n");
+  return true;
 }

@@ -58,6 +58,11 @@ export interface Step {
   needs?: Partial<Resources>;
   logFile: string;
   stdoutFile?: string;
+  /**
+   * The caller may accept a status other than 0. A sandbox that breaks gives such a status too, so it must first say
+   * that it stands. That needs `/bin/sh`.
+   */
+  statusMatters?: boolean;
   /** Pass the log to `Host.toolOutput` as it comes. */
   relay?: boolean;
   /** Connects the caller to standard input and output. Without it, there is no standard input. */

@@ -78,7 +78,7 @@ export function exitProblem(
 ): Problem | undefined {
   // Even after exit 0: a pipeline can lose one process to the limit and leave a short result.
   if (exit.outOfMemory) return stops(label, limits).memory();
-  if (exit.code === 0) return undefined;
+  if (exit.code === 0 && exit.notStarted === undefined) return undefined;
   if (exit.underRoot || (image && /(^|[\s'"])\/root\/.*Permission denied/m.test(tail))) {
     return problem("program_under_root", `${label} needs a file under /root, and tools never run as root.`, {
       hint: "Use an image that installs its program elsewhere, such as /opt, or add `RUN chmod 755 /root` to this one.",

@@ -18,6 +18,7 @@ import { exitProblem, stops } from "./outcome.ts";
 
 const WATCH_MS = 100;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const NEVER_STOOD = "The sandbox ended before its program was started.";
 
 export interface Options {
   /** Who must own the files that the tool finds in a tmpfs. */
@@ -97,29 +98,28 @@ class Supervision {
   }
 
   async #toTheEnd({ owner, onController }: Options): Promise<Omit<StepResult, "seconds">> {
-    const { label, channel } = this.#step;
+    const { label, channel, statusMatters } = this.#step;
     const { launch, areas } = this.#layout;
     const reasons = this.#reasons;
-    const waits = onController || areas.some(({ backing }) => backing === "memory");
+    const waits = statusMatters || onController || areas.some(({ backing }) => backing === "memory");
     const running = await this.#driver.start(waits ? held(launch, channel !== undefined) : launch);
     this.#running = running;
     if (this.#stopped) running.kill();
     this.#after(launch.limits.wall_seconds * 1000, () => this.#stop(reasons.timeout));
     const drained = [this.#keep(running.stderr, this.#log, reasons.log)];
     running.stdin?.on("error", () => {});
-    if (waits) {
-      await letStart(running, (pid) => {
-        onController?.(pid);
-        this.#memory.hold(pid, owner);
-      });
-    }
+    const prepare = (pid: number) => {
+      onController?.(pid);
+      this.#memory.hold(pid, owner);
+    };
+    const stood = !waits || (await letStart(running, prepare));
     if (!channel)
       drained.push(this.#keep(running.stdout, this.#stdout ?? this.#log, this.#stdout ? reasons.stdout : reasons.log));
     else if (running.stdin) channel(channelOf(running.stdout, running.stdin));
     const limited = this.#driver.enforces.includes("process_limit");
     this.#after(WATCH_MS, async () => this.#watch(limited ? await running.pid() : undefined));
 
-    const exit = await running.exited;
+    const exit = { ...(!stood && { notStarted: NEVER_STOOD }), ...(await running.exited) };
     this.#over.abort();
     await Promise.all(drained);
     if (this.#stdout && running.mayBeCut?.()) this.#stop(reasons.cut);

@@ -50,8 +50,7 @@ export async function startContainer(engine: Engine, container: Container): Prom
   const ended = async (): Promise<Exit> => {
     const { ExitCode: code, FinishedAt, OOMKilled } = await lastState();
     endedAt = Date.parse(FinishedAt);
-    // Whoever holds a channel may have stopped reading it.
-    if (!container.launch.stdin) await complete.catch((error: unknown) => Promise.reject(api.lost(error)));
+    if (!container.launch.hasChannel) await complete.catch((error: unknown) => Promise.reject(api.lost(error)));
     return {
       code,
       outOfMemory: OOMKilled,

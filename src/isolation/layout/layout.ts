@@ -132,6 +132,7 @@ function launchOf(step: Step, areas: readonly WritableMount[], folder: string, h
     },
     fileBytes: Math.max(...areas.map(({ maxBytes }) => maxBytes)) + 1,
     stdin: step.channel !== undefined,
+    hasChannel: step.channel !== undefined,
     folder,
     home: home.source,
   };

@@ -89,6 +89,7 @@ export function stepOf(context: WorkflowContext, task: PlacedTask): Step {
     },
     logFile: part(STDERR).source,
     stdoutFile: part(STDOUT).source,
+    statusMatters: true,
     signal: context.signal,
   };
 }
