@@ -112,6 +112,22 @@ describeWith(["miniwdl", "bwrap"], "the Workflow Center's verdicts", () => {
     await mustCall("draft update", { config, ...basedOn(draft), files: { "main.wdl": `${VALID}\n` } });
     expect(await state({ evidence: [copy] })).toEqual(["neutral Not checked", "pass Passed", "pass Verified"]);
   });
+
+  it("tells a draft that passed only some cases from one that passed them all", async () => {
+    const shop = await testingWorkshop({}, { "wdl/main.wdl": VALID });
+    const { config, cwd, from, fixtures } = shop;
+    const fixture = "tests/lines/fixture.json";
+    writeFiles(cwd, { [fixture]: { ...readJson(cwd, fixture), cases: [{ id: "a" }, { id: "b" }] } });
+    const { mission_id, draft } = await mustCall("mission run", { config, from, yes: true, repair: ["false"] });
+    async function stateAfter(filter) {
+      const input = { config, fixtures, filter, mission: mission_id, isolation: "bubblewrap" };
+      const { plan_digest: approve } = await mustCall("draft test", { ...input, plan: true });
+      await mustCall("draft test", { ...input, approve });
+      return badges((await buildSite(shop, {}, withoutMiniwdl())).pages[`drafts/${draft.draft_id}.html`])[0];
+    }
+    expect(await stateAfter(["a"])).toBe("warn Passed only some cases");
+    expect(await stateAfter([])).toBe("pass Passed a test");
+  });
 });
 
 describeWith(["miniwdl", NEEDS.docker], "a run in the Workflow Center", () => {

@@ -25,11 +25,13 @@ export function draftState(draft: ShownDraft, tests: readonly Entry[]): State {
   if (diagnostics?.length) return { label: "Not valid", tone: "fail" };
   const own = tests.filter((it) => it.draft?.content_digest === draft.content_digest);
   // Each set of cases is judged by its last test, so that a pass of some does not hide the failure of others.
-  const last = [...new Map(own.toReversed().map((it) => [it.plan_digest, outcomeOf(it).tone])).values()];
-  if (last.includes("fail")) return { label: "Failed a test", tone: "fail" };
+  const last = [...new Map(own.toReversed().map((it) => [it.plan_digest, it])).values()];
+  if (last.some((it) => outcomeOf(it).tone === "fail")) return { label: "Failed a test", tone: "fail" };
   if (own.some(({ verification }) => verification === "failed"))
     return { label: "A test does not verify", tone: "warn" };
-  if (last.includes("pass")) return { label: "Passed a test", tone: "pass" };
+  const passes = last.filter((it) => outcomeOf(it).tone === "pass");
+  if (passes.some(({ test }) => !test?.suite.left_out)) return { label: "Passed a test", tone: "pass" };
+  if (passes.length > 0) return { label: "Passed only some cases", tone: "warn" };
   if (readyMission(draft)) return { label: "Ready for a test", tone: "warn" };
   return { label: diagnostics ? "Valid, not run" : "Not checked", tone: "neutral" };
 }
