@@ -92,4 +92,13 @@ describeWith(["miniwdl", NEEDS.docker], "an approved run", () => {
     const modest = resumable({ wdl: single({ command: "true", runtime: 'cpu: 1  memory: "100 MiB"' }), inputs });
     expect((await modest.plan()).json.shortfalls).toEqual([]);
   });
+
+  test("accepts any status of a task that allows it, and none of a sandbox that broke", async () => {
+    const task = single({ type: "String", command: "exit 1", runtime: 'returnCodes: "*"' });
+    const wdl = task.replace("  input { String data }", "  input { env String data }");
+    const codesWith = async (bytes) => (await resumable({ wdl, inputs: { data: "x".repeat(bytes) } }).go()).codes;
+    expect(await codesWith(1000)).toEqual([]);
+    // Linux starts no program with so long a variable.
+    expect(await codesWith(200_000)).toEqual(["program_not_started"]);
+  });
 });
