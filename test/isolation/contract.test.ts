@@ -165,25 +165,16 @@ function contract(driver, asRoot) {
     expect((await run(["/usr/bin/no-such-caller"])).code).toBe("program_not_started");
   });
 
-  test.each(["disk", "memory"])(
-    "never takes a sandbox that broke for the tool's own status, on %s",
-    async (backing) => {
-      const exits = (more) => run("touch began; exit 1", { area: { backing }, statusMatters: true, ...more });
-      const source = join(files({ input: "" }), "input");
-      const mountAt = (target) => ({ readOnly: [{ source, target }] });
-      const variable = (bytes) => ({ env: { LONG: "x".repeat(bytes) } });
-      expect(await exits({ ...variable(1000), ...mountAt("input") })).toMatchObject({
-        code: "step_failed",
-        exitCode: 1,
-      });
-      // Linux starts no program with so long a variable, and no mount point can be made under a file.
-      for (const fault of [variable(200_000), ...(confined ? [mountAt("/usr/bin/env/input")] : [])]) {
-        const { code, out } = await exits(fault);
-        expect(fs.readdirSync(out)).toEqual([]);
-        expect([undefined, "step_failed"]).not.toContain(code);
-      }
-    },
-  );
+  test.each(["disk", "memory"])("never takes a broken sandbox for the tool's status, on %s", async (backing) => {
+    const endOf = async (more) => (await run("exit 1", { area: { backing }, statusMatters: true, ...more })).code;
+    const source = join(files({ input: "" }), "input");
+    const mountAt = (target) => ({ readOnly: [{ source, target }] });
+    const variable = (bytes) => ({ env: { LONG: "x".repeat(bytes) } });
+    expect(await endOf({ ...variable(1000), ...mountAt("input") })).toBe("step_failed");
+    // Linux starts no program with so long a variable, and no mount point can be made under a file.
+    expect(await endOf(variable(200_000))).toBe("program_not_started");
+    if (confined) expect([undefined, "step_failed"]).not.toContain(await endOf(mountAt("/usr/bin/env/input")));
+  });
 
   test("enforces the memory and process limits exactly when it says so", async () => {
     const hungry = await run("dd if=/dev/zero of=/dev/null bs=96M count=1 iflag=fullblock", {

@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import * as fs from "node:fs";
@@ -7,6 +7,8 @@ import { constants } from "node:os";
 import { join } from "node:path";
 import type { Readable } from "node:stream";
 import { errorCode } from "../../core/errors.ts";
+import { fail } from "../../core/problems.ts";
+import { problem } from "../codes.ts";
 import { FIXED_ENVIRONMENT } from "../defaults.ts";
 import type { Exit, Launch, Running } from "../driver.ts";
 import { kill } from "../processes.ts";
@@ -28,14 +30,18 @@ interface Command {
 export async function startChild({ argv, env, cwd, report }: Command, launch: Launch): Promise<Child> {
   const [out, err] = await pipes(launch.folder);
   const [program = "", ...args] = argv;
-  // Not execa: every job on a cluster starts a Node of its own, and would spend longer on loading it than on its sandbox.
-  const child = spawn(program, args, {
-    cwd,
-    env,
-    detached: true,
-    stdio: [launch.stdin ? "pipe" : "ignore", out.writer, err.writer, report ? "pipe" : "ignore"],
-  });
-  for (const { writer } of [out, err]) fs.closeSync(writer);
+  const stdio: StdioOptions = [launch.stdin ? "pipe" : "ignore", out.writer, err.writer, report ? "pipe" : "ignore"];
+  let child: ChildProcess;
+  try {
+    // Not execa: every job on a cluster starts a Node of its own, and would spend longer on loading it than on its sandbox.
+    child = spawn(program, args, { cwd, env, detached: true, stdio });
+  } catch (error) {
+    for (const { reader } of [out, err]) reader.destroy();
+    const hint = errorCode(error) === "E2BIG" ? "An argument or a variable is too long. Put it in a file." : undefined;
+    fail(problem("program_not_started", `The system refused to start a step (${errorCode(error)}).`, { hint }));
+  } finally {
+    for (const { writer } of [out, err]) fs.closeSync(writer);
+  }
   const { pid } = child;
   let ended = false;
   const killGroup = () => pid !== undefined && !ended && kill(-pid);
