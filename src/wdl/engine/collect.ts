@@ -13,7 +13,7 @@ import { dropKeptCopies } from "./keep-task.ts";
 import type { Artifact } from "./records.ts";
 
 type Declared = Omit<Output, "by"> & { output: string };
-type Found = Declared & Output & { size: number; inode: bigint };
+type Found = Declared & { size: number; inode: bigint };
 
 interface Kept {
   output: string;
@@ -54,8 +54,9 @@ export class Collector {
   };
 
   async collect(): Promise<Artifact[]> {
-    const { host, evidence, request, disclosure, linked } = this.#context;
-    const files = this.#declared.flatMap((declared) => expand(declared, declared.source, linked));
+    const { host, evidence, request, disclosure } = this.#context;
+    const found = this.#declared.flatMap((declared) => expand(declared, declared.source));
+    const files = found.map((it) => ({ ...it, by: this.#takenBy(it.inode) }));
     failIfAny(budgetProblems(files, request.budgets));
     try {
       const collected = await collectOutputs(host, evidence.root, files);
@@ -72,20 +73,28 @@ export class Collector {
       throw error;
     }
   }
+
+  /**
+   * A linked file changes its times when its other name is removed, which fails whoever reads it then. A test's outputs
+   * are judged during that removal, and are small enough to copy.
+   */
+  #takenBy(inode: bigint): Output["by"] {
+    const { backing, linked } = this.#context;
+    if (backing === "memory" || linked.has(inode)) return "copy";
+    linked.add(inode);
+    return "link";
+  }
 }
 
 /** A file, or the files of a folder. In a folder, a link may lead to one of its own files. */
-function expand(entry: Declared, root: string, linked: Set<bigint>): Found[] {
+function expand(entry: Declared, root: string): Found[] {
   const source = fs.realpathSync.native(entry.source);
   const stats = fs.statSync(source, { bigint: true });
-  if (stats.isFile() && isWithin(root, source)) {
-    const by = linked.has(stats.ino) ? "copy" : "link";
-    linked.add(stats.ino);
-    return [{ ...entry, source, size: Number(stats.size), inode: stats.ino, by }];
-  }
+  if (stats.isFile() && isWithin(root, source))
+    return [{ ...entry, source, size: Number(stats.size), inode: stats.ino }];
   if (stats.isDirectory() && source === entry.source) {
     return listFolder(source).flatMap((name) =>
-      expand({ ...entry, source: join(source, name), path: `${entry.path}/${storable(name)}` }, root, linked),
+      expand({ ...entry, source: join(source, name), path: `${entry.path}/${storable(name)}` }, root),
     );
   }
   const message = `The output ${entry.output} holds something that is not a file of its own.`;

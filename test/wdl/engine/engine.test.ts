@@ -1,9 +1,10 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { call } from "../../support/commands.ts";
 import { NEEDS } from "../../support/engines.ts";
 import { readText, tempFolder } from "../../support/files.ts";
+import { testHost } from "../../support/host.ts";
 import { describeWith } from "../../support/tools.ts";
 import { fixtureSuite, outcomes } from "../../support/wdl.ts";
 
@@ -235,5 +236,17 @@ describeWith(["miniwdl", "bwrap"], "the WDL engine", () => {
     });
     expect(outcomes(await suite.test({ out: suite.out }))).toEqual({ d: "passed" });
     expect(readdirSync(join(suite.out, "cases/d/outputs/made/made"))).toEqual(["a.txt", "c.txt", "sub"]);
+  });
+});
+
+describeWith(["miniwdl", "bwrap"], "a test's output", () => {
+  test("has no name in its task's folder, whose removal would change it while it is judged", async () => {
+    const suite = await fixtureSuite({ one: linking("cp ~{f} out.txt") });
+    const names = [];
+    const outputs = () => readdirSync(suite.root, { recursive: true }).filter((it) => /outputs.*out\.txt$/.test(it));
+    const count = () => names.push(...outputs().map((it) => statSync(join(suite.root, it)).nlink));
+    const progress = (label) => ({ advance() {}, done: () => label === "Hashing outputs" && count() });
+    expect(outcomes(await suite.test({ out: suite.out }, testHost({ progress })))).toEqual({ one: "passed" });
+    expect(names).toEqual([1]);
   });
 });
