@@ -6,7 +6,7 @@ import { library, numbers } from "./support/wdl.js";
 
 const PARSE_EACH = `import contextlib, pathlib, WDL
 for path in pathlib.Path().rglob("*.wdl"):
-    with contextlib.suppress(WDL.Error.SyntaxError):
+    with contextlib.suppress(Exception):
         WDL.parse_document(path.read_text())`;
 
 const [LEVELS, WIDTH] = [5, 16];

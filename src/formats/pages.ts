@@ -1,5 +1,5 @@
 import { closeSync, readSync } from "node:fs";
-import { inflateRawSync } from "node:zlib";
+import { gunzipSync } from "node:zlib";
 import { openRegular } from "../core/files.ts";
 import { KiB } from "../core/limits.ts";
 import { fail } from "../core/problems.ts";
@@ -54,7 +54,7 @@ export class Pages {
     const stored = this.#read(blocks.disk[block]!, blocks.disk[block + 1]! - blocks.disk[block]!);
     this.start = blocks.text[block]!;
     try {
-      this.bytes = inflateRawSync(stored.subarray(BGZF_HEADER_BYTES), { chunkSize: BGZF_BLOCK_BYTES + 1 });
+      this.bytes = gunzipSync(stored, { chunkSize: BGZF_BLOCK_BYTES + 1 });
     } catch (error) {
       fail(problem("gzip_corrupt", "The compressed data is damaged.", { file: path }), error);
     }

@@ -135,4 +135,12 @@ describeWith(["samtools"], "a reference with a .fai", () => {
       expect(await readBack(folder, "ref.fai")).toEqual({ read: { a, b: c, c, d }, scanned: 0 });
     });
   });
+
+  it("is refused when a block's bases do not have its checksum", async () => {
+    const [sound, other] = [before, withB(wrap(c, 60))].map(bgzip);
+    const checksumAt = (file) => file.length - 28 - 8;
+    sound.copy(other, checksumAt(other), checksumAt(sound), checksumAt(sound) + 4);
+    const folder = writeFiles(await indexed(sound), { ref: other });
+    expect(await codesFrom(() => readBack(folder, "ref.fai"))).toEqual(["gzip_corrupt"]);
+  });
 });
