@@ -78,6 +78,15 @@ describeWith(["prlimit"], "a write that fails leaves no cut file and loses none"
     await failEachWrite(writeFiles(cwd, { "done/plan.json": plan }), "pin done/plan.json");
   });
 
+  test("execute, with a callset that it copies from a slot", async () => {
+    const cwd = await compared();
+    const plan = readJson(cwd, "done/plan.json");
+    delete plan.inputs[plan.comparators[0].callset_input];
+    plan.comparators[0].callset_input = { slot: "calls" };
+    writeFiles(cwd, { "done/plan.json": plan });
+    await failEachWrite(cwd, "execute done/plan.json --slot calls=study/a/1.old.vcf --out out");
+  });
+
   test("seal", async () => {
     const { recipient } = await newKey();
     await failEachWrite(

@@ -1,6 +1,6 @@
 import * as fs from "node:fs";
 import { problem } from "./codes.ts";
-import { type FileIdentity, identityOf, type OpenOptions, openRegular, sameIdentity } from "./files.ts";
+import { type FileIdentity, fillNew, identityOf, type OpenOptions, openRegular, sameIdentity } from "./files.ts";
 import { KiB } from "./limits.ts";
 import { fail } from "./problems.ts";
 
@@ -34,16 +34,16 @@ export class ChunkReader {
   }
 
   /** Writes the rest to a new file, or to the end of one. A failure closes the reader. */
-  copyTo(target: string, flags: "wx" | "a"): void {
-    let fd: number | undefined;
+  copyTo(target: string, where: "new" | "end"): void {
+    const copy = (to: string | number) => {
+      for (let chunk = this.next(); chunk; chunk = this.next()) fs.appendFileSync(to, chunk);
+    };
     try {
-      fd = fs.openSync(target, flags);
-      for (let chunk = this.next(); chunk; chunk = this.next()) fs.writeFileSync(fd, chunk);
+      if (where === "new") fillNew(target, copy);
+      else copy(target);
     } catch (error) {
       this.close();
       throw error;
-    } finally {
-      if (fd !== undefined) fs.closeSync(fd);
     }
   }
 

@@ -37,7 +37,7 @@ export const hashTask: Task<HashRequest, Hashed> = {
   name: "hash",
   run({ path, noFollow, copyTo }, advance) {
     const reader = new HashingReader(path, { noFollow, advance });
-    if (copyTo) reader.copyTo(copyTo, "wx");
+    if (copyTo) reader.copyTo(copyTo, "new");
     return reader.finish();
   },
 };

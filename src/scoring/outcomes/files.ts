@@ -36,7 +36,7 @@ export async function joinOutcomes(
       await part.done;
       mapFiles(part.files, (path, kind) => {
         const reader = new ChunkReader(path);
-        reader.copyTo(files[kind]!, "a");
+        reader.copyTo(files[kind]!, "end");
         reader.close();
         rmSync(path);
       });
